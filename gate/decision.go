@@ -1,0 +1,69 @@
+package gate
+
+// A Verdict is Gate's answer to a call. The zero value is Ask, so that
+// forgetting to decide never lets a call through.
+type Verdict int
+
+// The verdicts.
+const (
+	Ask   Verdict = iota // a person must decide
+	Pass                 // no opinion: the host's own rules apply
+	Allow                // a person, or their own rule, said yes
+	Deny
+)
+
+func (v Verdict) String() string {
+	switch v {
+	case Pass:
+		return "pass"
+	case Allow:
+		return "allow"
+	case Deny:
+		return "deny"
+	default:
+		return "ask"
+	}
+}
+
+// MarshalText spells the verdict as String does.
+func (v Verdict) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
+
+// A Decision is a verdict and its grounds.
+type Decision struct {
+	Verdict  Verdict   `json:"verdict"`
+	Level    string    `json:"level,omitempty"`   // the worst among the findings
+	Rule     string    `json:"rule,omitempty"`    // the rule that decided
+	Reason   string    `json:"reason,omitempty"`  // for the agent and the person
+	By       string    `json:"by,omitempty"`      // who settled it, if not Gate's own policy
+	SentTo   string    `json:"sent_to,omitempty"` // the approver's host, if the call was sent there
+	Undo     string    `json:"undo,omitempty"`    // whether the call can be taken back, in words
+	Project  string    `json:"project,omitempty"` // the project's folder
+	Scripts  []string  `json:"scripts,omitempty"` // the files that were read to judge the call
+	Findings []Finding `json:"findings"`
+}
+
+// A Finding is one effect of a call, with what is at stake.
+type Finding struct {
+	Verdict Verdict `json:"verdict"`
+	Level   string  `json:"level"`  // routine, notable, risky or catastrophic
+	Effect  string  `json:"effect"` // such as "delete"
+	Target  string  `json:"target,omitempty"`
+	Zone    string  `json:"zone,omitempty"` // for a path: project, temp, home, system, disk, elsewhere or unknown
+	Rule    string  `json:"rule,omitempty"`
+	Summary string  `json:"summary"`           // such as "discards changes in 3 files"
+	Instead string  `json:"instead,omitempty"` // what the agent could do instead
+
+	Command string `json:"command,omitempty"` // the one command behind it, expanded
+	Start   int    `json:"start"`             // the part of the call's command that leads to it, in bytes
+	End     int    `json:"end"`
+
+	Files []string `json:"files,omitempty"` // files and folders that would go and that git does not have
+	Refs  []Ref    `json:"refs,omitempty"`  // branches and stashes that would go
+}
+
+// A Ref is a branch or stash, and the commit that only it keeps.
+type Ref struct {
+	Repo   string `json:"repo"`
+	Name   string `json:"name"`
+	Commit string `json:"commit"`
+}

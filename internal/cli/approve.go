@@ -1,0 +1,3 @@
+package cli
+
+func approveCommands() []command { return nil }

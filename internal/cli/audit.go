@@ -1,0 +1,3 @@
+package cli
+
+func auditCommands() []command { return nil }

@@ -1,0 +1,3 @@
+package cli
+
+func checkCommands() []command { return nil }

@@ -1,0 +1,92 @@
+// Package cli is the gate command: one file for each subcommand or close group.
+package cli
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"slices"
+)
+
+// A command is one subcommand of gate.
+type command struct {
+	name     string
+	args     string   // what follows the flags, as help shows it
+	summary  string   // one line for the list of commands
+	details  string   // a paragraph or two for its own help
+	examples []string // whole command lines
+	words    []string // fixed arguments, for completion
+	// verbatim ends the flags at the first argument, for commands that take a command line.
+	verbatim bool
+	// setup declares the flags and returns what to run once they are parsed.
+	setup func(flags *flag.FlagSet) action
+}
+
+type action func(c *console, args []string) error
+
+func commands() []command {
+	return slices.Concat(
+		installCommands(), loginCommands(), checkCommands(), approveCommands(), killCommands(), policyCommands(),
+		auditCommands(), secretCommands(), undoCommands(), confineCommands(), hookCommands(), helpCommands(),
+	)
+}
+
+// An exitCode ends gate with that code and no further message.
+type exitCode int
+
+func (e exitCode) Error() string { return fmt.Sprint("exit code ", int(e)) }
+
+// A usageError is a mistake in the command line. It ends gate with code 2.
+type usageError string
+
+func (e usageError) Error() string { return string(e) }
+
+// Main runs gate with the given arguments and returns its exit code.
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	c := &console{in: stdin, out: stdout, err: stderr}
+	err := dispatch(c, args)
+	if code, ok := errors.AsType[exitCode](err); ok || err == nil {
+		return int(code)
+	}
+	fmt.Fprintln(stderr, "gate:", err)
+	if _, ok := errors.AsType[usageError](err); ok {
+		return 2
+	}
+	return 1
+}
+
+func dispatch(c *console, args []string) error {
+	if len(args) == 0 {
+		args = []string{"help"}
+	}
+	all := commands()
+	i := slices.IndexFunc(all, func(cmd command) bool { return cmd.name == args[0] })
+	if i < 0 {
+		return usageError(fmt.Sprintf("unknown command %q; see gate help", args[0]))
+	}
+	cmd := all[i]
+	flags := flag.NewFlagSet(cmd.name, flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	run := cmd.setup(flags)
+	operands, err := parse(flags, args[1:], cmd.verbatim)
+	if err != nil {
+		return usageError(fmt.Sprintf("%v; see gate help %s", err, cmd.name))
+	}
+	return run(c, operands)
+}
+
+// parse lets flags follow arguments, as people expect, up to a "--".
+func parse(flags *flag.FlagSet, args []string, verbatim bool) (operands []string, err error) {
+	for {
+		if err := flags.Parse(args); err != nil {
+			return nil, err
+		}
+		rest := flags.Args()
+		used := len(args) - len(rest)
+		if verbatim || len(rest) == 0 || used > 0 && args[used-1] == "--" {
+			return append(operands, rest...), nil
+		}
+		operands, args = append(operands, rest[0]), rest[1:]
+	}
+}

@@ -1,0 +1,3 @@
+package cli
+
+func confineCommands() []command { return nil }

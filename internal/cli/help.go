@@ -1,0 +1,3 @@
+package cli
+
+func helpCommands() []command { return nil }

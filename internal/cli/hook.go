@@ -1,0 +1,3 @@
+package cli
+
+func hookCommands() []command { return nil }

@@ -1,0 +1,3 @@
+package cli
+
+func installCommands() []command { return nil }

@@ -1,0 +1,3 @@
+package cli
+
+func killCommands() []command { return nil }

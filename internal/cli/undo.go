@@ -1,0 +1,3 @@
+package cli
+
+func undoCommands() []command { return nil }

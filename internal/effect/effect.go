@@ -1,0 +1,105 @@
+// Package effect is the vocabulary that every tool and every shell is reduced
+// to. An Effect is what a call would do; a Stake is what that would cost here.
+package effect
+
+// A Kind is one of the few things that a call can do.
+type Kind string
+
+// The kinds of effect. Target means what each comment names.
+const (
+	Run     Kind = "run"     // starts the program or tool Target
+	List    Kind = "list"    // learns the names under a path, or that it exists
+	Read    Kind = "read"    // reads the content of a path
+	Write   Kind = "write"   // creates a path, or replaces all of its content
+	Edit    Kind = "edit"    // changes or adds to a path, keeping the rest
+	Move    Kind = "move"    // takes a path away from its place, losing nothing
+	Delete  Kind = "delete"  // removes a path
+	Permit  Kind = "permit"  // changes a path's mode or owner
+	Git     Kind = "git"     // discards, records or publishes git state in the folder Target
+	Change  Kind = "change"  // changes the remote system or local service Target
+	Contact Kind = "contact" // sends a request to the URL or host Target
+	Reveal  Kind = "reveal"  // shows, sends or copies the secret Target
+	Unseen  Kind = "unseen"  // runs code that cannot be read beforehand
+)
+
+// OnPath reports whether the Target of this kind is a file or folder.
+func (k Kind) OnPath() bool {
+	return k == List || k == Read || k.Alters()
+}
+
+// Alters reports whether this kind changes the file or folder in Target.
+func (k Kind) Alters() bool {
+	return k == Write || k == Edit || k == Move || k == Delete || k == Permit
+}
+
+// A Level says how bad an effect is if it was a mistake.
+type Level int
+
+// The levels, from harmless to worst.
+const (
+	Routine      Level = iota // nothing is lost
+	Notable                   // reaches outside, but can be taken back
+	Risky                     // cannot be taken back, or cannot be seen
+	Catastrophic              // no agent has a reason
+)
+
+func (l Level) String() string {
+	return [...]string{"routine", "notable", "risky", "catastrophic"}[l]
+}
+
+// An Effect is one thing that a call would do.
+type Effect struct {
+	Kind Kind
+	// Target may hold gaps. A path is absolute unless it starts with a gap, and
+	// may hold wildcards, where ** crosses folders.
+	Target string
+	Tree   bool   // the effect reaches everything below the path
+	Remote string // the other machine or container that it happens on, if any
+
+	ReadOnly bool   // Run: the program is known to change nothing
+	Fetch    bool   // Contact: made by a fetch tool, not by a program
+	Op       *GitOp // Git: what exactly
+
+	// What the catalogue knows without looking at the disk. Stakes only raise Level.
+	Level   Level
+	Rule    string // such as "kubectl.delete"
+	Does    string // such as "deletes Kubernetes resources"
+	Instead string // what the agent could do instead
+
+	Origin Origin
+}
+
+// An Origin is the command that causes an effect.
+type Origin struct {
+	Args       []string // after expansion, with the program's base name first; empty for a file tool
+	Start, End int      // the part of the call's text that leads to it, in bytes
+}
+
+// A GitOp is a git operation whose cost depends on the repository.
+type GitOp struct {
+	Action GitAction
+	Paths  []string // absolute; empty means the whole work tree
+	Refs   []string // branches, stashes or refspecs; for Overwrite, the source commit if any
+	Remote string   // Push: the remote, if named
+
+	Staged    bool // Overwrite: staged changes go too, not only unstaged ones
+	Tracked   bool // Commit: changes to tracked files are staged first
+	Untracked bool // Clean: untracked files go. Commit: they are staged first
+	Ignored   bool // Clean: ignored files go. Commit: they are staged first
+	Dirs      bool // Clean: untracked folders go too
+	Force     bool // Push: history may be replaced
+}
+
+// A GitAction names a GitOp.
+type GitAction string
+
+// The git operations that have stakes.
+const (
+	Overwrite    GitAction = "overwrite"     // reset --hard, restore, checkout of paths
+	Clean        GitAction = "clean"         // clean
+	DropBranch   GitAction = "drop-branch"   // branch -D, or moving a branch by force
+	DropStash    GitAction = "drop-stash"    // stash drop; with no Refs, stash clear
+	DropWorktree GitAction = "drop-worktree" // worktree remove --force, of Paths
+	Push         GitAction = "push"
+	Commit       GitAction = "commit" // Paths are those that the same line stages
+)

@@ -1,0 +1,116 @@
+// Package gap marks the parts of a text that cannot be known without running
+// something: a variable from outside, a download, the content of a key file.
+//
+// A gap is a run of private-use characters that holds its kind and a label. It
+// is ordinary text, so it survives joining, piping, variables and a second
+// parse by eval, and whoever receives the text can tell where it came from.
+package gap
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// A Kind says where the missing text comes from.
+type Kind rune
+
+// The kinds of gap.
+const (
+	Unknown  Kind = first + iota // a variable or a program's output
+	Download                     // bytes from the network
+	Decoded                      // unknown bytes after base64 or the like
+	Secret                       // a key, token or password
+)
+
+const (
+	first     = 0xF0000       // start of the supplementary private-use area
+	labelBase = first + 0x100 // a label's bytes are shifted here
+	last      = labelBase + 0xFF
+	lead      = "\xf3\xb0" // how every character from first to last begins in UTF-8
+	maxLabel  = 200
+)
+
+// New returns a gap. The label is what a person is shown in its place.
+func New(kind Kind, label string) string {
+	label = Show(label)
+	if len(label) > maxLabel {
+		label = strings.ToValidUTF8(label[:maxLabel], "") + "…"
+	}
+	text := make([]byte, 0, utf8.UTFMax*(len(label)+1))
+	text = utf8.AppendRune(text, rune(kind))
+	for i := range len(label) {
+		text = utf8.AppendRune(text, labelBase+rune(label[i]))
+	}
+	return string(text)
+}
+
+// Is reports whether r is part of a gap.
+func Is(r rune) bool { return first <= r && r <= last }
+
+// Index returns the offset of the first gap in text, or -1.
+func Index(text string) int {
+	if !strings.Contains(text, lead) {
+		return -1
+	}
+	return strings.IndexFunc(text, Is)
+}
+
+// In reports whether text holds a gap.
+func In(text string) bool { return Index(text) >= 0 }
+
+// Find returns the label of the first gap of a kind.
+func Find(text string, kind Kind) (label string, ok bool) {
+	_, rest, ok := strings.Cut(text, string(rune(kind)))
+	if !ok {
+		return "", false
+	}
+	if end := strings.IndexFunc(rest, func(r rune) bool { return r < labelBase || r > last }); end >= 0 {
+		rest = rest[:end]
+	}
+	return Show(rest), true
+}
+
+// Derive returns a gap for text computed from inputs in a way that is not
+// followed. It is a secret or a download if one of them holds one.
+func Derive(label string, inputs ...string) string {
+	var carried string
+	for _, kind := range []Kind{Secret, Download, Decoded} {
+		for _, input := range inputs {
+			if source, ok := Find(input, kind); ok {
+				carried += New(kind, source)
+				break
+			}
+		}
+	}
+	if carried == "" {
+		return New(Unknown, label)
+	}
+	return carried
+}
+
+// Replace returns text with each run of gaps replaced by with.
+func Replace(text, with string) string {
+	var out strings.Builder
+	for start := Index(text); start >= 0; start = Index(text) {
+		out.WriteString(text[:start] + with)
+		text = strings.TrimLeftFunc(text[start:], Is)
+	}
+	return out.String() + text
+}
+
+// Show returns text with each gap replaced by its label.
+func Show(text string) string {
+	if !In(text) {
+		return text
+	}
+	var shown []byte
+	for _, r := range text {
+		switch {
+		case !Is(r):
+			shown = utf8.AppendRune(shown, r)
+		case r >= labelBase:
+			shown = append(shown, byte(r-labelBase))
+		}
+	}
+	return strings.ToValidUTF8(string(shown), "")
+}

@@ -1,0 +1,65 @@
+// Package shell holds what the readers of each shell language share.
+//
+// A reader follows a script without running it: it expands words, tracks
+// variables and folders, and hands each program and redirection to a System.
+// Whatever cannot be known is a gap in the text (see package gap).
+package shell
+
+// A Command is a program about to start, or a script about to be read.
+type Command struct {
+	Args  []string // expanded, except that wildcards are left as they are
+	Dir   string   // absolute, or a gap
+	Stdin string   // what it would read; empty if nothing is piped in
+	Env   Env
+	Span  Span
+}
+
+// An Env gives a variable's value. A variable from outside the call is a gap.
+type Env func(name string) string
+
+// With returns e with one variable set.
+func (e Env) With(name, value string) Env {
+	return func(asked string) string {
+		if asked == name {
+			return value
+		}
+		return e(asked)
+	}
+}
+
+// A Span is a part of the script being read, in bytes.
+type Span struct{ Start, End int }
+
+// A System is the world outside the shell. Paths are as the script gave them,
+// with slashes, and are relative to the Dir of the Command beside them.
+type System interface {
+	// Run starts a program and returns what it would print.
+	Run(c Command) string
+	// Read returns the content of a file for an input redirection.
+	Read(c Command, path string) string
+	// Write sends text to a file for an output redirection.
+	Write(c Command, path, text string, appending bool)
+	// Show sends text to the transcript by a way other than standard output.
+	Show(c Command, text string)
+	// IsDir reports whether cd to path is sure to succeed.
+	IsDir(c Command, path string) bool
+	// Source calls read with the text of a script file, if it is there.
+	Source(c Command, path string, read func(text string))
+	// Eval calls read with text that is about to run as code, unless it comes
+	// from somewhere that cannot be seen.
+	Eval(c Command, text string, read func(text string))
+	// ForkBomb reports a function that multiplies itself without end.
+	ForkBomb(c Command)
+	// Budget is shared by everything that one call makes Gate read.
+	Budget() *Budget
+}
+
+// A Result is what a script leaves behind.
+type Result struct {
+	Output string // what it would print
+	Dir    string // the folder that it ends in
+}
+
+// A Reader follows a script that starts as c says, with c.Args as $0, $1 and
+// so on. On a syntax error it has still followed the statements before it.
+type Reader func(script string, c Command, sys System) (Result, error)
