@@ -70,6 +70,11 @@ func Find(text string, kind Kind) (label string, ok bool) {
 	return Show(rest), true
 }
 
+// Tainted reports whether text holds a gap whose source matters: any but Unknown.
+func Tainted(text string) bool {
+	return In(text) && strings.ContainsFunc(text, func(r rune) bool { return rune(Unknown) < r && r <= rune(Secret) })
+}
+
 // Derive returns a gap for text computed from inputs in a way that is not
 // followed. It is a secret or a download if one of them holds one.
 func Derive(label string, inputs ...string) string {
