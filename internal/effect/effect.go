@@ -47,6 +47,16 @@ func (l Level) String() string {
 	return [...]string{"routine", "notable", "risky", "catastrophic"}[l]
 }
 
+// ParseLevel is the inverse of String.
+func ParseLevel(name string) (Level, bool) {
+	for level := Routine; level <= Catastrophic; level++ {
+		if level.String() == name {
+			return level, true
+		}
+	}
+	return Routine, false
+}
+
 // An Effect is one thing that a call would do.
 type Effect struct {
 	Kind Kind
@@ -57,6 +67,7 @@ type Effect struct {
 	Remote string // the other machine or container that it happens on, if any
 
 	ReadOnly bool   // Run: the program is known to change nothing
+	Bare     bool   // Edit, Permit: nothing can be lost, as when a folder is made
 	Fetch    bool   // Contact: made by a fetch tool, not by a program
 	Op       *GitOp // Git: what exactly
 

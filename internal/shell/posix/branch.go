@@ -55,10 +55,10 @@ func (r *reader) caseClause(clause *syntax.CaseClause, s *state, io streams) (re
 }
 
 // decided is the outcome of a test, unless it is on text that only stands for
-// the real one: a gap, or a wildcard that was left as it is.
+// the real one: a gap, a wildcard that was left as it is, or a program's output.
 func (e *expander) decided(holds bool, operands ...string) outcome {
 	switch {
-	case slices.ContainsFunc(operands, func(s string) bool { return gap.In(s) || pathname.IsPattern(s) }):
+	case slices.ContainsFunc(operands, func(s string) bool { return gap.In(s) || pathname.IsPattern(s) || e.outputs[s] }):
 		return either(e.s)
 	case holds:
 		return outcome{ok: states{e.s}}

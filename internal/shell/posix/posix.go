@@ -22,6 +22,7 @@ type reader struct {
 
 	functions map[string]function
 	aliases   map[string]string
+	outputs   map[string]bool // what command substitutions gave, which may be approximate
 
 	span       shell.Span // of the statement in hand
 	pinned     bool       // the statement comes from other text, so span stays put

@@ -136,7 +136,12 @@ func (e *expander) Set(name string, value expand.Variable) error {
 func (e *expander) Each(func(string, expand.Variable) bool) {}
 
 func (e *expander) substitute(w io.Writer, subst *syntax.CmdSubst) error {
-	_, err := io.WriteString(w, e.output(subst.Stmts))
+	output := e.output(subst.Stmts)
+	if e.outputs == nil {
+		e.outputs = map[string]bool{}
+	}
+	e.outputs[strings.TrimRight(output, "\n")] = true
+	_, err := io.WriteString(w, output)
 	return err
 }
 

@@ -1,0 +1,106 @@
+package catalog
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"agentgate/internal/catalog/argv"
+	"agentgate/internal/effect"
+	"agentgate/internal/gap"
+	"agentgate/internal/patch"
+)
+
+func tar(in *invocation) {
+	words := slices.Clone(in.Args[1:])
+	if len(words) > 0 && !strings.HasPrefix(words[0], "-") { // tar czf
+		words[0] = "-" + strings.ReplaceAll(words[0], "f", "")
+		if strings.Contains(in.Args[1], "f") {
+			words = slices.Insert(words, 1, "-f")
+		}
+	}
+	args := argv.Syntax{Values: "-f --file -C --directory --exclude -X --exclude-from -T --files-from -I --strip-components --transform --to-command"}.Parse(words)
+	archive, inside := args.Value("-f --file"), in.from(args.Value("-C --directory"))
+	if archive == "" {
+		archive = "-"
+	}
+	switch {
+	case args.Has("-c --create -r --append -u --update"):
+		sources := make([]string, len(args.Operands))
+		for i, p := range args.Words() {
+			sources[i] = inside.abs(p)
+		}
+		in.archive(archive, sources, args.Values("--exclude"), args.Has("--remove-files"))
+	case args.Has("-O --to-stdout"):
+		in.derive(in.read(archive))
+	case args.Has("-x --extract --get"):
+		in.read(archive)
+		inside.onPath(".", effect.Effect{Kind: effect.Edit, Does: "unpacks an archive into"})
+	default:
+		in.readOnly = true
+		in.read(archive)
+	}
+}
+
+func zip(in *invocation) {
+	excluded := slices.IndexFunc(in.Args, func(arg string) bool { return arg == "-x" || arg == "--exclude" })
+	if excluded < 0 {
+		excluded = len(in.Args)
+	}
+	args := argv.Syntax{Values: "-P --password -b -n -t"}.Parse(in.Args[1:excluded])
+	if words := args.Words(); len(words) > 1 {
+		in.archive(words[0], words[1:], in.Args[excluded:], args.Has("-m --move"))
+	}
+}
+
+// archive packs sources into a file, or with "-" onto standard output.
+func (in *invocation) archive(to string, sources, excluded []string, removes bool) {
+	content := gap.Derive(to, in.contents(sources, excluded)...)
+	if to == "-" {
+		in.print(content)
+	} else {
+		in.onPath(to, effect.Effect{Kind: effect.Write})
+		in.pack(to, content, sources)
+		in.print("")
+	}
+	for _, p := range sources {
+		if removes {
+			in.onPath(p, effect.Effect{Kind: effect.Move, Tree: true})
+		}
+	}
+}
+
+// contents reads whole folders, leaving out a secret that a pattern excludes.
+func (in *invocation) contents(sources, excluded []string) []string {
+	var texts []string
+	for _, p := range sources {
+		text := in.readTree(p)
+		secret, _ := gap.Find(text, gap.Secret)
+		if !slices.ContainsFunc(excluded, func(pattern string) bool { return nameMatches(path.Base(pattern), secret) }) {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
+
+func nameMatches(pattern, p string) bool {
+	matched, _ := path.Match(pattern, path.Base(p))
+	return matched && pattern != "*"
+}
+
+func applyPatch(in *invocation) {
+	for _, change := range patch.Parse(strings.Join(append(in.Args[1:len(in.Args):len(in.Args)], in.Stdin), "\n")) {
+		switch change.Op {
+		case patch.Add:
+			in.write(change.Path, change.Added+"\n")
+		case patch.Delete:
+			in.delete(change.Path, false)
+		default:
+			in.edit(change.Path)
+		}
+		if change.MoveTo != "" {
+			in.onPath(change.Path, effect.Effect{Kind: effect.Move})
+			in.overwrite(change.MoveTo)
+		}
+	}
+}

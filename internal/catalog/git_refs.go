@@ -1,0 +1,140 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+
+	"agentgate/internal/effect"
+	"agentgate/internal/gap"
+)
+
+// refs describes the subcommands that move or delete branches and tags.
+func (g *gitCommand) refs() bool {
+	switch g.sub {
+	case "branch":
+		g.branchCommand()
+	case "tag":
+		args := g.options("-m -F -u")
+		if g.readOnly = len(args.Operands) == 0 || args.Has("-l --list --contains --points-at"); args.Has("-d --delete -f --force") {
+			g.change(effect.Notable, g.rule, "deletes or moves a local tag", "")
+		}
+	case "update-ref":
+		args := g.options("-m")
+		if name, ok := strings.CutPrefix(args.Word(0), "refs/heads/"); ok {
+			g.dropBranches([]string{name})
+		} else if args.Word(0) == "refs/stash" {
+			g.op(effect.GitOp{Action: effect.DropStash})
+		} else if args.Word(0) == "HEAD" && args.Has("-d") {
+			g.dropBranches([]string{g.branch()})
+		}
+	case "merge":
+		g.repo.merged = append(g.repo.merged, g.options("-m -s -X").Words()...)
+	case "rebase":
+		args := g.options("-x --exec --onto -s -X")
+		for _, code := range args.Values("-x --exec") {
+			g.shell(code)
+		}
+		g.change(effect.Notable, g.rule, "rewrites local commits; the reflog keeps the old ones", "")
+	default:
+		return false
+	}
+	return true
+}
+
+func (g *gitCommand) branchCommand() {
+	args := g.options("-u --set-upstream-to --contains --merged --no-merged --sort --format --points-at")
+	names, force := args.Words(), args.Has("-f --force")
+	switch {
+	case args.Has("--show-current") && g.branch() != "":
+		g.readOnly = true
+		g.print(g.branch() + "\n")
+	case args.Has("-r --remotes") && args.Has("-d -D --delete"): // only this clone's copy of it goes
+	case args.Has("-D") || force && args.Has("-d --delete"):
+		g.dropBranches(names)
+	case args.Has("-M -C") || force && args.Has("-m -c --move --copy"):
+		if len(names) > 0 && names[len(names)-1] != g.branch() {
+			g.dropBranches(names[len(names)-1:])
+		}
+	case force && len(names) > 0:
+		g.dropBranches(names[:1])
+	default:
+		g.readOnly = len(args.Options) == 0 && len(names) == 0 || args.Has("-a -r -v -l --all --list --remotes --merged --no-merged --contains --show-current")
+	}
+}
+
+func (g *gitCommand) dropBranches(names []string) {
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(g.repo.merged, name) })
+	if len(names) > 0 {
+		g.op(effect.GitOp{Action: effect.DropBranch, Refs: names})
+	}
+}
+
+// sharing describes the subcommands that talk to other repositories.
+func (g *gitCommand) sharing() bool {
+	args := g.options("-b --branch --depth -o --origin -c --config --filter --reference -j --jobs -s -X --push-option --repo -t -m --upload-pack")
+	switch g.sub {
+	case "push":
+		g.push()
+	case "clone":
+		g.makeFolders(args.Words()[min(1, len(args.Operands)):])
+	case "ls-remote":
+		g.readOnly = true
+	case "fetch", "pull":
+	case "remote":
+		if g.readOnly = slices.Contains([]string{"", "show", "get-url"}, args.Word(0)); !g.readOnly && args.Word(0) != "prune" && args.Word(0) != "update" {
+			g.change(effect.Notable, g.rule, "changes where the repository is fetched from and pushed to", "")
+		}
+		return true
+	default:
+		return false
+	}
+	if address := args.Word(0); strings.Contains(address, ":") {
+		g.contact(remoteAddress(address))
+	}
+	return true
+}
+
+// remoteAddress returns a URL as it is, and the host of user@host:path.
+func remoteAddress(address string) string {
+	if strings.Contains(address, "://") {
+		return address
+	}
+	host, _, _ := strings.Cut(address, ":")
+	return host[strings.LastIndexByte(host, '@')+1:]
+}
+
+func (g *gitCommand) push() {
+	args := g.options("-o --push-option --repo --receive-pack --exec")
+	if g.readOnly = args.Has("-n --dry-run"); g.readOnly {
+		return
+	}
+	op := effect.GitOp{Action: effect.Push, Remote: args.Word(0), Force: args.Has("-f --force --force-with-lease --mirror")}
+	deletes := args.Has("-d --delete --prune --mirror")
+	specs := args.Words()[min(1, len(args.Operands)):]
+	switch {
+	case args.Has("--all --branches --mirror"):
+		specs = []string{"refs/heads/*"}
+	case len(specs) == 0 && args.Has("--tags"):
+		specs = []string{"refs/tags/*"}
+	case len(specs) == 0 && g.repo.branch != "":
+		specs = []string{"HEAD"}
+	}
+	for _, spec := range specs {
+		spec, forced := strings.CutPrefix(spec, "+")
+		if (spec == "HEAD" || spec == "@") && g.branch() != "" {
+			spec = g.branch()
+		}
+		op.Force, deletes = op.Force || forced, deletes || len(spec) > 1 && spec[0] == ':'
+		op.Refs = append(op.Refs, spec)
+	}
+	if deletes {
+		g.change(effect.Risky, "git.push-delete", "deletes "+gap.Show(strings.ReplaceAll(strings.Join(specs, ", "), ":", ""))+" from the remote repository", "Leave remote branches and tags to the person.")
+		return
+	}
+	// A force push is risky wherever it lands, so it counts even where the branch is not known.
+	if op.Force {
+		g.emit(effect.Effect{Kind: effect.Git, Target: g.Dir, Op: &op})
+	} else {
+		g.op(op)
+	}
+}

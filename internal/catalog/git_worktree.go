@@ -1,0 +1,210 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+
+	"agentgate/internal/catalog/argv"
+	"agentgate/internal/effect"
+	"agentgate/internal/gap"
+	"agentgate/internal/pathname"
+)
+
+// workTree describes the subcommands that can cost uncommitted work.
+func (g *gitCommand) workTree() bool {
+	switch g.sub {
+	case "reset":
+		g.reset()
+	case "checkout", "switch":
+		g.checkout()
+	case "restore":
+		args := g.options("-s --source")
+		if (args.Has("-W --worktree") || !args.Has("-S --staged")) && !args.Has("--ours --theirs -p --patch") {
+			g.discard(args.Words(), args.Has("-S --staged -s --source"))
+		}
+	case "checkout-index", "read-tree":
+		if args := g.options("--prefix"); args.Has("-f --force") && !args.Has("--prefix") || args.Has("--reset") && args.Has("-u") {
+			g.discard(nil, g.sub == "read-tree")
+		}
+	case "rm":
+		if args := g.options(""); args.Has("-f --force") && !args.Has("--cached -n --dry-run") {
+			g.discard(args.Words(), true)
+		}
+	case "clean":
+		g.clean()
+	case "stash":
+		g.stash()
+	case "add", "stage":
+		g.add()
+	case "commit":
+		g.commit()
+	case "worktree":
+		g.worktreeCommand()
+	default:
+		return false
+	}
+	return true
+}
+
+func (g *gitCommand) discard(specs []string, staged bool) {
+	if !g.repo.trackedSaved {
+		g.op(effect.GitOp{Action: effect.Overwrite, Paths: g.paths(specs), Staged: staged})
+	}
+}
+
+func (g *gitCommand) reset() {
+	args := g.options("")
+	if !args.Has("--hard") {
+		return
+	}
+	g.discard(nil, true)
+	if target := args.Word(0); target != "" && target != "HEAD" {
+		g.change(effect.Notable, g.rule, "moves the branch to "+gap.Show(target)+"; the reflog keeps its commits", "")
+	}
+}
+
+func (g *gitCommand) checkout() {
+	args := g.options("-b -B -c -C --create --force-create --orphan")
+	words, paths := args.Words(), args.AfterDashes()
+	words = words[:len(words)-len(paths)]
+	created := args.Value("-b -B -c -C --create --force-create --orphan")
+	if g.sub == "checkout" && args.Dashes < 0 && created == "" && len(words) > 0 {
+		// Without "--", the first word is a path if there is such a file, and later ones always are.
+		firstPath := 1
+		if g.exists(words[0]) || pathname.IsPattern(words[0]) || strings.HasPrefix(words[0], ":") || words[0] == "." || isListOfFiles(words[0]) {
+			firstPath = 0
+		}
+		words, paths = words[:firstPath], words[firstPath:]
+	}
+	if len(paths) > 0 {
+		if !args.Has("--ours --theirs -p --patch") {
+			g.discard(paths, len(words) > 0)
+		}
+		return
+	}
+	if args.Has("-f --force --discard-changes") {
+		g.discard(nil, true)
+	}
+	if args.Has("-B -C --force-create") && (len(words) > 0 || created != g.branch()) {
+		g.dropBranches([]string{created})
+	}
+	if created != "" {
+		g.repo.branch = created
+	} else if len(words) > 0 {
+		g.repo.branch = words[0]
+	}
+}
+
+// isListOfFiles spots git checkout $(git diff --name-only).
+func isListOfFiles(word string) bool {
+	source, _ := gap.Find(word, gap.Unknown)
+	return source == listOfFiles
+}
+
+func (g *gitCommand) clean() {
+	args := g.options("-e --exclude")
+	if g.readOnly = args.Has("-n --dry-run"); g.readOnly {
+		return
+	}
+	paths := g.paths(args.Words())
+	if len(args.Operands) == 0 {
+		paths = []string{g.Dir}
+	}
+	g.op(effect.GitOp{
+		Action: effect.Clean, Paths: paths, Dirs: args.Has("-d") || len(args.Operands) > 0,
+		Untracked: !args.Has("-X") && !g.repo.untrackedSaved, Ignored: args.Has("-x -X"),
+	})
+}
+
+func (g *gitCommand) stash() {
+	args := g.options("-m --message")
+	repo, action := g.repo, args.Word(0)
+	top := args.Word(1) == "" || args.Word(1) == "stash@{0}" || args.Word(1) == "0"
+	switch action {
+	case "list", "show":
+		g.readOnly = true
+	case "pop", "apply", "branch":
+		repo.trackedSaved, repo.untrackedSaved = false, false
+		repo.applied, repo.stashed = action == "apply" && top, repo.stashed && action == "apply"
+	case "drop", "clear":
+		g.dropStash(args, top)
+	case "", "push", "save":
+		whole := (len(args.Operands) < 2 || action == "save") && !args.Has("-p --patch -k --keep-index -S --staged")
+		repo.stashed, repo.trackedSaved = true, repo.trackedSaved || whole
+		repo.untrackedSaved = repo.untrackedSaved || whole && args.Has("-u --include-untracked -a --all")
+	}
+}
+
+func (g *gitCommand) dropStash(args argv.Args, top bool) {
+	repo, all := g.repo, args.Word(0) == "clear"
+	switch {
+	case all:
+		g.op(effect.GitOp{Action: effect.DropStash})
+	case top && (repo.applied || repo.stashed):
+	case top:
+		g.op(effect.GitOp{Action: effect.DropStash, Refs: []string{"stash@{0}"}})
+	case strings.Trim(args.Word(1), "0123456789") == "":
+		g.op(effect.GitOp{Action: effect.DropStash, Refs: []string{"stash@{" + args.Word(1) + "}"}})
+	default:
+		g.op(effect.GitOp{Action: effect.DropStash, Refs: []string{args.Word(1)}})
+	}
+	if repo.stashed && !repo.applied && (all || top) { // what goes is the work that was just stashed
+		g.op(effect.GitOp{Action: effect.Overwrite, Staged: true})
+	}
+	repo.stashed, repo.applied = false, false
+}
+
+func (g *gitCommand) add() {
+	args := g.options("--chmod")
+	if g.readOnly = args.Has("-n --dry-run"); g.readOnly {
+		return
+	}
+	staging := &g.repo.staging
+	whole := args.Has("-A --all -u --update") && len(args.Operands) == 0
+	if root, ok := g.machine.GitRoot(g.Dir); ok && (whole || slices.Contains(args.Words(), ".") && root == pathname.Clean(g.Dir)) {
+		staging.Paths = append(staging.Paths, root)
+		g.repo.allStaged = !args.Has("-u --update")
+	}
+	staging.Paths = append(staging.Paths, g.paths(args.Words())...)
+	staging.Untracked = staging.Untracked || !args.Has("-u --update")
+	staging.Ignored = staging.Ignored || args.Has("-f --force")
+	for _, p := range args.Words() {
+		if secret, ok := g.secret(p, args.Has("-f --force")); ok && (args.Has("-f --force") || !pathname.IsPattern(p)) {
+			g.reveal(gap.New(gap.Secret, secret), "adds", "to the repository")
+		}
+	}
+}
+
+func (g *gitCommand) commit() {
+	args := g.options("-m --message -F --file -C -c --author --date --fixup --squash -t --template --trailer --cleanup")
+	if g.readOnly = args.Has("--dry-run"); g.readOnly {
+		return
+	}
+	op := g.repo.staging
+	op.Action, op.Tracked = effect.Commit, args.Has("-a --all")
+	op.Paths = slices.DeleteFunc(append(op.Paths, g.paths(args.Words())...), gap.In)
+	if g.remote == "" && !gap.In(g.Dir) {
+		g.op(op)
+	}
+	g.reveal(strings.Join(args.Values("-m --message"), ""), "writes", "into a commit message")
+	g.repo.trackedSaved = g.repo.trackedSaved || op.Tracked || g.repo.allStaged
+	g.repo.untrackedSaved = g.repo.untrackedSaved || g.repo.allStaged
+	g.repo.staging = effect.GitOp{}
+	if args.Has("-n --no-verify") {
+		g.change(effect.Notable, "git.no-verify", "skips the repository's commit hooks", "")
+	}
+}
+
+func (g *gitCommand) worktreeCommand() {
+	args := g.options("-b -B --reason")
+	switch args.Word(0) {
+	case "list":
+		g.readOnly = true
+	case "add":
+		g.makeFolders(args.Words()[1:min(2, len(args.Operands))])
+	case "remove":
+		if args.Has("-f --force") {
+			g.op(effect.GitOp{Action: effect.DropWorktree, Paths: g.paths(args.Words()[1:])})
+		}
+	}
+}

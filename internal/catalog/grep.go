@@ -1,0 +1,195 @@
+package catalog
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"agentgate/internal/catalog/argv"
+	"agentgate/internal/catalog/entry"
+	"agentgate/internal/effect"
+	"agentgate/internal/gap"
+)
+
+const grepValues = "-e --regexp -f --file -A -B -C -m --max-count --include --exclude --exclude-dir --context --after-context --before-context"
+
+func grep(in *invocation) {
+	in.readOnly = true
+	classic := strings.HasSuffix(in.name, "grep")
+	args := in.parse(grepValues + " -d -D")
+	if !classic {
+		args = in.parse(grepValues + " -g --glob --iglob -t --type -T --type-not -r --replace -j --threads -M --max-columns --max-depth --sort --color --pre -E")
+	}
+	if command := args.Value("--pre"); command != "" {
+		in.exec([]string{command})
+	}
+	patterns, paths := args.Values("-e --regexp"), args.Words()
+	if len(patterns) == 0 && !args.Has("-f --file --files") && len(paths) > 0 {
+		patterns, paths = paths[:1], paths[1:]
+	}
+	recursive := args.Has("-r -R --recursive") || !classic && (in.Stdin == "" || len(paths) > 0)
+	if recursive && len(paths) == 0 {
+		paths = []string{"."}
+	}
+	s := search{args: args, patterns: patterns, literal: args.Has("-F --fixed-strings") || in.name == "fgrep"}
+	s.hidden = classic || args.Has("-u --hidden --no-ignore --unrestricted -.")
+	var found strings.Builder
+	if len(paths) == 0 {
+		found.WriteString(s.keep(in.Stdin))
+	}
+	for _, p := range paths {
+		found.WriteString(in.search(s, p, recursive))
+	}
+	switch {
+	case args.Has("-q --quiet --silent"):
+		in.print("")
+	case args.Has("-l -L --files-with-matches --files-without-match --files") && len(paths) > 0:
+		for _, p := range paths {
+			in.print(filesIn(p, in.isDir(p)) + "\n")
+		}
+	case args.Has("-c --count"):
+	case args.Has("-o --only-matching") && len(patterns) == 1 && matchesNamesOnly(patterns[0]):
+		in.derive(withoutValues(found.String()))
+	case args.Has("-o --only-matching -n -r") || len(paths) > 0:
+		in.derive(found.String())
+	default:
+		in.print(found.String())
+	}
+}
+
+func filesIn(p string, isDir bool) string {
+	if isDir {
+		return strings.TrimSuffix(p, "/") + "/**/?*"
+	}
+	return p
+}
+
+// matchesNamesOnly spots patterns such as ^[A-Z_]+= that stop before a value.
+func matchesNamesOnly(pattern string) bool {
+	pattern = strings.TrimSuffix(strings.ReplaceAll(pattern, "[^=", "["), "=")
+	return !strings.ContainsAny(strings.ReplaceAll(pattern, "^[", "["), ".=^") && !strings.Contains(pattern, `\S`) &&
+		(strings.HasPrefix(pattern, "^") || !strings.ContainsAny(pattern, `[\`))
+}
+
+type search struct {
+	args     argv.Args
+	patterns []string
+	literal  bool
+	hidden   bool // it goes into hidden and ignored files
+}
+
+// search returns what a search of one path would print.
+func (in *invocation) search(s search, p string, recursive bool) string {
+	if !in.isDir(p) {
+		return in.read(p)
+	}
+	if !recursive {
+		return ""
+	}
+	if in.isKeys(p) && (s.hidden || strings.Contains(in.abs(p), "/.")) && !s.args.Has("--include -g --glob -t --type") {
+		return in.readTree(p)
+	}
+	in.onPath(p, effect.Effect{Kind: effect.Read, Tree: true})
+	// Every project has a .env somewhere, so it counts only if a secret line in it matches.
+	file := strings.TrimSuffix(p, "/") + "/.env"
+	target, remote := in.follow(file)
+	if !s.hidden || remote != "" || !s.includes(file) {
+		return ""
+	}
+	text, _ := in.machine.ReadFile(target)
+	if _, shown := gap.Find(s.keep(hideValues(text)), gap.Secret); shown {
+		return gap.New(gap.Secret, path.Clean(file))
+	}
+	return ""
+}
+
+func (s search) includes(file string) bool {
+	matches := func(pattern string) bool { return pattern == "*" || nameMatches(pattern, file) }
+	only := s.args.Values("--include -g --glob")
+	return !s.args.Has("-t --type") && (len(only) == 0 || slices.ContainsFunc(only, matches)) &&
+		!slices.ContainsFunc(s.args.Values("--exclude"), matches)
+}
+
+// keep returns the lines of text that the search might print.
+func (s search) keep(text string) string {
+	_, secret := gap.Find(text, gap.Secret)
+	if !secret || s.args.Has("-A -B -C --context --after-context --before-context -z -f --file") {
+		return text // narrowing it down matters only if that may keep a secret back
+	}
+	wanted, err := s.compile()
+	if err != nil {
+		return text
+	}
+	var kept strings.Builder
+	for line := range strings.Lines(text) {
+		name, _, assigned := strings.Cut(line, "=")
+		if !assigned || gap.In(name) || wanted.MatchString(gap.Replace(line, "\x00")) != s.args.Has("-v --invert-match") {
+			kept.WriteString(line)
+		}
+	}
+	return kept.String()
+}
+
+func (s search) compile() (*regexp.Regexp, error) {
+	alternatives := make([]string, len(s.patterns))
+	for i, pattern := range s.patterns {
+		alternatives[i] = strings.NewReplacer(`\|`, "|", `\(`, "(", `\)`, ")").Replace(pattern)
+		if s.literal {
+			alternatives[i] = regexp.QuoteMeta(pattern)
+		}
+		if gap.In(pattern) {
+			alternatives[i] = ""
+		}
+	}
+	flags := ""
+	if s.args.Has("-i --ignore-case -S --smart-case") {
+		flags = "(?i)"
+	}
+	return regexp.Compile(flags + strings.Join(alternatives, "|"))
+}
+
+func sed(in *invocation) {
+	args := argv.Syntax{Values: "-e --expression -f --file -l", Optional: "-i"}.Parse(in.Args[1:])
+	scripts, paths := args.Values("-e --expression"), args.Words()
+	inPlace := args.Has("-i --in-place")
+	if inPlace && len(paths) > 0 && paths[0] == "" { // BSD's empty suffix
+		paths = paths[1:]
+	}
+	if len(scripts) == 0 && !args.Has("-f --file") && len(paths) > 0 {
+		scripts, paths = paths[:1], paths[1:]
+	}
+	if inPlace {
+		for _, p := range paths {
+			if len(scripts) == 1 && entry.Like("d|1,$d", scripts[0]) {
+				in.write(p, "")
+			}
+			in.edit(p)
+		}
+		in.print("")
+		return
+	}
+	text := in.input(paths)
+	if slices.ContainsFunc(scripts, masksEveryValue) {
+		text = withoutValues(text)
+	}
+	// A script can also write (w) and execute (e), so only plain ones count as reading.
+	in.readOnly = !args.Has("-f --file") && !slices.ContainsFunc(scripts, func(script string) bool {
+		return entry.Like("*w *|*/e|*/ge|e *|*;e *|1e *|e", script)
+	})
+	in.derive(text)
+}
+
+// masksEveryValue spots s/=.*/=hidden/, and not one that hides only some names' values.
+func masksEveryValue(script string) bool {
+	if len(script) < 2 || script[0] != 's' {
+		return false
+	}
+	parts := strings.Split(script, script[1:2])
+	if len(parts) < 4 || strings.Contains(parts[2], "&") || strings.Contains(parts[2], `\2`) {
+		return false
+	}
+	pattern := strings.NewReplacer(`\(`, "", `\)`, "", "(", "", ")", "", "^", "", "$", "", `\+`, "*", "+", "*").Replace(parts[1])
+	keepsValue := strings.Contains(parts[2], `\1`) && (strings.Contains(parts[1], `=(`) || strings.Contains(parts[1], `=\(`))
+	return !keepsValue && slices.Contains([]string{"=.*", "=..*", "[=]*=.*", "[A-Z_]*=.*", "[A-Z0-9_]*=.*", "[A-Za-z0-9_]*=.*"}, pattern)
+}

@@ -1,0 +1,3 @@
+package catalog
+
+func interpreterProgram(string) func(*invocation) { return nil }

@@ -1,0 +1,98 @@
+package catalog
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"agentgate/internal/catalog/entry"
+	"agentgate/internal/state"
+)
+
+//go:embed programs/*.toml
+var programs embed.FS
+
+// aliases has a line "other-name file" for each name under an entry's "also",
+// so that finding a program reads no other's file. The tests keep it current.
+//
+//go:embed aliases.txt
+var aliases string
+
+// fileFor returns the name of the entry that describes a program.
+func fileFor(name string) string {
+	for line := range strings.Lines(aliases) {
+		if line[0] != '*' && (name == "" || line[0] != name[0]) {
+			continue
+		}
+		if alias, file, _ := strings.Cut(line, " "); entry.Like(alias, name) {
+			return strings.TrimSpace(file)
+		}
+	}
+	return name
+}
+
+// entryFor returns a program's entry with the user's additions, and its name.
+func (a *Analysis) entryFor(program string) (*entry.Entry, string, error) {
+	name := program
+	data, err := programs.ReadFile("programs/" + name + ".toml")
+	if err != nil {
+		name = fileFor(program)
+		data, _ = programs.ReadFile("programs/" + name + ".toml")
+	}
+	if e, ok := a.entries[program]; ok {
+		return e, name, nil
+	}
+	broken := a.loadUserEntries() // reported, but no reason to forget what is built in
+	var e *entry.Entry
+	if data != nil {
+		if e, err = entry.Parse(data); err != nil {
+			return nil, name, err
+		}
+	}
+	for file, user := range a.user {
+		if file == name || file == program || entry.Like(strings.Join(user.Also, "|"), program) {
+			if e == nil {
+				e = &entry.Entry{}
+			}
+			e.Extend(user)
+		}
+	}
+	a.entries[program] = e
+	return e, name, broken
+}
+
+func (a *Analysis) loadUserEntries() error {
+	if a.user != nil || a.userDir == "" {
+		return nil
+	}
+	a.user = map[string]*entry.Entry{}
+	files, err := os.ReadDir(a.userDir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, file := range files {
+		if name, ok := strings.CutSuffix(strings.ToLower(file.Name()), ".toml"); ok {
+			e, problem := readEntry(filepath.Join(a.userDir, file.Name()))
+			if err = errors.Join(err, problem); problem == nil {
+				a.user[name] = e
+			}
+		}
+	}
+	return err
+}
+
+func readEntry(path string) (*entry.Entry, error) {
+	data, err := state.ReadFile(path, 1<<20)
+	if err != nil {
+		return nil, err
+	}
+	e, err := entry.Parse(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return e, nil
+}

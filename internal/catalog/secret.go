@@ -1,0 +1,140 @@
+package catalog
+
+import (
+	"os"
+	"strings"
+
+	"agentgate/internal/catalog/entry"
+	"agentgate/internal/effect"
+	"agentgate/internal/gap"
+	"agentgate/internal/pathname"
+	"agentgate/internal/shell"
+	"agentgate/redact"
+)
+
+// Reading a secret is not yet revealing it. Its content is a gap, which counts
+// when it reaches the transcript, the network or a file of another name.
+
+// show records that text reaches the agent's transcript.
+func (in *invocation) show(text string) { in.reveal(text, "shows", "to the agent") }
+
+// send records that text leaves the machine.
+func (in *invocation) send(text, to string) { in.reveal(text, "sends", "to "+gap.Show(to)) }
+
+func (in *invocation) reveal(text, verb, where string) {
+	secret, ok := gap.Find(text, gap.Secret)
+	if !ok {
+		return
+	}
+	e := effect.Effect{
+		Kind: effect.Reveal, Target: secret, Level: effect.Risky, Rule: "secret", Origin: in.origin(),
+		Does:    verb + " a secret (" + secret + ") " + where,
+		Instead: "Let the program that needs the secret read it, or check that it is set without printing it.",
+	}
+	if printer, ok := in.printers[secret]; ok && len(in.Args) == 0 {
+		e.Origin = printer
+	}
+	in.add(e)
+}
+
+// environment gives the variables that a command finds set. Only the few that
+// are the same in the agent's terminal as in this process are taken as known.
+func (a *Analysis) environment() shell.Env {
+	return func(name string) string {
+		home := a.machine.Home()
+		switch upper := strings.ToUpper(name); {
+		case name == "HOME" || upper == "USERPROFILE":
+			return home
+		case name == "TMPDIR" || name == "TEMP" || name == "TMP":
+			return a.machine.Temp()
+		case name == "USER" || name == "LOGNAME" || name == "SHELL" || strings.HasPrefix(name, "XDG_") || windowsFolder(upper, home) != "":
+			if value := os.Getenv(name); value != "" {
+				return pathname.FromWindows(value)
+			}
+			if folder := windowsFolder(upper, home); folder != "" {
+				return folder
+			}
+		case name == "HOME root":
+			return "/root"
+		case strings.HasPrefix(name, "HOME "): // ~name
+			return pathname.Dir(home) + "/" + name[len("HOME "):]
+		case redact.SecretName(name):
+			return gap.New(gap.Secret, "$"+name)
+		}
+		return outside(name)
+	}
+}
+
+func outside(name string) string { return gap.New(gap.Unknown, "$"+name) }
+
+func windowsFolder(name, home string) string {
+	switch name {
+	case "APPDATA":
+		return home + "/AppData/Roaming"
+	case "LOCALAPPDATA":
+		return home + "/AppData/Local"
+	case "SYSTEMDRIVE", "HOMEDRIVE":
+		return "C:"
+	case "SYSTEMROOT", "WINDIR":
+		return "C:/Windows"
+	case "PROGRAMFILES":
+		return "C:/Program Files"
+	case "PROGRAMFILES(X86)":
+		return "C:/Program Files (x86)"
+	case "PROGRAMDATA", "ALLUSERSPROFILE":
+		return "C:/ProgramData"
+	}
+	return ""
+}
+
+// environ returns the environment as env prints it, so that a filter after it
+// can be judged by the lines it lets through.
+func (in *invocation) environ() string {
+	if in.scrap {
+		return outside("environment") + "\n"
+	}
+	if in.remote != "" {
+		return gap.New(gap.Secret, "the environment of "+in.remote) + "\n"
+	}
+	var text strings.Builder
+	for _, pair := range in.machine.Environ() {
+		name, value, _ := strings.Cut(pair, "=")
+		text.WriteString(name + "=" + valueOf(name, value) + "\n")
+	}
+	if in.loaded != "" {
+		text.WriteString(gap.New(gap.Secret, in.loaded) + "\n")
+	}
+	return text.String()
+}
+
+// valueOf returns a variable's value, or a gap if that is a secret.
+func valueOf(name, value string) string {
+	if value != "" && redact.SecretName(name) || len(redact.Find(value)) > 0 && !strings.HasSuffix(name, "PATH") {
+		return gap.New(gap.Secret, "$"+name)
+	}
+	return strings.ReplaceAll(value, "\n", " ")
+}
+
+// hideValues replaces the secret values in a file of assignments with gaps.
+func hideValues(text string) string {
+	var hidden strings.Builder
+	for line := range strings.Lines(text) {
+		left, value, ok := strings.Cut(strings.TrimRight(line, "\r\n"), "=")
+		plain := ok && !strings.ContainsAny(value, "$`;&|<>")
+		if name := strings.TrimPrefix(left, "export "); plain && gap.In(valueOf(name, value)) {
+			line = left + "=" + valueOf(name, value) + "\n"
+		}
+		hidden.WriteString(line)
+	}
+	return hidden.String()
+}
+
+// loadSecrets handles eval "$(cat .env)": lines that are a secret and nothing else set variables.
+func (in *invocation) loadSecrets(code string) string {
+	secret, ok := gap.Find(code, gap.Secret)
+	if ok && strings.TrimSpace(gap.Replace(code, "")) == "" && entry.Like("*.env*", secret) {
+		in.loaded = secret
+		return ""
+	}
+	return code
+}

@@ -1,0 +1,181 @@
+package catalog
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"agentgate/internal/catalog/argv"
+	"agentgate/internal/effect"
+	"agentgate/internal/gap"
+	"agentgate/internal/shell/posix"
+)
+
+func shellProgram(name string) func(*invocation) {
+	switch name {
+	case "sh", "bash", "zsh", "dash", "ash", "ksh", "mksh", "fish", "csh", "tcsh":
+		return posixShell
+	case "su", "runuser":
+		return switchUser
+	case "env":
+		return env
+	case "printenv":
+		return printenv
+	case "xargs", "gxargs":
+		return xargs
+	case "parallel":
+		return parallel
+	case "kill", "pkill", "killall":
+		return kill
+	}
+	return nil
+}
+
+func posixShell(in *invocation) {
+	words := slices.Clone(in.Args[1:])
+	for i := 0; i < len(words) && len(words[i]) > 1 && strings.ContainsAny(words[i][:1], "+-"); i++ {
+		words[i] = "-" + words[i][1:] // +o and +e are options too
+	}
+	args := argv.Syntax{Values: "-o -O --rcfile --init-file", InOrder: true}.Parse(words)
+	in.readOnly = true // whatever its commands do, they say themselves
+	operands := args.Words()
+	switch {
+	case args.Has("-n --version --help"):
+	case args.Has("-c") && len(operands) > 0:
+		in.shell(operands[0], operands[1:]...)
+	case len(operands) > 0 && !args.Has("-s") && operands[0] != "-":
+		in.readOnly = false // the file may be one that cannot be read
+		in.runFile(posix.Read, operands[0], operands[1:])
+	case in.Stdin != "":
+		code := in.Stdin
+		in.Stdin = ""
+		in.shell(code, append([]string{in.name}, operands...)...)
+	}
+}
+
+func switchUser(in *invocation) {
+	args := in.parse("-c --command -s --shell -g --group -u --user")
+	switch {
+	case args.Has("-c --command"):
+		in.shell(args.Value("-c --command"))
+	case args.Has("-u --user"):
+		in.exec(args.From(0))
+	default:
+		in.exec([]string{"sh"})
+	}
+}
+
+func env(in *invocation) {
+	in.readOnly = true
+	args := in.parseInOrder("-u --unset -C --chdir -S --split-string")
+	command := slices.DeleteFunc(args.Words(), func(word string) bool { return word == "-" && args.Word(0) == "-" })
+	inner := in.from(args.Value("-C --chdir"))
+	switch {
+	case args.Has("-S --split-string"):
+		inner.shell(args.Value("-S --split-string")+` "$@"`, append([]string{"env"}, command...)...)
+	case slices.ContainsFunc(command, func(word string) bool { return !isAssignment(word) && !isLoadedSecret(word) }):
+		for isLoadedSecret(command[0]) { // env $(cat .env) program
+			in.loaded, _ = gap.Find(command[0], gap.Secret)
+			command = command[1:]
+		}
+		inner.exec(command)
+	case args.Has("-i --ignore-environment --help --version"):
+		inner.print(strings.Join(command, "\n"))
+	default:
+		inner.print(in.environ() + strings.Join(command, "\n"))
+	}
+	in.printed = true
+}
+
+func isLoadedSecret(word string) bool {
+	_, secret := gap.Find(word, gap.Secret)
+	return secret && gap.Replace(word, "") == ""
+}
+
+func printenv(in *invocation) {
+	in.readOnly = true
+	names := in.parse("").Words()
+	if len(names) == 0 {
+		in.print(in.environ())
+	}
+	for _, name := range names {
+		in.print(in.Env(name) + "\n")
+	}
+}
+
+func xargs(in *invocation) {
+	in.readOnly = true
+	args := argv.Syntax{
+		Values:   "-I -J -n --max-args -P --max-procs -L -s -d --delimiter -E -a --arg-file",
+		Optional: "-i -l -e", InOrder: true,
+	}.Parse(in.Args[1:])
+	command, text := args.From(0), in.Stdin
+	if len(command) == 0 {
+		command = []string{"echo"}
+	}
+	if file := args.Value("-a --arg-file"); file != "" {
+		text = in.read(file)
+	}
+	placeholder := args.Value("-I -J -i --replace")
+	if placeholder == "" && args.Has("-i --replace") {
+		placeholder = "{}"
+	}
+	items := strings.Fields(strings.NewReplacer(`"`, "", "'", "", "\x00", " ").Replace(text))
+	if placeholder != "" || args.Has("-0 --null -d --delimiter") {
+		items = strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == 0 })
+	}
+	in.forEach(command, placeholder, items)
+}
+
+// forEach runs command on items: in place of the placeholder, or else all at its end.
+func (in *invocation) forEach(command []string, placeholder string, items []string) {
+	in.Stdin = ""
+	in.print("")
+	if placeholder == "" {
+		in.exec(slices.Concat(command, items))
+		return
+	}
+	for _, item := range items {
+		in.exec(replaced(command, placeholder, item))
+	}
+	if len(items) == 0 { // the command is still looked at, in case the input was misjudged
+		in.exec(replaced(command, placeholder, ""))
+	}
+}
+
+func parallel(in *invocation) {
+	command := in.parseInOrder("-j --jobs -n -N -a -I --colsep --timeout --joblog").From(0)
+	items := strings.FieldsFunc(in.Stdin, func(r rune) bool { return r == '\n' })
+	if i := slices.Index(command, ":::"); i >= 0 {
+		command, items = command[:i], command[i+1:]
+	}
+	code := strings.Join(command, " ")
+	for _, item := range items {
+		switch {
+		case code == "":
+			in.shell(item)
+		case strings.Contains(code, "{}"):
+			in.shell(strings.ReplaceAll(code, "{}", `"$1"`), "sh", item)
+		default:
+			in.shell(code+` "$1"`, "sh", item)
+		}
+	}
+}
+
+func kill(in *invocation) {
+	args := in.parse("-s -n --signal -u --user -U")
+	last := in.Args[len(in.Args)-1]
+	switch {
+	case args.Has("-l -L --list -0 --help"):
+		in.readOnly = true
+	case in.name == "kill" && (last == "1" || last == "-1" && len(in.Args) > 2),
+		in.name != "kill" && (args.Has("-u --user -U") && len(args.Operands) == 0 || last == "." || last == ".*"):
+		in.change(effect.Risky, "kill.all", "ends every process that it can", "End the one process by its id.")
+	case in.name != "kill" && (last == "gate" || strings.Contains(last, "gate-server") || strings.HasPrefix(last, "gate ")):
+		in.change(effect.Risky, "gate.kill-process", "ends Gate's own processes", "Ask the person to do it.")
+	case in.name != "kill" && slices.Contains([]string{"sshd", "systemd", "init", "launchd", "dockerd", "Xorg", "WindowServer", "loginwindow"}, last):
+		in.change(effect.Risky, "kill.system", "ends "+last+", which the machine depends on", "Ask the person to do it.")
+	default:
+		in.change(effect.Notable, "kill.process", "ends "+cmp.Or(gap.Show(args.Word(0)), "a process"), "")
+	}
+}

@@ -1,0 +1,190 @@
+package catalog
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"agentgate/internal/catalog/argv"
+	"agentgate/internal/catalog/entry"
+	"agentgate/internal/gap"
+	"agentgate/internal/pathname"
+	"agentgate/internal/taskfile"
+)
+
+// A task is as safe or as risky as the commands behind its name.
+func taskProgram(name string) func(*invocation) {
+	switch name {
+	case "npm", "pnpm", "yarn", "bun":
+		return packageManager
+	case "npm-run-all", "run-s", "run-p", "turbo":
+		return severalScripts
+	case "make", "gmake":
+		return makeTargets
+	}
+	return nil
+}
+
+func packageManager(in *invocation) {
+	syntax := argv.Syntax{Values: "--prefix -C --dir --cwd -w --workspace -F --filter --loglevel --registry"}
+	if in.name == "pnpm" {
+		syntax.Values = strings.Replace(syntax.Values, " -w ", " ", 1)
+	}
+	args := syntax.Parse(in.Args[1:])
+	at, workspaces := in.from(args.Value("--prefix -C --dir --cwd")), args.Values("-w --workspace -F --filter")
+	first := 0
+	if in.name == "yarn" && args.Word(0) == "workspace" {
+		workspaces, first = []string{args.Word(1)}, 2
+	}
+	name, explicit := args.Word(first), entry.Like("run|run-script", args.Word(first))
+	switch {
+	case explicit:
+		first++
+		name = args.Word(first)
+	case entry.Like("install|i|ci", name) && len(args.Operands) == 1 && !args.Has("--ignore-scripts"):
+		at.packageScripts("install", nil)
+		return
+	case entry.Like("t|test", name) && in.name != "bun":
+		name = "test"
+	case in.name == "npm" && !entry.Like("start|stop|restart", name), in.name != "npm" && isManagerCommand(name):
+		return
+	}
+	if name == "" {
+		return
+	}
+	extra := slices.DeleteFunc(slices.Clone(args.Raw[args.Operands[first].At+1:]), func(arg string) bool { return arg == "--" })
+	if in.name == "npm" {
+		extra = args.Words()[first+1:]
+	}
+	found := false
+	for _, dir := range at.packages(workspaces, args.Has("-r --recursive --workspaces")) {
+		found = at.from(dir).packageScripts(name, extra) || found
+	}
+	switch {
+	case found || in.name == "npm":
+	case in.name == "bun" && path.Ext(name) != "":
+		at.exec(append([]string{"node", name}, extra...))
+	default: // with no such script, the others run a program of that name
+		at.exec(append([]string{name}, extra...))
+	}
+}
+
+func isManagerCommand(name string) bool {
+	return entry.Like("install|i|add|remove|rm|uninstall|un|update|up|upgrade|link|unlink|list|ls|why|info|audit|outdated|prune|pack|"+
+		"publish|init|create|config|cache|store|env|set|exec|dlx|x|import|patch|rebuild|dedupe|version|npm|pm|test", name)
+}
+
+// packages returns the folders of the named workspaces, or of all, or else the one in hand.
+func (in *invocation) packages(names []string, all bool) []string {
+	if len(names) == 0 && !all || in.remote != "" {
+		return []string{""}
+	}
+	var dirs []string
+	for _, pattern := range []string{"*", "packages/*", "apps/*", "services/*", "libs/*"} {
+		for _, manifest := range in.machine.Glob(in.abs(pattern + "/package.json")) {
+			text, _ := in.machine.ReadFile(manifest)
+			dir, own := path.Dir(manifest), gjson.Get(text, "name").Str
+			if all || slices.ContainsFunc(names, func(name string) bool {
+				return entry.Like(strings.Trim(name, ".^"), own) || path.Base(name) == path.Base(dir) || name == path.Base(own)
+			}) {
+				dirs = append(dirs, dir)
+			}
+		}
+	}
+	return dirs
+}
+
+// packageScripts follows a script of the nearest package.json, with its pre and post scripts.
+func (in *invocation) packageScripts(name string, extra []string) (found bool) {
+	if gap.In(name) {
+		in.unknown("runs a package script whose name cannot be worked out")
+	}
+	dir := pathname.Clean(in.Dir)
+	for !in.exists(dir + "/package.json") {
+		if pathname.IsRoot(dir) || !pathname.IsAbs(dir) || in.remote != "" {
+			return false
+		}
+		dir = pathname.Dir(dir)
+	}
+	in.from(dir).withCode("package.json", func(inner *invocation, text string) {
+		gjson.Get(text, "scripts").ForEach(func(key, code gjson.Result) bool {
+			switch {
+			case key.Str == name || strings.Contains(name, "*") && entry.Like(name, key.Str):
+				found = true
+				inner.shell(code.Str+` "$@"`, append([]string{key.Str}, extra...)...)
+			case key.Str == "pre"+name || key.Str == "post"+name:
+				inner.shell(code.Str)
+			}
+			return true
+		})
+	})
+	return found
+}
+
+func severalScripts(in *invocation) {
+	for _, name := range in.parse("--filter -F").Words() {
+		in.packageScripts(name, nil)
+		for _, dir := range in.packages(nil, in.name == "turbo") {
+			in.from(dir).packageScripts(name, nil)
+		}
+	}
+}
+
+func makeTargets(in *invocation) {
+	args := argv.Syntax{Values: "-C --directory -f --file --makefile -I -o -W", Optional: "-j -l"}.Parse(in.Args[1:])
+	if in.readOnly = args.Has("-n --dry-run --just-print -q --question -h --help -v --version"); in.readOnly {
+		return
+	}
+	at := in
+	for _, dir := range args.Values("-C --directory") {
+		at = at.from(dir)
+	}
+	file := args.Value("-f --file --makefile")
+	for _, name := range []string{"GNUmakefile", "makefile", "Makefile"} {
+		if file == "" && at.exists(name) {
+			file = name
+		}
+	}
+	at.withCode(cmp.Or(file, "Makefile"), func(inner *invocation, text string) {
+		makefile := inner.makefile()
+		var targets []string
+		for _, word := range args.Words() {
+			if name, value, ok := strings.Cut(word, "="); ok {
+				makefile.Set(name, value)
+			} else if strings.Trim(word, "0123456789") != "" && !gap.In(word) { // not the number after -j
+				targets = append(targets, word)
+			}
+		}
+		makefile.Parse(text)
+		for _, command := range makefile.Commands(targets) {
+			inner.shell(command)
+		}
+	})
+}
+
+func (in *invocation) makefile() *taskfile.Makefile {
+	return &taskfile.Makefile{
+		Env: func(name string) string {
+			if name == "CURDIR" || name == "PWD" {
+				return in.Dir
+			}
+			return in.Env(name)
+		},
+		Shell: func(code string) string {
+			quiet := *in
+			quiet.out = new(strings.Builder)
+			quiet.shell(code)
+			return quiet.out.String()
+		},
+		Include: func(p string) string {
+			if _, secret := in.secret(p, false); secret || gap.In(p) {
+				return ""
+			}
+			text, _, _ := in.code(p)
+			return text
+		},
+	}
+}

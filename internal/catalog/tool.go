@@ -1,0 +1,89 @@
+package catalog
+
+import (
+	"cmp"
+	"path"
+	"strings"
+
+	"agentgate/internal/catalog/argv"
+	"agentgate/internal/effect"
+	"agentgate/internal/gap"
+	"agentgate/internal/shell"
+)
+
+// A Tool is a host's own tool at work in a folder. Its methods have the same
+// effects as the commands that do the same thing.
+type Tool struct{ in *invocation }
+
+// Tool starts describing a tool that is used in dir.
+func (a *Analysis) Tool(dir string) Tool {
+	in := (&place{Analysis: a}).start(shell.Command{Dir: dir, Env: a.environment()})
+	in.rule = "file"
+	return Tool{in}
+}
+
+// Read shows a file to the agent.
+func (t Tool) Read(p string) {
+	p = t.in.expandTilde(p)
+	t.in.onPath(p, effect.Effect{Kind: effect.Read})
+	if secret, ok := t.in.secret(p, false); ok {
+		t.in.show(gap.New(gap.Secret, secret))
+	}
+}
+
+// List shows the names below a path.
+func (t Tool) List(p string) { t.in.list(t.in.expandTilde(cmp.Or(p, "."))) }
+
+// Search shows the lines that match in a file, or in the files below a folder that match glob.
+func (t Tool) Search(p, glob string) {
+	p = t.in.expandTilde(cmp.Or(p, "."))
+	if !t.in.isDir(p) {
+		t.Read(p)
+		return
+	}
+	t.in.show(t.in.search(search{args: argv.Args{}}, p, true))
+	if name := path.Base(glob); glob != "" && strings.Trim(name, "*.") != "" {
+		if secret, ok := t.in.secret(p+"/"+name, false); ok {
+			t.in.show(gap.New(gap.Secret, secret))
+		}
+	}
+}
+
+// Write creates or replaces a file.
+func (t Tool) Write(p, content string) {
+	p = t.in.expandTilde(p)
+	t.in.onPath(p, effect.Effect{Kind: effect.Write})
+	t.in.changesSettings(p, content)
+}
+
+// Edit changes part of a file.
+func (t Tool) Edit(p, content string) {
+	p = t.in.expandTilde(p)
+	t.in.edit(p)
+	t.in.changesSettings(p, content)
+}
+
+// Delete removes a file or a folder.
+func (t Tool) Delete(p string) { t.in.delete(t.in.expandTilde(p), true) }
+
+// Fetch requests a URL.
+func (t Tool) Fetch(url string) {
+	if file, ok := strings.CutPrefix(url, "file://"); ok {
+		t.Read(file)
+		return
+	}
+	t.in.emit(effect.Effect{Kind: effect.Contact, Target: url, Fetch: true, Rule: "fetch"})
+}
+
+// changesSettings is for an editor's settings in the project, which agents edit
+// for good reasons, and which can also switch hooks off or approve everything.
+func (in *invocation) changesSettings(p, content string) {
+	if !strings.HasSuffix(in.abs(p), ".vscode/settings.json") && !strings.HasSuffix(p, ".code-workspace") {
+		return
+	}
+	for _, setting := range []string{"chat.useHooks", "chat.hookFilesLocations", "chat.useClaudeHooks", "autoApprove"} {
+		if strings.Contains(content, setting) {
+			in.onPath(p, effect.Effect{Kind: effect.Edit, Level: effect.Risky, Rule: "host-settings", Does: "changes " + setting + " in"})
+		}
+	}
+}

@@ -1,0 +1,3 @@
+package catalog
+
+func windowsProgram(string) func(*invocation) { return nil }

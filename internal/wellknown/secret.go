@@ -1,0 +1,100 @@
+// Package wellknown tells what a path is from its name alone.
+package wellknown
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// A Class says how likely a file is to hold a key or a credential.
+type Class int
+
+// The classes.
+const (
+	Plain  Class = iota
+	Maybe        // files of this name hold one about as often as not
+	Secret       // files of this name are there to hold one
+)
+
+// HomeSecrets lists the key and credential files, and folders of them, below a home folder.
+func HomeSecrets() []string {
+	return []string{
+		".ssh", ".aws/credentials", ".aws/sso/cache", ".aws/cli/cache", ".gnupg", ".netrc", "_netrc", ".git-credentials",
+		".kube/config", ".docker/config.json", ".npmrc", ".pypirc", ".pgpass", ".my.cnf", ".mylogin.cnf", ".vault-token", ".s3cfg", ".boto",
+		".azure", ".oci", ".password-store", ".pushary/config.json", ".gem/credentials", ".cargo/credentials", ".cargo/credentials.toml",
+		".terraform.d/credentials.tfrc.json", ".terraformrc", ".pulumi/credentials.json", ".m2/settings.xml", ".gradle/gradle.properties",
+		".composer/auth.json", ".fly/config.yml", ".databrickscfg", ".kaggle/kaggle.json", ".huggingface/token", ".cache/huggingface/token",
+		".config/gcloud", ".config/gh/hosts.yml", ".config/glab-cli/config.yml", ".config/hub", ".config/git/credentials", ".config/op",
+		".config/doctl/config.yaml", ".config/rclone/rclone.conf", ".config/sops/age", ".config/stripe/config.toml", ".config/netlify/config.json",
+		".config/github-copilot", ".config/containers/auth.json", ".config/configstore/firebase-tools.json", ".wrangler/config",
+		".claude/.credentials.json", ".codex/auth.json", ".gemini/oauth_creds.json", ".local/share/keyrings", "Library/Keychains",
+		".mozilla/firefox", ".config/google-chrome", ".config/chromium", "Library/Application Support/Google/Chrome",
+		"Library/Application Support/Firefox", "Library/Cookies", ".bitcoin/wallet.dat", ".ethereum/keystore", ".config/solana/id.json",
+		"AppData/Roaming/gcloud", "AppData/Roaming/GitHub CLI/hosts.yml", "AppData/Roaming/Microsoft/Credentials",
+		"AppData/Local/Microsoft/Credentials", "AppData/Local/Google/Chrome/User Data", "AppData/Roaming/Mozilla/Firefox",
+	}
+}
+
+// Secrecy classes the clean, slash-separated path p.
+func Secrecy(p string) Class {
+	p = strings.ToLower(p)
+	name := path.Base(p)
+	if isPublic(p, name) {
+		return Plain
+	}
+	if class := secrecyOfName(name); class != Plain {
+		return class
+	}
+	for _, known := range HomeSecrets() {
+		if len(known) < len(p) && strings.Contains(p+"/", "/"+strings.ToLower(known)+"/") {
+			return Secret
+		}
+	}
+	for _, system := range []string{"/etc/shadow", "/etc/gshadow", "/etc/master.passwd", "/etc/ssl/private/", "/etc/ssh/ssh_host_",
+		"/etc/kubernetes/admin.conf", "/etc/rancher/k3s/k3s.yaml", "/run/secrets/", "/var/run/secrets/", "/etc/wireguard/"} {
+		if strings.HasPrefix(strings.TrimPrefix(p, "/private"), system) {
+			return Secret
+		}
+	}
+	return Plain
+}
+
+// isPublic spots templates, the public halves of keys, and other people's test data.
+func isPublic(p, name string) bool {
+	for part := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '.' || r == '-' || r == '_' }) {
+		if slices.Contains([]string{"example", "examples", "sample", "template", "tmpl", "tpl", "dist", "defaults", "schema", "pub", "public"}, part) {
+			return true
+		}
+	}
+	if strings.Contains(p, "/.ssh/") || strings.Contains(p, "/.gnupg/") {
+		return name == "config" || strings.HasSuffix(name, ".conf") || strings.HasPrefix(name, "known_hosts") || strings.HasPrefix(name, "authorized_keys")
+	}
+	return strings.Contains(p, "/node_modules/") || strings.Contains(p, "/site-packages/")
+}
+
+func secrecyOfName(name string) Class {
+	ext := path.Ext(name)
+	stem := strings.TrimSuffix(name, ext)
+	isData := slices.Contains([]string{"", ".json", ".yaml", ".yml", ".toml", ".ini", ".txt", ".properties", ".xml", ".conf", ".csv"}, ext)
+	switch {
+	case strings.HasPrefix(name, ".env.") && slices.Contains([]string{".js", ".ts", ".mjs", ".py", ".md", ".go"}, ext):
+		return Plain
+	case slices.Contains([]string{".env.test", ".env.ci", ".envrc", ".npmrc", ".yarnrc.yml"}, name):
+		return Maybe
+	case name == ".env" || strings.HasPrefix(name, ".env.") || strings.HasPrefix(name, ".env-") || name == ".dev.vars":
+		return Secret
+	case slices.Contains([]string{"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "id_ecdsa_sk", "id_ed25519_sk", "master.key", ".netrc", ".pgpass",
+		".git-credentials", ".pypirc", ".htpasswd", ".vault-token", ".vault_pass", "kubeconfig"}, name):
+		return Secret
+	case slices.Contains([]string{".p12", ".pfx", ".jks", ".keystore", ".ppk", ".kdbx", ".p8", ".keytab"}, ext):
+		return Secret
+	case slices.Contains([]string{".pem", ".key", ".env", ".tfvars", ".tfstate"}, ext):
+		return Maybe
+	case isData && slices.Contains([]string{"credentials", "secrets", ".secrets", "secret", "token", ".token"}, stem):
+		return Maybe
+	case ext == ".json" && (strings.Contains(strings.NewReplacer("-", "", "_", "").Replace(stem), "serviceaccount") || strings.HasPrefix(stem, "client_secret") || strings.HasSuffix(stem, "-key")):
+		return Maybe
+	}
+	return Plain
+}
