@@ -1,0 +1,85 @@
+package redact
+
+import "strings"
+
+// SecretName reports whether a variable, flag or field of this name holds a
+// secret. It goes by the last words: DB_PASSWORD and apiKey do, while
+// PASSWORD_FILE, MAX_TOKENS and sortKey do not.
+func SecretName(name string) bool {
+	if len(name) > 100 {
+		return false
+	}
+	rest, last := lastWord(name)
+	for rest != "" && oneOf(last, " base base64 b64 hex value prod production staging dev live old new ") {
+		rest, last = lastWord(rest)
+	}
+	_, before := lastWord(rest)
+	if oneOf(before, " no ask has is use show hide with without require skip reset forgot ") {
+		return false
+	}
+	switch last {
+	case "key":
+		return oneOf(before, " api secret private access auth signing encryption master license account client app admin service session subscription shared deploy gate ") ||
+			before != "" && name == strings.ToUpper(name) &&
+				!oneOf(before, " public publishable pub primary foreign sort partition cache hash idempotency object s3 storage config map site gpg project ")
+	case "token":
+		return !oneOf(before, " page next continuation sync cancel cancellation csrf xsrf max eos bos pad unk per ")
+	case "pass":
+		return !oneOf(before, " first second last one two single multi render must should to ")
+	case "pwd", "pw", "pat":
+		return before != "" || name == "Pwd" || name == "pwd"
+	case "auth", "credential", "credentials":
+		return before != "" && name == strings.ToUpper(name) || name == "_auth"
+	}
+	for suffix := range strings.FieldsSeq("password passwd passphrase secret apikey accesskey secretkey privatekey authtoken accesstoken apitoken sshpass storepass keypass") {
+		if strings.HasSuffix(last, suffix) {
+			return true
+		}
+	}
+	return false
+}
+
+// lastWord splits the last word, in lower case, from a name in any style.
+func lastWord(name string) (rest, word string) {
+	end := len(name)
+	for end > 0 && !isLetter(name[end-1]) {
+		end--
+	}
+	start := end
+	for start > 0 && isAlnum(name[start-1]) {
+		if start--; isUpper(name[start]) && (isLower(at(name, start+1)) || isLower(at(name, start-1))) {
+			break
+		}
+	}
+	if strings.EqualFold(name[start:min(len(name), end+2)], "b64") {
+		end += 2
+	}
+	return name[:start], strings.ToLower(name[start:end])
+}
+
+// kindOf returns what to call the value of a name, or "" if it is no secret.
+func kindOf(name string, inQuery bool) string {
+	if len(name) > 100 {
+		return ""
+	}
+	switch strings.ToLower(name) {
+	case "authorization", "proxy-authorization", "cookie", "set-cookie":
+		return "authorization"
+	case "aws_secret_access_key", "secretaccesskey", "aws_session_token":
+		return "aws"
+	case "accountkey", "sharedaccesskey":
+		return "azure"
+	case "co_api_key", "cohere_api_key":
+		return "cohere"
+	case "twilio_auth_token":
+		return "twilio"
+	case "sig", "signature", "x-amz-signature", "x-goog-signature", "x-amz-security-token":
+		if inQuery {
+			return "signature"
+		}
+	}
+	if SecretName(name) {
+		return "password"
+	}
+	return ""
+}
