@@ -1,28 +1,144 @@
 package gate
 
-import "context"
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
 
-// An Approver reaches a person.
+	"agentgate/redact"
+)
+
+// An Approver reaches a person. It should withdraw its question and return
+// before ctx ends. With an error, only the Answer's SentTo is read.
 type Approver interface {
 	Ask(ctx context.Context, q Question) (Answer, error)
 }
 
-// A Question is a call as a person is shown it, with secrets hidden.
-type Question struct{}
-
 // An Answer is what came of a Question. Ask means that nobody decided.
 type Answer struct {
 	Verdict Verdict
+	Why     string // how it came about, such as "nobody answered in time"
 	Message string // from the person, for the agent
-	By      string
+	By      string // who or what decided
+	SentTo  string // the approver's host, if the question may have reached it
 }
 
-// A KillSwitch says whether agents have been stopped.
+// ErrNoApprover is an Approver's way to say that it is connected to nobody.
+var ErrNoApprover = errors.New("no phone is connected")
+
+// A KillSwitch says whether an agent run has been stopped. With fresh it must
+// ask at the source; without, it may go by what it last knew. It reports a
+// known kill even when it also returns an error, and returns before ctx ends.
 type KillSwitch interface {
 	Killed(ctx context.Context, session string, fresh bool) (bool, error)
 }
 
-// Settle applies the kill switch to a judged call and, if it needs a person, asks one.
-func (g *Gate) Settle(_ context.Context, _ Call, judged Decision) Decision {
-	return judged
+// Settle applies the kill switch to a judged call and, if it needs a person,
+// asks one. It never lifts a Deny, and any failure leaves an Ask as it is,
+// with the cause added.
+func (g *Gate) Settle(ctx context.Context, call Call, judged Decision) Decision {
+	if judged.Verdict == Deny {
+		return judged
+	}
+	killed, unsure := g.killed(ctx, call.Session, judged.Verdict == Ask)
+	if killed {
+		return stopped(judged)
+	}
+	if judged.Verdict != Ask || g.Approver == nil {
+		return judged
+	}
+	answer, err := g.ask(ctx, call, judged, unsure == nil)
+	judged.SentTo = answer.SentTo
+	// The switch may have been thrown while the person was thinking.
+	if killed, _ := g.killed(ctx, call.Session, false); killed {
+		return stopped(judged)
+	}
+	switch {
+	case errors.Is(err, ErrNoApprover):
+		return noted(judged, ErrNoApprover.Error())
+	case err != nil:
+		return noted(judged, "the phone could not be asked: "+err.Error())
+	}
+	return answered(judged, answer)
+}
+
+func (g *Gate) killed(ctx context.Context, session string, fresh bool) (bool, error) {
+	if g.KillSwitch == nil {
+		return false, nil
+	}
+	return g.KillSwitch.Killed(ctx, session, fresh)
+}
+
+// ask outlives an approver that hangs or panics.
+func (g *Gate) ask(ctx context.Context, call Call, judged Decision, rulesMayAllow bool) (Answer, error) {
+	type outcome struct {
+		answer Answer
+		err    error
+	}
+	done := make(chan outcome, 1)
+	go func() {
+		var out outcome
+		defer func() {
+			if cause := recover(); cause != nil {
+				out.err = fmt.Errorf("internal error: %v", cause)
+			}
+			done <- out
+		}()
+		var q Question
+		if q, out.err = newQuestion(call, judged); out.err == nil {
+			q.Waivable = q.Waivable && rulesMayAllow
+			out.answer, out.err = g.Approver.Ask(ctx, q)
+		}
+	}()
+	select {
+	case out := <-done:
+		return out.answer, out.err
+	case <-ctx.Done():
+		return Answer{}, errors.New("the deadline passed")
+	}
+}
+
+func answered(d Decision, answer Answer) Decision {
+	switch answer.Verdict {
+	case Allow:
+		d.Reason = "Gate: " + presentable(cmp.Or(answer.Why, "the person approved this call"), maxNote) + "."
+	case Deny:
+		d = noted(d, cmp.Or(answer.Why, "the person refused this call"))
+		d.Reason += " Do not try it another way."
+	default:
+		return noted(d, cmp.Or(answer.Why, "nobody decided"))
+	}
+	if answer.Message != "" {
+		d.Reason += " The person says: " + presentable(answer.Message, maxMessage)
+	}
+	d.Verdict, d.By = answer.Verdict, presentable(cmp.Or(answer.By, "phone"), maxName)
+	return d
+}
+
+func stopped(d Decision) Decision {
+	d.Verdict, d.Rule, d.By = Deny, "kill", "kill switch"
+	d.Reason = "Gate: the person has stopped this agent with the kill switch. Make no more tool calls; say where you got to, and wait."
+	return d
+}
+
+// noted adds a sentence to the reason.
+func noted(d Decision, note string) Decision {
+	note = presentable(strings.TrimSuffix(note, "."), maxNote)
+	if note != "" && 'a' <= note[0] && note[0] <= 'z' {
+		note = strings.ToUpper(note[:1]) + note[1:]
+	}
+	d.Reason = strings.TrimSpace(d.Reason + " " + note + ".")
+	return d
+}
+
+// presentable makes text fit to send or show. It redacts before it cuts,
+// because half a secret is no longer recognised.
+func presentable(text string, limit int) string {
+	text = redact.Visible(redact.String(text))
+	if len(text) <= limit {
+		return text
+	}
+	return text[:runeStart(text, limit-len("…"))] + "…"
 }

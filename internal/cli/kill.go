@@ -1,3 +1,96 @@
 package cli
 
-func killCommands() []command { return nil }
+import (
+	"context"
+	"flag"
+
+	"agentgate/internal/config"
+	"agentgate/internal/connect"
+	"agentgate/policycache"
+	"agentgate/redact"
+)
+
+func killCommands() []command {
+	return []command{{
+		name:    "kill",
+		args:    "[SESSION]",
+		summary: "Stop every agent on this machine, or one run",
+		details: "Every tool call is refused until gate resume. No server is needed. A command that is already running goes on.\n\n" +
+			"SESSION is a run's id, as gate audit --json shows it.",
+		examples: []string{"gate kill"},
+		setup:    func(*flag.FlagSet) action { return killAgents },
+	}, {
+		name:     "resume",
+		args:     "[SESSION]",
+		summary:  "Let agents work again after gate kill",
+		details:  "Needs a terminal, so that an agent cannot do it. A kill that was set on a server is lifted there.",
+		examples: []string{"gate resume"},
+		setup:    func(*flag.FlagSet) action { return resumeAgents },
+	}, {
+		name: connect.WatchCommand,
+		setup: func(*flag.FlagSet) action {
+			return func(*console, []string) error {
+				cfg, _ := config.Load() // the hook reports a broken config; kills matter regardless
+				return connect.Watch(context.Background(), cfg)
+			}
+		},
+	}}
+}
+
+func killAgents(c *console, args []string) error {
+	scope, who, err := killScope(args)
+	if err != nil {
+		return err
+	}
+	if err := connect.LocalSwitch().SetKilled(scope, true); err != nil {
+		return err
+	}
+	c.printf("%s %s. Each tool call is refused until gate resume.\n", c.paint(red, "Stopped"), who)
+	return nil
+}
+
+func resumeAgents(c *console, args []string) error {
+	scope, who, err := killScope(args)
+	if err != nil {
+		return err
+	}
+	if err := c.needPerson("gate resume"); err != nil {
+		return err
+	}
+	local := connect.LocalSwitch()
+	switch {
+	case scope == policycache.Everything && local.AnyKilled():
+		err = local.ReplaceKills()
+	case !local.Killed(scope):
+		c.printf("gate kill had not stopped %s.\n", who)
+		tellOfServerKill(c)
+		return nil
+	case local.Killed(policycache.Everything):
+		return usageError("every agent is stopped, not one run; use gate resume alone")
+	default:
+		err = local.SetKilled(scope, false)
+	}
+	if err != nil {
+		return err
+	}
+	c.printf("%s %s.\n", c.paint(green, "Resumed"), who)
+	tellOfServerKill(c)
+	return nil
+}
+
+func tellOfServerKill(c *console) {
+	cfg, _ := config.Load()
+	if account, err := connect.Find(cfg); err == nil && !cfg.Offline && account.Cache().AnyKilled() {
+		c.printf("A kill from %s was on when last heard of. It can only be lifted there.\n", account.URL)
+	}
+}
+
+func killScope(args []string) (scope, who string, err error) {
+	switch {
+	case len(args) > 1:
+		return "", "", usageError("name one session, or none for every agent")
+	case len(args) == 1 && args[0] != "":
+		return args[0], "the run " + redact.Visible(args[0]), nil
+	}
+	return policycache.Everything, "the agents on this machine", nil
+}

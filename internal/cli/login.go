@@ -1,3 +1,247 @@
 package cli
 
-func loginCommands() []command { return nil }
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/skip2/go-qrcode"
+	"golang.org/x/term"
+
+	"agentgate/gate"
+	"agentgate/internal/config"
+	"agentgate/internal/connect"
+	"agentgate/redact"
+	"agentgate/remote"
+)
+
+type loginOptions struct {
+	url, key, topic        string
+	ntfy, noKeychain, test bool
+}
+
+func loginCommands() []command {
+	return []command{{
+		name:    "login",
+		summary: "Connect this machine to your phone",
+		details: "Connects to a gate-server or to Pushary. The key is asked for, or read from stdin, and checked with the server. " +
+			"It is kept in the keychain if there is one, else in a private file. A key in config.toml is moved there.\n\n" +
+			"With --ntfy, questions go through an ntfy server instead, and a QR code pairs the phone. " +
+			"For a server with access control, give --topic and this machine's access token as the key.",
+		examples: []string{
+			"gate login --url https://gate.example.com",
+			"gate login --url https://gate.example.com < key.txt",
+			"gate login --ntfy",
+			"gate login --ntfy --url https://ntfy.example.com --topic gate --key -",
+			"gate login --test",
+		},
+		setup: func(flags *flag.FlagSet) action {
+			var o loginOptions
+			flags.StringVar(&o.url, "url", "", "the server's `address`")
+			flags.StringVar(&o.key, "key", "", "the `key`, or - to read it, which keeps it out of the shell's history")
+			flags.BoolVar(&o.ntfy, "ntfy", false, "ask through ntfy (at "+connect.NtfyURL+" without --url)")
+			flags.StringVar(&o.topic, "topic", "", "the ntfy topic's `name`, in place of a random one; replies use NAME-reply")
+			flags.BoolVar(&o.noKeychain, "no-keychain", false, "keep the key in a private file")
+			flags.BoolVar(&o.test, "test", false, "send the connected phone a test question, and change nothing")
+			return o.run
+		},
+	}, {
+		name:     "logout",
+		summary:  "Disconnect this machine from your phone",
+		details:  "Forgets the saved key, with the server's policy and kill state. The key stays valid until it is revoked on the server.",
+		examples: []string{"gate logout"},
+		setup:    func(*flag.FlagSet) action { return logOut },
+	}}
+}
+
+func (o *loginOptions) run(c *console, args []string) error {
+	cfg, err := config.Load()
+	switch {
+	case len(args) > 0:
+		return usageError("gate login takes no arguments; give the address with --url")
+	case o.topic != "" && !o.ntfy:
+		return usageError("--topic goes with --ntfy")
+	case o.test && *o != loginOptions{test: true}:
+		return usageError("--test takes no other flag; log in first")
+	case err != nil:
+		return err
+	case cfg.Offline:
+		return fmt.Errorf("%s sets offline, so Gate contacts nobody; remove that line first", config.Path())
+	case o.test:
+		return testPhone(c, cfg)
+	}
+	ctx := context.Background()
+	pair := o.pairServer
+	if o.ntfy {
+		pair = o.pairNtfy
+	}
+	account, advice, err := pair(ctx, c, cfg)
+	if err != nil {
+		return err
+	}
+	saved, err := connect.Save(ctx, account, !o.noKeychain)
+	if err != nil {
+		return err
+	}
+	c.printf("%s to %s. The key is in %s.\n", c.paint(green, "Connected"), saved.URL, saved.Source)
+	c.printf("%sTry it with: gate login --test\n", advice)
+	if os.Getenv("GATE_KEY") != "" {
+		c.printf("GATE_KEY is set, and wins over this login wherever it is.\n")
+	}
+	if cfg.Approver.Key == "" {
+		return nil
+	}
+	if err := connect.RemoveConfigKey(cfg); err != nil {
+		return err
+	}
+	c.printf("Removed the plain key from %s.\n", config.Path())
+	return nil
+}
+
+// pairServer gets an address and a key, and proves them before anything is saved.
+func (o *loginOptions) pairServer(ctx context.Context, c *console, cfg config.Config) (_ connect.Account, advice string, err error) {
+	address, key := cmp.Or(o.url, os.Getenv("GATE_URL"), cfg.Approver.URL), o.key
+	if o.url == "" && key == "" {
+		// With no flags, keep a key that is lying in plain config or Pushary's places.
+		if found, err := connect.Find(cfg); err == nil && !found.Saved() {
+			address, key = found.URL, found.Secret.Key
+			c.printf("Using the key in %s.\n", found.Source)
+		}
+	}
+	if address == "" && c.interactive() {
+		address = c.prompt("Server's address (for Pushary, " + connect.PusharyURL + "):")
+	}
+	if address == "" {
+		return connect.Account{}, "", usageError("name the server with --url, or use --ntfy; see gate help login")
+	}
+	if address, err = remote.CleanURL(address); err != nil {
+		return connect.Account{}, "", err
+	}
+	if key == "" || key == "-" {
+		if key, err = readLoginKey(c); err != nil {
+			return connect.Account{}, "", err
+		}
+	}
+	server, err := remote.NewPushary(address, key)
+	if err != nil {
+		return connect.Account{}, "", err
+	}
+	said, err := server.Probe(ctx)
+	if err != nil {
+		return connect.Account{}, "", fmt.Errorf("%w; nothing was saved", err)
+	}
+	if said.Killed {
+		advice = "The server's kill switch is on, so every tool call is refused until it is lifted there.\n"
+	}
+	return connect.Account{URL: address, Secret: connect.Secret{Key: key}}, advice, nil
+}
+
+func (o *loginOptions) pairNtfy(ctx context.Context, c *console, _ config.Config) (_ connect.Account, advice string, _ error) {
+	address, err := remote.CleanURL(cmp.Or(o.url, connect.NtfyURL))
+	if err != nil {
+		return connect.Account{}, "", err
+	}
+	secret := connect.Secret{Key: o.key, AskTopic: cmp.Or(o.topic, "gate-"+rand.Text())}
+	secret.ReplyTopic = secret.AskTopic + "-reply"
+	if secret.Key == "-" {
+		if secret.Key, err = readLoginKey(c); err != nil {
+			return connect.Account{}, "", err
+		}
+	}
+	ntfy, err := remote.NewNtfy(address, secret.Key, secret.AskTopic, secret.ReplyTopic)
+	if err != nil {
+		return connect.Account{}, "", err
+	}
+	exposed, err := ntfy.Exposed(ctx)
+	switch {
+	case err != nil:
+		return connect.Account{}, "", fmt.Errorf("reading the reply topic: %w; nothing was saved (see docs/phone.md for access control)", err)
+	case exposed && len(secret.AskTopic) < 20:
+		return connect.Account{}, "", errors.New("that topic can be guessed and read, so others could approve; leave out --topic, or set up access control as docs/phone.md shows")
+	}
+	link := address + "/" + secret.AskTopic
+	code, err := qrcode.New(link, qrcode.Low)
+	if err != nil {
+		return connect.Account{}, "", err
+	}
+	ceiling := "This machine can ask but cannot read the questions, so an agent cannot approve itself."
+	if exposed {
+		ceiling = "Whoever learns that address can read and approve questions, an agent included.\nAccess control closes that gap: see docs/phone.md."
+	}
+	advice = fmt.Sprintf("\n%s\nOn the phone, scan this, or subscribe in the ntfy app to\n  %s\n\n%s\n", code.ToSmallString(false), link, ceiling)
+	return connect.Account{URL: address, Ntfy: true, Secret: secret}, advice, nil
+}
+
+// readLoginKey takes a key from the terminal without showing it, or from stdin.
+func readLoginKey(c *console) (string, error) {
+	const limit = 4096
+	var data []byte
+	var err error
+	if file, ok := c.in.(*os.File); ok && c.interactive() {
+		c.printf("Paste the key (it is not shown): ")
+		data, err = term.ReadPassword(int(file.Fd()))
+		c.printf("\n")
+	} else {
+		data, err = io.ReadAll(io.LimitReader(c.in, limit+1))
+	}
+	key := strings.TrimSpace(strings.TrimPrefix(string(data), "\ufeff"))
+	switch {
+	case err != nil:
+		return "", err
+	case len(data) > limit:
+		return "", fmt.Errorf("that is over %d bytes, too long for a key", limit)
+	case key == "":
+		return "", usageError("no key was given; paste it, pipe it in, or use --key")
+	}
+	return key, nil
+}
+
+func testPhone(c *console, cfg config.Config) error {
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
+	defer cancel()
+	account, err := connect.Find(cfg)
+	if err != nil {
+		return fmt.Errorf("%w; see gate help login", err)
+	}
+	approver, err := account.Dial(ctx, cfg)
+	if err != nil {
+		return err
+	}
+	c.printf("Asking through %s. Answer on the phone.\n", account.URL)
+	answer, err := approver.Ask(ctx, gate.Question{Agent: "Gate", Tool: "Test", Text: "This is a test. Nothing will run."})
+	switch {
+	case err != nil:
+		return err
+	case answer.Why != "":
+		return errors.New(redact.Visible(answer.Why))
+	}
+	c.printf("The phone answered: %s.\n", answer.Verdict)
+	return nil
+}
+
+func logOut(c *console, args []string) error {
+	if len(args) > 0 {
+		return usageError("gate logout takes no arguments")
+	}
+	had, err := connect.Logout(context.Background())
+	if err != nil {
+		return err
+	}
+	if had {
+		c.printf("Logged out.\n")
+	} else {
+		c.printf("This machine was not logged in.\n")
+	}
+	cfg, _ := config.Load()
+	if account, err := connect.Find(cfg); err == nil {
+		c.printf("Gate still uses the key in %s, for %s. Remove it there to disconnect.\n", account.Source, account.URL)
+	}
+	return nil
+}

@@ -1,0 +1,193 @@
+package gate
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentgate/internal/wellknown"
+)
+
+// Limits on what a Question or an Answer carries, in bytes but for maxStakes.
+const (
+	maxSource  = 1 << 20
+	maxText    = 4000
+	maxStakes  = 6
+	maxName    = 100
+	maxNote    = 300
+	maxMessage = 2000
+)
+
+// A Question is a call as a person is shown it. In every field secrets are
+// hidden and invisible characters are spelled out.
+type Question struct {
+	Agent   string     // such as "Claude Code"
+	Project string     // the project folder's name, never its path
+	Session string     // the host's id for the agent run
+	Tool    string     // the host's name for the tool
+	Kind    ActionKind // of the call's first action
+
+	Text   string   // the command, or the call in words; at most 4000 bytes
+	Marks  []Span   // the risky parts of Text, in order
+	Cut    bool     // Text is not the whole call
+	Stakes []string // what the call would do, such as "discards changes in 3 files"
+	Undo   string   // whether that can be taken back, if known
+
+	// Commands holds each risky command of the line by itself, for matching rules.
+	Commands []string
+	// Waivable says that a rule may approve the call with no person looking:
+	// Commands accounts for every risk, and the kill switch is known to be off.
+	Waivable bool
+}
+
+// Label names the agent and its project, as in "VS Code - app".
+func (q Question) Label() string {
+	if q.Project == "" {
+		return q.Agent
+	}
+	return q.Agent + " - " + q.Project
+}
+
+func newQuestion(call Call, judged Decision) (Question, error) {
+	risks := slices.DeleteFunc(slices.Clone(judged.Findings), func(f Finding) bool { return f.Verdict != Ask })
+	shorten := pathShortener(judged.Project)
+	text, marks, whole := callText(call, risks, shorten)
+	if len(text) > maxSource {
+		return Question{}, fmt.Errorf("the call is over %d MiB, too long to show", maxSource>>20)
+	}
+	q := Question{
+		Agent:   presentable(cmp.Or(call.Agent, call.Host, "Agent"), maxName),
+		Session: sessionID(call.Session),
+		Tool:    presentable(call.Tool, maxName),
+		Cut:     !whole,
+		Stakes:  questionStakes(call, judged, risks, shorten),
+		Undo:    presentable(shorten(judged.Undo), maxNote),
+	}
+	if dir := cmp.Or(judged.Project, call.Dir); dir != "" {
+		q.Project = presentable(dir[strings.LastIndexAny(strings.TrimRight(dir, `/\`), `/\`)+1:], maxName)
+	}
+	if len(call.Actions) > 0 {
+		q.Kind = call.Actions[0].Kind
+	}
+	q.Text, q.Marks = hideAround(text, marks)
+	q.Commands, q.Waivable = riskyCommands(risks)
+	return q.Shortened(maxText), nil
+}
+
+// sessionID leaves the host's id as it is: a server stops a run by it, and
+// redaction could take a random id for a secret.
+func sessionID(id string) string {
+	if len(id) > 200 || strings.ContainsFunc(id, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return ""
+	}
+	return id
+}
+
+func riskyCommands(risks []Finding) (commands []string, waivable bool) {
+	waivable = len(risks) > 0
+	for _, risk := range risks {
+		if risk.Command == "" || len(risk.Command) > maxText || risk.Rule == "config" || risk.Rule == "limit" {
+			waivable = false
+			continue
+		}
+		commands = append(commands, presentable(risk.Command, maxSource))
+	}
+	return slices.Compact(commands), waivable
+}
+
+func questionStakes(call Call, judged Decision, risks []Finding, shorten func(string) string) []string {
+	var stakes []string
+	seen := map[string]bool{}
+	for _, risk := range risks {
+		if !seen[risk.Summary] && len(stakes) < maxStakes {
+			stakes = append(stakes, presentable(shorten(risk.Summary), maxNote))
+		}
+		seen[risk.Summary] = true
+	}
+	if more := len(seen) - len(stakes); more > 0 {
+		stakes = append(stakes, fmt.Sprintf("and %d more", more))
+	}
+	if len(stakes) == 0 && judged.Reason != "" {
+		stakes = append(stakes, presentable(shorten(judged.Reason), maxNote))
+	}
+	if len(call.Actions) > 0 && call.Actions[0].Dir != "" && call.Actions[0].Dir != judged.Project {
+		stakes = append(stakes, presentable("runs in "+shorten(call.Actions[0].Dir), maxNote))
+	}
+	return stakes
+}
+
+// callText puts a call into words, one action a line, and marks its risky parts.
+func callText(call Call, risks []Finding, shorten func(string) string) (text string, marks []Span, whole bool) {
+	if len(call.Actions) == 1 && call.Actions[0].Kind == RunCommand {
+		for _, risk := range risks {
+			marks = append(marks, Span{risk.Start, risk.End})
+		}
+		return call.Actions[0].Command, marks, true
+	}
+	lines, whole := []string{}, true
+	for _, action := range call.Actions {
+		lines = append(lines, actionText(action, shorten))
+	}
+	// New content comes last, so that it cannot push a path out of sight.
+	room := maxSource / 2
+	for _, action := range call.Actions {
+		switch {
+		case action.Content == "":
+		case len(action.Content) > room || wellknown.Secrecy(filepath.ToSlash(action.Path)) != wellknown.Plain:
+			whole = false
+		default:
+			lines = append(lines, "\nNew text in "+shorten(action.Path)+":", action.Content)
+			room -= len(action.Content)
+		}
+	}
+	text = cmp.Or(strings.Join(lines, "\n"), call.Tool)
+	for _, risk := range risks[:min(len(risks), maxStakes)] {
+		part := cmp.Or(risk.Command, shorten(risk.Target))
+		if i := strings.Index(text, part); i >= 0 {
+			marks = append(marks, Span{i, i + len(part)})
+		}
+	}
+	return text, marks, whole
+}
+
+func actionText(a Action, shorten func(string) string) string {
+	if a.Kind == RunCommand {
+		return a.Command
+	}
+	words := []string{string(a.Kind), a.Server, a.Name, shorten(a.Path), a.Glob, a.URL, a.Query, a.Input}
+	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " ")
+}
+
+// pathShortener keeps the place of the project and of home on this machine out
+// of Gate's own words. A command is never shortened: it is shown as it will run.
+func pathShortener(project string) func(string) string {
+	home, _ := os.UserHomeDir()
+	return func(text string) string {
+		return replaceFolder(replaceFolder(text, project, "."), home, "~")
+	}
+}
+
+// replaceFolder replaces folder where it starts a path and is whole.
+func replaceFolder(text, folder, with string) string {
+	if len(folder) <= len(`C:\`) {
+		return text
+	}
+	var out strings.Builder
+	for {
+		before, after, found := strings.Cut(text, folder)
+		out.WriteString(before)
+		if !found {
+			return out.String()
+		}
+		starts := before == "" || strings.ContainsAny(before[len(before)-1:], " \"'`(")
+		if starts && (after == "" || strings.ContainsAny(after[:1], "/\\ \"'`),;:")) {
+			out.WriteString(with)
+		} else {
+			out.WriteString(folder)
+		}
+		text = after
+	}
+}

@@ -1,0 +1,92 @@
+package connect
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"agentgate/gate"
+	"agentgate/internal/config"
+	"agentgate/remote"
+)
+
+// A Check is one line of gate doctor.
+type Check struct {
+	Name   string
+	OK     bool
+	Detail string
+	Fix    string
+}
+
+// Diagnose checks the kill switch, key, server and phone. It asks no person
+// anything. Having no approver is a choice, and not a failure.
+func Diagnose(ctx context.Context, cfg config.Config) []Check {
+	var checks []Check
+	if LocalSwitch().AnyKilled() {
+		checks = append(checks, Check{Name: "kill switch", Detail: "gate kill has stopped agents on this machine", Fix: "gate resume"})
+	}
+	if cfg.Offline {
+		return append(checks, Check{Name: "approver", OK: true, Detail: "none, because " + config.Path() + " sets offline"})
+	}
+	account, err := Find(cfg)
+	if errors.Is(err, gate.ErrNoApprover) {
+		return append(checks, Check{Name: "approver", OK: true, Detail: "none, so questions stay at the desk; gate login connects a phone"})
+	}
+	var approver gate.Approver
+	if err == nil {
+		approver, err = account.Dial(ctx, cfg)
+	}
+	if err != nil {
+		return append(checks, Check{Name: "key", Detail: err.Error(), Fix: "gate login"})
+	}
+	if cfg.Approver.Key != "" {
+		checks = append(checks, Check{Name: "key", Detail: "in plain text in " + config.Path(), Fix: "gate login, which moves it"})
+	} else {
+		checks = append(checks, Check{Name: "key", OK: true, Detail: "from " + account.Source})
+	}
+	if ntfy, ok := approver.(*remote.Ntfy); ok {
+		return append(checks, diagnoseNtfy(ctx, ntfy, account.URL))
+	}
+	return append(checks, diagnoseServer(ctx, approver.(*remote.Pushary), account.URL)...)
+}
+
+func diagnoseServer(ctx context.Context, server *remote.Pushary, address string) []Check {
+	said, err := server.Probe(ctx)
+	if err != nil {
+		return []Check{unreachable(err)}
+	}
+	reach := "a kill is seen at the next risky call"
+	if said.Watchable {
+		reach = "its kill switch is watched"
+	}
+	checks := []Check{{Name: "server", OK: true, Detail: address + " takes the key; " + reach}}
+	if said.Killed {
+		checks = append(checks, Check{Name: "kill switch", Detail: "the server has stopped this machine's agents", Fix: "lift it at " + address})
+	}
+	switch {
+	case said.Paired == nil:
+		return append(checks, Check{Name: "phone", OK: true, Detail: "the server does not say whether one is paired; gate login --test asks it a question"})
+	case *said.Paired:
+		return append(checks, Check{Name: "phone", OK: true, Detail: "a device is signed in"})
+	}
+	return append(checks, Check{Name: "phone", Detail: "no device is signed in", Fix: "run gate-server link on the server, and open the link on the phone"})
+}
+
+func diagnoseNtfy(ctx context.Context, ntfy *remote.Ntfy, address string) Check {
+	exposed, err := ntfy.Exposed(ctx)
+	switch {
+	case err != nil:
+		return unreachable(err)
+	case exposed:
+		return Check{Name: "server", OK: true, Detail: "ntfy at " + address + "; whoever learns the topic's name can approve"}
+	}
+	return Check{Name: "server", OK: true, Detail: "ntfy at " + address + "; this machine can ask but cannot approve"}
+}
+
+func unreachable(err error) Check {
+	fix := "check the address, the network and HTTPS_PROXY"
+	if refusal, ok := errors.AsType[*remote.StatusError](err); ok && (refusal.Code == http.StatusUnauthorized || refusal.Code == http.StatusForbidden) {
+		fix = "make a new key, then gate login"
+	}
+	return Check{Name: "server", Detail: err.Error(), Fix: fix}
+}

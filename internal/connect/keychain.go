@@ -1,0 +1,69 @@
+package connect
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/zalando/go-keyring"
+)
+
+const (
+	keychainService = "gate"
+	// keychainWait leaves a person at the desk time to unlock it.
+	keychainWait = 15 * time.Second
+)
+
+func keychainGet(ctx context.Context, id string) (Secret, error) {
+	var secret Secret
+	text, err := unlessLocked(ctx, func() (string, error) { return keyring.Get(keychainService, id) })
+	if err == nil {
+		err = json.Unmarshal([]byte(text), &secret)
+	}
+	if err != nil {
+		return Secret{}, fmt.Errorf("the keychain did not give Gate's key (%w); the person can unlock it, or log in again with --no-keychain", err)
+	}
+	return secret, nil
+}
+
+func keychainSet(ctx context.Context, id string, secret Secret) error {
+	data, err := json.Marshal(secret)
+	if err == nil {
+		_, err = unlessLocked(ctx, func() (string, error) { return "", keyring.Set(keychainService, id, string(data)) })
+	}
+	return err
+}
+
+func keychainDelete(ctx context.Context, id string) error {
+	_, err := unlessLocked(ctx, func() (string, error) { return "", keyring.Delete(keychainService, id) })
+	if err != nil && !errors.Is(err, keyring.ErrNotFound) {
+		return fmt.Errorf("the key is still in the keychain, under %q; delete it there: %w", keychainService, err)
+	}
+	return nil
+}
+
+// unlessLocked gives up on a keychain that waits at an unlock prompt, which
+// cannot be cancelled. It spends at most half of the time that ctx has left.
+func unlessLocked(ctx context.Context, use func() (string, error)) (string, error) {
+	wait := keychainWait
+	if deadline, ok := ctx.Deadline(); ok {
+		wait = min(wait, time.Until(deadline)/2)
+	}
+	ctx, cancel := context.WithTimeout(ctx, wait)
+	defer cancel()
+	var text string
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		text, err = use()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return text, err
+	case <-ctx.Done():
+		return "", errors.New("it is locked or does not answer")
+	}
+}
