@@ -1,3 +1,98 @@
 package cli
 
-func hookCommands() []command { return nil }
+import (
+	"cmp"
+	"context"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"agentgate/gate"
+	"agentgate/hooks"
+	"agentgate/internal/config"
+	"agentgate/internal/pipeline"
+)
+
+// hookDeadline leaves a margin under the 60 s that gate install gives the hook.
+const hookDeadline = 55 * time.Second
+
+func hookCommands() []command {
+	return []command{{
+		name:    "hook",
+		summary: "answer one tool call from an agent host",
+		details: "Hosts run this before and after each tool call, with the call as JSON on stdin; gate install sets that up. " +
+			"The answer is in the host's own shape. If anything goes wrong, it is a question that names the cause.\n\n" +
+			"GATE_DEADLINE sets the deadline too; if both are given, the shorter counts.",
+		examples: []string{"gate hook --host claude --deadline 55s < call.json"},
+		setup: func(flags *flag.FlagSet) action {
+			host := flags.String("host", "", "the `host` to answer if stdin cannot tell")
+			// Text, because a usage error would not be an answer.
+			deadline := flags.String("deadline", "", "answer within this `duration` (default 55s)")
+			return func(c *console, args []string) error { return runHook(c, *host, *deadline, args) }
+		},
+	}}
+}
+
+func runHook(c *console, host, deadline string, args []string) error {
+	hook := pipeline.Hook{Host: strings.ToLower(host), SelfTest: os.Getenv("GATE_SELFTEST") == "1", Interruptible: untilSignal}
+	hook.Deadline, hook.Misuse = shortestDeadline(deadline, os.Getenv("GATE_DEADLINE"))
+	switch {
+	case len(args) > 0:
+		hook.Misuse = fmt.Errorf("the hook's line has an unexpected %q; run gate install again", args[0])
+	case host != "" && !slices.Contains(hooks.Names(), hook.Host):
+		hook.Misuse = fmt.Errorf("--host is %q, not one of %s", host, strings.Join(hooks.Names(), ", "))
+	}
+	hook.NewGate = func(cfg config.Config, cfgErr error) *gate.Gate {
+		return &gate.Gate{}
+	}
+	reply, stops := hook.Run(c.in)
+	return deliver(c, reply, stops)
+}
+
+// shortestDeadline never lets the environment outlast the flag, which was
+// written together with the host's timeout.
+func shortestDeadline(flagged, env string) (deadline time.Duration, misuse error) {
+	for _, setting := range [][2]string{{"--deadline", flagged}, {"GATE_DEADLINE", env}} {
+		name, text := setting[0], strings.TrimSpace(setting[1])
+		if text == "" {
+			continue
+		}
+		if d, err := time.ParseDuration(text); err != nil || d <= 0 {
+			misuse = fmt.Errorf("%s is %q, not a duration such as 55s", name, text)
+		} else {
+			deadline = min(d, cmp.Or(deadline, d))
+		}
+	}
+	return cmp.Or(deadline, hookDeadline), misuse
+}
+
+// untilSignal catches signals for the rest of the process's life, so that the
+// question is withdrawn and the answer printed. Doing so starts a thread,
+// which an ordinary call is spared.
+func untilSignal(ctx context.Context) context.Context {
+	ctx, _ = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	return ctx
+}
+
+// deliver prints the one answer. If one that stops the call cannot be printed,
+// exit code 2 with text on stderr is a deny on every host.
+func deliver(c *console, reply hooks.Reply, stops bool) error {
+	if stops {
+		signal.Ignore(syscall.SIGPIPE)
+	}
+	if reply.Stdout != "" {
+		if _, err := io.WriteString(c.out, reply.Stdout); err != nil && stops {
+			reply.Stderr, reply.Code = fmt.Sprintf("Gate stopped this call, and could not print why: %v\n", err), 2
+		}
+	}
+	if reply.Stderr != "" {
+		_, _ = io.WriteString(c.err, reply.Stderr)
+	}
+	return exitCode(reply.Code)
+}

@@ -1,0 +1,168 @@
+package hooks
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"agentgate/gate"
+	"agentgate/internal/patch"
+)
+
+// arguments are a tool's input. The first that is missing or of the wrong type
+// is kept in err, so that each host's table of tools reads without checks.
+type arguments struct {
+	gjson.Result
+	err      error
+	external bool // the tool belongs to an MCP server
+}
+
+func (a *arguments) fail(format string, args ...any) {
+	a.err = cmp.Or(a.err, fmt.Errorf(format, args...))
+}
+
+// optional returns the first of the named fields that holds text.
+func (a *arguments) optional(names ...string) string { return a.textIn(a.Result, names...) }
+
+func (a *arguments) textIn(from gjson.Result, names ...string) string {
+	for _, name := range names {
+		switch value := from.Get(name); {
+		case value.Type != gjson.String && value.Type != gjson.Null:
+			a.fail("%q is not text", name)
+		case value.Str != "":
+			return value.Str
+		}
+	}
+	return ""
+}
+
+// required is like optional, for a field without which the call cannot be judged.
+func (a *arguments) required(names ...string) string {
+	text := a.optional(names...)
+	if text == "" && a.Get(names[0]).Type != gjson.String {
+		a.fail("%q is missing", names[0])
+	}
+	return text
+}
+
+// list returns a field that holds one text or several.
+func (a *arguments) list(name string) []string {
+	var texts []string
+	for _, value := range a.Get(name).Array() {
+		if value.Type != gjson.String {
+			a.fail("%q is not a list of text", name)
+		}
+		texts = append(texts, value.Str)
+	}
+	return texts
+}
+
+// Hosts rename these fields between versions and borrow each other's tools,
+// so every known spelling is accepted from all of them.
+
+func (a *arguments) path() string {
+	return a.required("file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file", "dirPath")
+}
+
+func (a *arguments) content() string {
+	return a.optional("content", "contents", "file_text", "new_string", "newString", "new_str", "new_source", "code")
+}
+
+func (a *arguments) shell(shell gate.Shell) []gate.Action {
+	return one(gate.Action{Kind: gate.RunCommand, Shell: shell, Command: a.required("command"), Dir: a.workDir()})
+}
+
+func (a *arguments) workDir() string {
+	return a.optional("cwd", "working_directory", "workdir", "dir_path", "directory")
+}
+
+func (a *arguments) file(kind gate.ActionKind) []gate.Action {
+	action := gate.Action{Kind: kind, Path: a.path()}
+	if kind == gate.WriteFile || kind == gate.EditFile {
+		action.Content = a.content()
+	}
+	return one(action)
+}
+
+// edits is for a list of replacements, each with its own path or under a common one.
+func (a *arguments) edits(name string) []gate.Action {
+	var actions []gate.Action
+	common := a.optional("file_path")
+	for _, value := range a.Get(name).Array() {
+		edit := arguments{Result: value}
+		path := common
+		if path == "" {
+			path = edit.path()
+		}
+		actions = append(actions, gate.Action{Kind: gate.EditFile, Path: path, Content: edit.content()})
+		a.err = cmp.Or(a.err, edit.err)
+	}
+	if actions == nil {
+		return a.file(gate.EditFile)
+	}
+	return actions
+}
+
+func (a *arguments) folder() string { return a.optional("path", "dir_path", "file_path") }
+
+func (a *arguments) listing() []gate.Action {
+	return one(gate.Action{Kind: gate.ListFiles, Path: a.folder()})
+}
+
+func (a *arguments) search() []gate.Action {
+	return one(gate.Action{
+		Kind: gate.SearchFiles, Path: a.folder(), Query: a.optional("pattern", "query"),
+		Glob: a.optional("glob", "includePattern", "include_pattern", "include"),
+	})
+}
+
+func (a *arguments) fetch() []gate.Action { return fetches(a.required("url")) }
+
+func (a *arguments) webSearch() []gate.Action {
+	return one(gate.Action{Kind: gate.SearchWeb, Query: a.optional("query", "search_term", "searchTerm")})
+}
+
+func fetches(urls ...string) []gate.Action {
+	var actions []gate.Action
+	for _, url := range urls {
+		actions = append(actions, gate.Action{Kind: gate.FetchURL, URL: url})
+	}
+	return actions
+}
+
+func (a *arguments) patchText() string {
+	if a.Type == gjson.String {
+		return a.Str
+	}
+	return cmp.Or(a.Get("input").Str, a.Get("patch").Str, a.Get("command").Str)
+}
+
+// patch gives an action for each file that a patch touches.
+func (a *arguments) patch() []gate.Action {
+	var actions []gate.Action
+	for _, change := range patch.Parse(a.patchText()) {
+		action := gate.Action{Kind: gate.EditFile, Path: change.Path, Content: change.Added}
+		switch change.Op {
+		case patch.Add:
+			action.Kind = gate.WriteFile
+		case patch.Delete:
+			action.Kind = gate.DeleteFile
+		}
+		actions = append(actions, action)
+		if change.MoveTo != "" {
+			actions = append(actions, gate.Action{Kind: gate.WriteFile, Path: change.MoveTo, Content: change.Added})
+		}
+	}
+	if actions == nil {
+		a.fail("the patch names no file")
+	}
+	return actions
+}
+
+func (a *arguments) isPatch() bool {
+	return strings.HasPrefix(strings.TrimSpace(a.patchText()), "*** Begin Patch")
+}
+
+func one(action gate.Action) []gate.Action { return []gate.Action{action} }

@@ -1,0 +1,110 @@
+package hooks
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"agentgate/gate"
+)
+
+// Copilot sends camelCase or Claude Code's spelling, after the spelling of the
+// event in the hook file. The answer is the same for both.
+func copilot() host {
+	return host{
+		name: "copilot", agent: "GitHub Copilot", prompts: true,
+		sent: func(p gjson.Result) bool { return p.Get("toolName").Exists() || p.Get("timestamp").Exists() },
+		read: copilotRead,
+		answer: func(r *Request, verdict gate.Verdict, reason, input string) Reply {
+			if r.guessed {
+				return eitherHarness(verdict, reason)
+			}
+			return printed(object("permissionDecision", opinion(verdict), "permissionDecisionReason", quote(reason), "modifiedArgs", input))
+		},
+		report: func(r *Request, s *screening) Reply {
+			var result string
+			if text := s.replaced(r.output); text != "" {
+				result = object("resultType", `"success"`, "textResultForLlm", text)
+			}
+			return printed(object("modifiedResult", result, "additionalContext", quote(s.warning())))
+		},
+	}
+}
+
+func copilotRead(r *Request, p gjson.Result) {
+	readCommon(r, p)
+	r.output = p.Get("tool_result.text_result_for_llm")
+	if r.Event == "" {
+		r.Event, r.Call.Tool, r.Call.Session = "preToolUse", p.Get("toolName").Str, p.Get("sessionId").Str
+		r.input.Result, r.input.err = unwrap(p.Get("toolArgs"))
+		if result := p.Get("toolResult"); result.IsObject() {
+			r.Event, r.Stage, r.output = "postToolUse", After, result.Get("textResultForLlm")
+		}
+	}
+	r.Call.Actions = copilotTool(r.Call.Tool, &r.input)
+	r.rewritable = strings.EqualFold(r.Call.Tool, "bash")
+}
+
+func copilotTool(name string, in *arguments) []gate.Action {
+	switch name {
+	case "bash":
+		return in.shell(gate.POSIX)
+	case "powershell":
+		return in.shell(gate.PowerShell)
+	case "Bash": // also for PowerShell
+		return in.shell(gate.AnyShell)
+	case "write_bash", "write_powershell": // typed into a live shell
+		return one(gate.Action{Kind: gate.RunCommand, Command: strings.ReplaceAll(in.optional("input"), "{enter}", "\n")})
+	case "view":
+		return in.file(gate.ReadFile)
+	case "create":
+		return in.file(gate.WriteFile)
+	case "edit", "str_replace_editor", "Edit":
+		return copilotEdit(in)
+	case "apply_patch":
+		return in.patch()
+	case "grep", "rg", "Grep":
+		return copilotSearch(in)
+	case "glob":
+		return in.listing()
+	case "web_fetch":
+		return in.fetch()
+	case "web_search":
+		return in.webSearch()
+	case "task", "report_intent", "update_todo", "ask_user":
+		return nil
+	}
+	if strings.Contains(name, "-") {
+		return in.mcp("", name) // <server>-<tool>, and either may have a hyphen of its own
+	}
+	return claudeTool(name, in)
+}
+
+// copilotEdit is for the editor tools, which also patch, view and create.
+func copilotEdit(in *arguments) []gate.Action {
+	switch command := in.optional("command"); {
+	case in.isPatch():
+		return in.patch()
+	case command == "view":
+		return in.file(gate.ReadFile)
+	case command == "create":
+		return in.file(gate.WriteFile)
+	}
+	return in.file(gate.EditFile)
+}
+
+// copilotSearch takes one path or several.
+func copilotSearch(in *arguments) []gate.Action {
+	search := in.search()[0]
+	var actions []gate.Action
+	for _, path := range in.list("paths") {
+		action := search
+		action.Path = cmp.Or(path, ".")
+		actions = append(actions, action)
+	}
+	if actions == nil || search.Path != "" {
+		actions = append(actions, search)
+	}
+	return actions
+}

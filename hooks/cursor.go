@@ -1,0 +1,105 @@
+package hooks
+
+import (
+	"cmp"
+	"os"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"agentgate/gate"
+	"agentgate/internal/pathname"
+)
+
+// Cursor fires preToolUse for every tool, and an event of its own for a shell
+// command, an MCP tool or a read. Only the first two of those can ask.
+func cursor() host {
+	return host{
+		name: "cursor", agent: "Cursor",
+		sent: func(p gjson.Result) bool {
+			return p.Get("cursor_version").Exists() || p.Get("workspace_roots").Exists()
+		},
+		read: cursorRead,
+		answer: func(_ *Request, verdict gate.Verdict, reason, input string) Reply {
+			// Cursor has no "no opinion", and takes silence for a failure.
+			if verdict == gate.Pass || verdict == gate.Allow {
+				return printed(object("permission", `"allow"`, "updated_input", input))
+			}
+			// Which of the messages reaches the agent varies by version.
+			return printed(object("permission", opinion(verdict), "user_message", quote(reason), "agent_message", quote(reason), "updated_input", input))
+		},
+		report: cursorReport,
+	}
+}
+
+func cursorRead(r *Request, p gjson.Result) {
+	readCommon(r, p)
+	r.Call.Session = cmp.Or(p.Get("conversation_id").Str, r.Call.Session)
+	for _, root := range p.Get("workspace_roots").Array() {
+		r.Call.Roots = append(r.Call.Roots, cursorPath(root.Str))
+	}
+	if dir := os.Getenv("CURSOR_PROJECT_DIR"); r.Call.Roots == nil && dir != "" {
+		r.Call.Roots = []string{cursorPath(dir)}
+	}
+	if r.Call.Dir = cursorPath(r.Call.Dir); r.Call.Dir == "" && r.Call.Roots != nil {
+		r.Call.Dir = r.Call.Roots[0]
+	}
+	switch r.Event {
+	case "beforeShellExecution":
+		r.Stage, r.Call.Tool, r.input, r.CanAsk = Before, "Shell", arguments{Result: p}, true
+		r.Call.Actions = one(gate.Action{Kind: gate.RunCommand, Command: r.input.required("command")})
+	case "beforeReadFile":
+		r.Stage, r.Call.Tool, r.input = Before, "Read", arguments{Result: p}
+		r.Call.Actions = r.input.file(gate.ReadFile)
+	case "beforeMCPExecution": // its "command" launches the server, and is not the agent's
+		r.Stage, r.CanAsk = Before, true
+		r.Call.Actions = r.input.mcp(p.Get("mcp_server_name").Str, r.Call.Tool)
+	case "afterShellExecution", "afterMCPExecution", "afterFileEdit": // postToolUse reports the same calls
+		r.Stage = Unrelated
+	default:
+		r.output = p.Get("tool_output")
+		r.Call.Actions = cursorTool(r.Call.Tool, &r.input)
+		r.rewritable = r.Call.Tool == "Shell"
+	}
+}
+
+func cursorPath(path string) string {
+	if pathname.IsWindows(path) {
+		return pathname.FromWindows(path)
+	}
+	return path
+}
+
+func cursorTool(name string, in *arguments) []gate.Action {
+	switch name {
+	case "Shell":
+		return in.shell(gate.AnyShell)
+	case "Delete":
+		return in.file(gate.DeleteFile)
+	case "StrReplace":
+		return in.file(gate.EditFile)
+	case "ApplyPatch":
+		return in.patch()
+	}
+	if tool, ok := strings.CutPrefix(name, "MCP:"); ok {
+		return in.mcp("", tool)
+	}
+	return claudeTool(name, in)
+}
+
+func cursorReport(r *Request, s *screening) Reply {
+	if r.Event == "beforeSubmitPrompt" {
+		return printed(`{"continue":true}`)
+	}
+	output := r.output
+	if inner, err := unwrap(output); err == nil {
+		output = inner
+	}
+	var replaced string
+	if r.input.external {
+		replaced = s.replaced(output)
+	} else {
+		s.inspect(output)
+	}
+	return printed(cmp.Or(object("updated_mcp_tool_output", replaced, "additional_context", quote(s.warning())), "{}"))
+}

@@ -1,0 +1,182 @@
+// Package hooks speaks the hook dialects of coding agents: VS Code, GitHub
+// Copilot, Cursor, Claude Code, Gemini CLI, Codex and Windsurf.
+//
+// [Read] turns a host's stdin into a [Request], whose Call a gate.Gate can
+// judge. [Request.Answer] turns the decision into the [Reply] that this host,
+// and no other, understands. Reading is lenient about what hosts add, and
+// strict about anything that could make Gate judge a different call than the
+// one that runs.
+package hooks
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"agentgate/gate"
+)
+
+// A host is one dialect. To add one, write its file and list it in hosts.
+type host struct {
+	name, agent string
+	// sent reports whether the payload is this host's, given that no earlier host claimed it.
+	sent func(payload gjson.Result) bool
+	// read fills in the request. It reports bad arguments through r.input.
+	read func(r *Request, payload gjson.Result)
+	// answer gives a verdict on a call. Input, if not empty, replaces the call's arguments.
+	answer func(r *Request, verdict gate.Verdict, reason, input string) Reply
+	// report hands back a tool's screened output.
+	report func(r *Request, s *screening) Reply
+	// prompts says that the host stops for "ask".
+	prompts bool
+}
+
+// hosts lists the dialects in the order in which they are tried.
+func hosts() []host {
+	return []host{windsurf(), cursor(), gemini(), codex(), vscode(), copilot(), claude()}
+}
+
+// Names returns the hosts' short names, in alphabetical order.
+func Names() []string {
+	var names []string
+	for _, h := range hosts() {
+		names = append(names, h.name)
+	}
+	slices.Sort(names)
+	return names
+}
+
+// A Stage is the moment at which a host runs a hook.
+type Stage int
+
+// The stages. The zero value is Before, so that an unknown event is judged.
+const (
+	Before    Stage = iota // the call has not run, and can be stopped
+	Prompting              // the host is about to ask about the call itself
+	After                  // the call has run
+	Unrelated              // the event is not about a tool
+)
+
+// A Request is one run of a hook.
+type Request struct {
+	Call  gate.Call
+	Stage Stage
+	Event string // the host's name for the event
+	// Stamp is the host's timestamp, which hooks that fire for one call have in common.
+	Stamp string
+	// CanAsk says that the host has a prompt for this event. If not, Answer turns Ask into Deny.
+	CanAsk bool
+
+	host       host
+	input      arguments
+	output     gjson.Result
+	rewritable bool // input has a "command" that the host lets a hook replace
+	guessed    bool // stdin was too broken to be sure of the host
+}
+
+// A Reply is what the hook's process prints, and its exit code.
+type Reply struct {
+	Stdout, Stderr string
+	Code           int
+}
+
+// Read reads one JSON object, without waiting for the end of the stream. The
+// host is recognised from it; named, which may be empty, is for when it cannot be.
+//
+// The Request is never nil. With an error its Call must not be judged, but it
+// can still be answered in a shape that stops the call.
+func Read(stdin io.Reader, named string) (*Request, error) {
+	text, err := readObject(stdin)
+	whole := err == nil
+	if whole {
+		err = checkObject(text)
+	}
+	payload := gjson.Parse(text)
+	all := hosts()
+	i := slices.IndexFunc(all, func(h host) bool { return h.sent(payload) })
+	r := Unread(named)
+	// Claude Code is known by what it lacks, which a fragment cannot show.
+	if i >= 0 && (whole || all[i].name != "claude") {
+		r = newRequest(all[i])
+		r.guessed = !whole
+	}
+	r.Stamp = payload.Get("timestamp").String()
+	r.host.read(r, payload)
+	if r.Call.Dir == "" {
+		r.Call.Dir, _ = os.Getwd() // without a folder, relative paths are judged as unknown
+	}
+	if err == nil && (r.Stage == Before || r.Stage == Prompting) {
+		err = r.problem()
+	}
+	if err != nil {
+		r.Call.Actions, r.output, r.rewritable = nil, gjson.Result{}, false
+	}
+	return r, err
+}
+
+// Unread returns a Request for answering the named host when stdin never
+// arrived. An unknown name gives Claude Code's shape, which most hosts accept.
+func Unread(named string) *Request {
+	all := hosts()
+	r := newRequest(claude())
+	if i := slices.IndexFunc(all, func(h host) bool { return h.name == named }); i >= 0 {
+		r = newRequest(all[i])
+	}
+	r.guessed = true
+	return r
+}
+
+func newRequest(h host) *Request {
+	return &Request{host: h, CanAsk: h.prompts, Call: gate.Call{Host: h.name, Agent: h.agent}}
+}
+
+func (r *Request) problem() error {
+	switch {
+	case r.Call.Tool == "":
+		return errors.New("stdin names no tool")
+	case r.input.err != nil:
+		return fmt.Errorf("in the call's arguments, %w", r.input.err)
+	}
+	return nil
+}
+
+// Answer gives the decision in the host's shape. Pass is never sent as
+// "allow" to a host where that would skip the user's own prompts.
+func (r *Request) Answer(d gate.Decision) Reply { return r.answer(d, "") }
+
+// Rewrite is like Answer, and has the host run wrap's version of a shell
+// command instead. Where the host cannot rewrite a call without approving it,
+// or wrap declines, it is the same as Answer.
+func (r *Request) Rewrite(d gate.Decision, wrap func(command string) (string, bool)) Reply {
+	if !r.rewritable || r.Stage != Before || r.Call.Actions[0].Shell == gate.PowerShell {
+		return r.Answer(d)
+	}
+	wrapped, ok := wrap(r.Call.Actions[0].Command)
+	if !ok {
+		return r.Answer(d)
+	}
+	return r.answer(d, withField(r.input.Result, "command", quote(wrapped)))
+}
+
+func (r *Request) answer(d gate.Decision, input string) Reply {
+	verdict, reason := d.Verdict, shorten(d.Reason)
+	switch {
+	case r.Stage == After || r.Stage == Unrelated:
+		return r.host.report(r, &screening{})
+	case r.Stage == Prompting:
+		return permissionReply(verdict, reason)
+	case verdict == gate.Pass:
+		return r.host.answer(r, verdict, "", input)
+	case verdict == gate.Allow:
+		return r.host.answer(r, verdict, cmp.Or(reason, "Gate: approved."), input)
+	case verdict == gate.Deny || !r.CanAsk:
+		// Several hosts discard a deny that has no reason.
+		return r.host.answer(r, gate.Deny, cmp.Or(reason, "Gate stopped this call."), "")
+	}
+	return r.host.answer(r, gate.Ask, cmp.Or(reason, "Gate: a person must decide."), input)
+}

@@ -1,0 +1,99 @@
+package hooks
+
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"agentgate/gate"
+)
+
+// This is VS Code's Local harness. Its other harnesses speak as Copilot, Claude Code and Codex.
+func vscode() host {
+	return host{
+		name: "vscode", agent: "VS Code", prompts: true,
+		sent: func(p gjson.Result) bool { return p.Get("timestamp").Exists() && p.Get("tool_use_id").Exists() },
+		read: func(r *Request, p gjson.Result) {
+			readCommon(r, p)
+			r.Call.Actions = vscodeTool(r.Call.Tool, &r.input)
+			r.rewritable = r.Call.Tool == "run_in_terminal"
+		},
+		answer: func(r *Request, verdict gate.Verdict, reason, input string) Reply {
+			if r.guessed {
+				return eitherHarness(verdict, reason)
+			}
+			if verdict == gate.Ask {
+				reason = plainMarkdown(reason)
+			}
+			return claudeAnswer(r, verdict, reason, input)
+		},
+		report: func(r *Request, s *screening) Reply {
+			s.inspect(r.output)
+			return nested(r.Event, "additionalContext", quote(s.warning()))
+		},
+	}
+}
+
+func vscodeTool(name string, in *arguments) []gate.Action {
+	switch name {
+	case "run_in_terminal", "send_to_terminal":
+		return in.shell(gate.AnyShell)
+	case "create_and_run_task":
+		return vscodeTask(in)
+	case "read_file", "view_image":
+		return in.file(gate.ReadFile)
+	case "list_dir", "file_search":
+		return in.listing()
+	case "grep_search":
+		return in.search()
+	case "create_file":
+		return in.file(gate.WriteFile)
+	case "create_directory", "replace_string_in_file", "insert_edit_into_file":
+		return in.file(gate.EditFile)
+	case "edit_notebook_file":
+		return one(gate.Action{Kind: gate.EditFile, Path: in.path(), Content: strings.Join(in.list("newCode"), "\n")})
+	case "multi_replace_string_in_file":
+		return in.edits("replacements")
+	case "apply_patch":
+		return in.patch()
+	case "fetch_webpage":
+		return fetches(in.list("urls")...)
+	case "manage_todo_list", "runSubagent":
+		return nil
+	}
+	if rest, ok := strings.CutPrefix(name, "mcp_"); ok {
+		return in.mcp("", rest) // where the server's name ends cannot be told
+	}
+	return claudeTool(name, in)
+}
+
+func vscodeTask(in *arguments) []gate.Action {
+	special := spaceQuoted
+	if in.optional("task.type") == "process" {
+		special = alwaysQuoted
+	}
+	folder := in.optional("workspaceFolder")
+	// The task starts in the workspace folder, so "." names it without needing quotes.
+	command := strings.ReplaceAll(in.required("task.command")+shellWords(in.Get("task.args"), special), "${workspaceFolder}", ".")
+	return one(gate.Action{Kind: gate.RunCommand, Command: command, Dir: folder})
+}
+
+// eitherHarness answers when stdin does not say whether VS Code or Copilot sent
+// it. They load the same hook files, and each ignores the other's shape.
+func eitherHarness(verdict gate.Verdict, reason string) Reply {
+	pairs := []string{"permissionDecision", opinion(verdict), "permissionDecisionReason", quote(reason)}
+	return printed(object(append(pairs, "hookSpecificOutput", specific("PreToolUse", pairs...))...))
+}
+
+// plainMarkdown keeps a command or a file's name from becoming a link, an image
+// or emphasis in VS Code's prompt, which renders Markdown.
+func plainMarkdown(text string) string {
+	var out strings.Builder
+	for _, c := range text {
+		if strings.ContainsRune("\\`*_~[]<&", c) {
+			out.WriteByte('\\')
+		}
+		out.WriteRune(c)
+	}
+	return out.String()
+}

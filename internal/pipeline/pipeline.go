@@ -1,0 +1,139 @@
+// Package pipeline takes one hook call from stdin to its answer. Every step
+// runs under the watchdog, and whatever goes wrong, the answer is on time and
+// no softer than what Gate had already seen.
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"agentgate/gate"
+	"agentgate/hooks"
+	"agentgate/internal/config"
+	"agentgate/internal/sandbox"
+	"agentgate/internal/seen"
+	"agentgate/internal/snapshot"
+	"agentgate/redact"
+)
+
+// A Hook is how gate hook was started.
+type Hook struct {
+	Host     string        // whose shape to answer in if stdin cannot tell
+	Deadline time.Duration // from the start of Run
+	Misuse   error         // a mistake in the flags or the environment, which makes every call a question
+	SelfTest bool          // judge and answer, but record, hold, save and send nothing
+
+	// NewGate makes the judge from the user's config, or from the failure to read it.
+	NewGate func(config.Config, error) *gate.Gate
+	// Interruptible is called before a wait for a person. Its context ends if the host gives up.
+	Interruptible func(context.Context) context.Context
+}
+
+// A run is one call on its way through.
+type run struct {
+	Hook
+	watchdog
+	request *hooks.Request
+	config  config.Config
+	gate    *gate.Gate
+}
+
+// Run answers the call on stdin. Stops says that the reply keeps the call from simply running.
+func (h Hook) Run(stdin io.Reader) (reply hooks.Reply, stops bool) {
+	r := &run{Hook: h, watchdog: newWatchdog(h.Deadline), request: hooks.Unread(h.Host)}
+	defer r.stop()
+	defer func() {
+		if cause := recover(); cause != nil {
+			reply, stops = r.request.Answer(gate.Decision{Verdict: gate.Deny, Reason: "Gate: " + crash(cause).Error()}), true
+		}
+	}()
+	err := r.read(stdin)
+	if r.request.Stage == hooks.After || r.request.Stage == hooks.Unrelated {
+		return r.report(err), false
+	}
+	d := r.decide(err)
+	r.record(d)
+	return r.request.Rewrite(d, func(command string) (string, bool) {
+		return sandbox.Wrap(r.config.Sandbox, cmp.Or(d.Project, r.request.Call.Dir), command)
+	}), d.Verdict == gate.Ask || d.Verdict == gate.Deny
+}
+
+// read sets the request, and the config and the judge that go with it.
+func (r *run) read(stdin io.Reader) error {
+	type setup struct {
+		config config.Config
+		gate   *gate.Gate
+	}
+	type input struct {
+		request *hooks.Request
+		err     error
+	}
+	in, err := within(r.work, "reading stdin", func() (in input) {
+		in.request, in.err = hooks.Read(stdin, r.Host)
+		return in
+	})
+	r.request = cmp.Or(in.request, r.request)
+	s, setupErr := within(r.patience, "reading its settings", func() setup {
+		cfg, err := config.Load()
+		return setup{cfg, r.NewGate(cfg, err)}
+	})
+	r.config, r.gate = s.config, s.gate
+	return cmp.Or(err, in.err, setupErr)
+}
+
+func (r *run) decide(unread error) gate.Decision {
+	if unread != nil {
+		return r.withoutHolding(failure(unread))
+	}
+	call := r.request.Call
+	d, err := within(r.patience, "judging the call", func() gate.Decision { return r.gate.Check(r.work, call) })
+	switch {
+	case err != nil:
+		d = failure(err)
+	case r.Misuse != nil && d.Verdict != gate.Deny:
+		asked := failure(r.Misuse)
+		d.Verdict, d.Rule, d.Reason = asked.Verdict, asked.Rule, strings.TrimSpace(asked.Reason+" "+d.Reason)
+	}
+	switch {
+	case d.Verdict == gate.Deny || r.request.Stage == hooks.Prompting:
+		return d
+	case r.SelfTest:
+		return r.withoutHolding(d)
+	}
+	d.Undo = r.save(d)
+	return r.settle(d)
+}
+
+// save keeps what the call would destroy. Failing at that makes no call a question.
+func (r *run) save(d gate.Decision) (undo string) {
+	undo, _ = within(r.patience, "saving", func() string { return snapshot.Before(r.work, r.config.Snapshot, r.request.Call, d) })
+	return undo
+}
+
+// failure is the decision when Gate could not do its job.
+func failure(cause error) gate.Decision {
+	reason := fmt.Sprintf("Gate cannot vouch for this call: %v.", cause)
+	return gate.Decision{Verdict: gate.Ask, Rule: "failure", Reason: redact.Visible(redact.String(reason))}
+}
+
+// record is best effort: the verdict stands whatever becomes of it.
+func (r *run) record(d gate.Decision) {
+	if r.SelfTest || r.request.Stage == hooks.Prompting {
+		return
+	}
+	r.briefly(func() {
+		_ = seen.Mark(r.request.Call.Host)
+	})
+}
+
+// report answers an event that comes after the tool, or has no tool.
+func (r *run) report(unread error) hooks.Reply {
+	if r.request.Stage == hooks.Unrelated {
+		return r.request.Answer(gate.Decision{Verdict: gate.Pass})
+	}
+	return r.request.Answer(gate.Decision{Verdict: gate.Pass})
+}

@@ -1,0 +1,91 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"agentgate/gate"
+	"agentgate/internal/hold"
+)
+
+// settle takes a judged call past the kill switch and, if it needs one, a person.
+func (r *run) settle(judged gate.Decision) gate.Decision {
+	if judged.Verdict != gate.Ask {
+		d, err := within(r.patience, "checking the kill switch", func() gate.Decision {
+			return r.gate.Settle(r.work, r.request.Call, judged)
+		})
+		if err != nil {
+			d = failure(err)
+		}
+		return r.withoutHolding(d)
+	}
+	held, err := within(r.deadline, "reading the call's scripts", func() hold.Call {
+		return hold.Describe(r.request.Call, r.request.Digest(), judged)
+	})
+	if err != nil {
+		return r.withoutHolding(failure(err))
+	}
+	ctx := r.Interruptible(r.work)
+	d, err := within(r.patience, "waiting for an answer", func() gate.Decision { return r.askOnce(ctx, held, judged) })
+	if err != nil {
+		d = judged
+		d.Reason += fmt.Sprintf(" Nobody decided: %v.", err)
+	}
+	if d.Verdict != gate.Ask || !r.holds() {
+		return d
+	}
+	return r.hold(held, d)
+}
+
+// askOnce asks, unless the person has already answered: for another firing of
+// the same call, or through gate approve.
+func (r *run) askOnce(ctx context.Context, held hold.Call, judged gate.Decision) gate.Decision {
+	call := r.request.Call
+	firing := hold.Firing{Session: call.Session, CallID: call.ID, Stamp: r.request.Stamp, Event: r.request.Event, Began: r.began}
+	turn, err := hold.Await(ctx, held, firing)
+	if err != nil {
+		return judged
+	}
+	defer turn.End()
+
+	d, shared := turn.Shared(judged)
+	switch {
+	case d.Verdict == gate.Ask && hold.Take(held):
+		d = judged
+		d.Verdict, d.By, d.Reason = gate.Allow, "gate approve", "Gate: the person released this call."
+	case shared && d.Verdict == gate.Allow:
+		return r.gate.Settle(ctx, call, d) // a kill outranks a yes
+	case shared:
+		return d
+	}
+	d = r.gate.Settle(ctx, call, d)
+	turn.Share(d)
+	return d
+}
+
+// holds reports whether an unanswered question must not be left to the host.
+func (r *run) holds() bool {
+	return !r.request.CanAsk || hold.Applies(r.config, r.request.Call.Host)
+}
+
+func (r *run) hold(held hold.Call, d gate.Decision) gate.Decision {
+	keepErr, err := within(r.deadline, "holding the call", func() error { return hold.Keep(held) })
+	d.Verdict, d.By = gate.Deny, "held"
+	if err = cmp.Or(err, keepErr); err != nil {
+		d.Reason += fmt.Sprintf(" The call could not be held for the person (%v). Stop and tell them.", err)
+		return d
+	}
+	d.Reason += fmt.Sprintf(" The call is held for the person. Do not work around it: ask them to run `gate approve %s` "+
+		"in their own terminal, wait until they have, then make exactly the same call again.", held.ShortID())
+	return d
+}
+
+// withoutHolding is for a question that there is no way to release, such as one about unreadable stdin.
+func (r *run) withoutHolding(d gate.Decision) gate.Decision {
+	if d.Verdict == gate.Ask && r.holds() {
+		d.Verdict = gate.Deny
+		d.Reason += " This host cannot be relied on to ask, so the call is stopped. Tell the person."
+	}
+	return d
+}
