@@ -13,7 +13,7 @@ import (
 type command struct {
 	name     string
 	args     string   // what follows the flags, as help shows it
-	summary  string   // one line for the list of commands
+	summary  string   // one line for the list of commands; without it the command is hidden
 	details  string   // a paragraph or two for its own help
 	examples []string // whole command lines
 	words    []string // fixed arguments, for completion
@@ -27,8 +27,8 @@ type action func(c *console, args []string) error
 
 func commands() []command {
 	return slices.Concat(
-		installCommands(), loginCommands(), checkCommands(), approveCommands(), killCommands(), policyCommands(),
-		auditCommands(), secretCommands(), undoCommands(), confineCommands(), hookCommands(), helpCommands(),
+		installCommands(), doctorCommands(), loginCommands(), checkCommands(), approveCommands(), killCommands(),
+		policyCommands(), auditCommands(), secretCommands(), undoCommands(), confineCommands(), hookCommands(), helpCommands(),
 	)
 }
 
@@ -60,20 +60,45 @@ func dispatch(c *console, args []string) error {
 	if len(args) == 0 {
 		args = []string{"help"}
 	}
-	all := commands()
-	i := slices.IndexFunc(all, func(cmd command) bool { return cmd.name == args[0] })
-	if i < 0 {
-		return usageError(fmt.Sprintf("unknown command %q; see gate help", args[0]))
-	}
-	cmd := all[i]
-	flags := flag.NewFlagSet(cmd.name, flag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	run := cmd.setup(flags)
-	operands, err := parse(flags, args[1:], cmd.verbatim)
+	cmd, err := lookUp(args[0])
 	if err != nil {
+		return err
+	}
+	flags, run := cmd.flags()
+	operands, err := parse(flags, args[1:], cmd.verbatim)
+	switch {
+	case errors.Is(err, flag.ErrHelp):
+		c.printHelp(cmd)
+		return nil
+	case err != nil:
 		return usageError(fmt.Sprintf("%v; see gate help %s", err, cmd.name))
 	}
 	return run(c, operands)
+}
+
+func lookUp(name string) (command, error) {
+	table := commands
+	switch name {
+	case "hook": // runs before every tool call, so it builds no other command
+		table = hookCommands
+	case "-h", "-help", "--help":
+		name = "help"
+	case "-version", "--version":
+		name = "version"
+	}
+	for _, cmd := range table() {
+		if cmd.name == name {
+			return cmd, nil
+		}
+	}
+	return command{}, usageError(fmt.Sprintf("unknown command %q; see gate help", name))
+}
+
+func (cmd command) flags() (*flag.FlagSet, action) {
+	flags := flag.NewFlagSet(cmd.name, flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.Usage = func() {}
+	return flags, cmd.setup(flags)
 }
 
 // parse lets flags follow arguments, as people expect, up to a "--".

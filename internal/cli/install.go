@@ -1,3 +1,238 @@
 package cli
 
-func installCommands() []command { return nil }
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"agentgate/install"
+	"agentgate/internal/git"
+	"agentgate/redact"
+)
+
+func installCommands() []command {
+	return []command{{
+		name:    "install",
+		args:    "[HOST...]",
+		summary: "Register Gate in your agents' settings",
+		details: "With no host named, it finds those on this machine. The hosts are " + strings.Join(installableHosts(), ", ") + ".\n\n" +
+			"It tries the hook's line first, backs up each file, and keeps comments, layout and other tools' hooks. " +
+			"A second install changes nothing.",
+		examples: []string{
+			"gate install", "gate install --dry-run claude codex", "gate install --wait 10m",
+			"gate install --project --binary gate cursor", "gate install --plugin dist --binary gate",
+		},
+		words: installableHosts(),
+		setup: func(flags *flag.FlagSet) action {
+			in := newInstaller(flags)
+			flags.DurationVar(&in.Wait, "wait", 0, "how long a call waits for your answer; 55s unless it was set before")
+			flags.BoolVar(&in.Takeover, "takeover", false, "remove Pushary's hook, which would ask about the same calls")
+			flags.StringVar(&in.Binary, "binary", "", "the `path` that the host runs, or a bare name for it to find on PATH")
+			flags.StringVar(&in.pluginDir, "plugin", "", "write a plugin for each of vscode, cursor and claude below this `folder`")
+			return in.install
+		},
+	}, {
+		name:    "uninstall",
+		args:    "[HOST...]",
+		summary: "Take Gate out of your agents' settings",
+		details: "A file that nobody has edited since gate install gets its old bytes back. Any other loses Gate's hooks and nothing else. " +
+			"VS Code and Copilot share a file, so naming either takes Gate out of both.",
+		examples: []string{"gate uninstall", "gate uninstall --project cursor"},
+		words:    installableHosts(),
+		setup:    func(flags *flag.FlagSet) action { return newInstaller(flags).uninstall },
+	}}
+}
+
+// An installer is one run of install or uninstall.
+type installer struct {
+	install.Options
+	inProject, dryRun bool
+	pluginDir         string
+	shown             []string // the files of a dry run, which two hosts may share
+}
+
+func newInstaller(flags *flag.FlagSet) *installer {
+	in := new(installer)
+	flags.BoolVar(&in.inProject, "project", false, "use this project's settings in place of your own")
+	flags.BoolVar(&in.dryRun, "dry-run", false, "show the changes and make none")
+	return in
+}
+
+func (in *installer) install(c *console, names []string) (err error) {
+	if in.Binary == "" {
+		if in.Binary, err = install.Binary(); err != nil {
+			return err
+		}
+	}
+	found, step := install.Host.Present, in.register
+	if in.pluginDir != "" {
+		found, step = install.Host.HasPlugin, in.writePlugin
+	}
+	if in.pluginDir != "" && (in.inProject || in.Takeover) {
+		return usageError("--plugin goes with neither --project nor --takeover")
+	}
+	if err := in.each(c, names, found, step); err != nil {
+		return err
+	}
+	if filepath.IsAbs(in.Binary) && (in.inProject || in.pluginDir != "") {
+		c.printf("These settings name %s. To share them with people who keep gate elsewhere, add --binary gate.\n", redact.Visible(in.Binary))
+	}
+	return nil
+}
+
+func (in *installer) uninstall(c *console, names []string) error {
+	changed := false
+	err := in.each(c, names, func(install.Host) bool { return true }, func(c *console, host install.Host) error {
+		changes, err := host.Uninstall(in.Options)
+		if len(changes) == 0 {
+			return err
+		}
+		changed = true
+		c.printf("%s\n", c.paint(bold, host.Title))
+		return in.apply(c, changes)
+	})
+	if err == nil && !changed {
+		c.printf("Gate is not registered there; nothing to do.\n")
+	}
+	return err
+}
+
+// each takes a step for the named hosts, or else for those found. One's failure does not stop the rest.
+func (in *installer) each(c *console, names []string, found func(install.Host) bool, step func(*console, install.Host) error) error {
+	hosts, err := chooseHosts(names, found)
+	if err == nil && in.inProject {
+		in.Project, err = enclosingProject()
+	}
+	if err != nil {
+		return err
+	}
+	for _, host := range hosts {
+		if failure := step(c, host); failure != nil {
+			fmt.Fprintf(c.err, "gate: %s: %s\n", host.Title, redact.Visible(failure.Error()))
+			err = exitCode(1)
+		}
+	}
+	return err
+}
+
+func (in *installer) register(c *console, host install.Host) error {
+	options := in.Options
+	if files := host.Pushary(in.Project); len(files) > 0 && !in.Takeover && !in.dryRun && c.interactive() {
+		options.Takeover = c.confirm(fmt.Sprintf("Pushary's hook is in %s. Replace it with Gate?", redact.Visible(files[0])))
+	}
+	changes, err := host.Install(options)
+	if err != nil {
+		return err
+	}
+	if err := host.SelfTest(context.Background(), options); err != nil {
+		return fmt.Errorf("nothing was changed, since %w", err)
+	}
+	c.printf("%s\n", c.paint(bold, host.Title))
+	if len(changes) == 0 {
+		file, _ := host.File(in.Project) // Install has found it
+		c.printf("  Already registered in %s\n", redact.Visible(file))
+	}
+	if err := in.apply(c, changes); err != nil || in.dryRun {
+		return err
+	}
+	c.printf("  Self-test passed. %s\n", unansweredIn(host))
+	for _, problem := range host.Obstacles(in.Project) {
+		c.printf("  %s %s. %s\n", c.paint(yellow, "Warning:"), redact.Visible(problem.Detail), problem.Fix)
+	}
+	if len(changes) > 0 {
+		c.printf("  Left to do: %s\n", host.Next)
+	}
+	return nil
+}
+
+func (in *installer) writePlugin(c *console, host install.Host) error {
+	changes, err := host.Plugin(filepath.Join(in.pluginDir, host.Name), in.Options)
+	if err != nil {
+		return err
+	}
+	c.printf("%s\n", c.paint(bold, host.Title))
+	if len(changes) == 0 {
+		c.printf("  The plugin is up to date.\n")
+	}
+	return in.apply(c, changes)
+}
+
+func (in *installer) apply(c *console, changes []install.Change) error {
+	for _, change := range changes {
+		if in.dryRun {
+			in.show(c, change)
+			continue
+		}
+		backup, err := change.Apply()
+		if err != nil {
+			return err
+		}
+		did := "Changed"
+		if change.Before == nil {
+			did = "Created"
+		} else if change.After == nil {
+			did = "Removed"
+		}
+		c.printf("  %s %s\n", did, redact.Visible(change.Path))
+		if backup != "" {
+			c.printf("  Backup: %s\n", redact.Visible(backup))
+		}
+	}
+	return nil
+}
+
+func (in *installer) show(c *console, change install.Change) {
+	c.printf("  Would change %s\n", redact.Visible(change.Path))
+	if slices.Contains(in.shown, change.Path) {
+		return
+	}
+	in.shown = append(in.shown, change.Path)
+	// Settings often hold keys, and the lines round a change may show them.
+	diff := udiff.Unified("before", "after", redact.String(string(change.Before)), redact.String(string(change.After)))
+	for line := range strings.Lines(diff) {
+		c.printf("    %s\n", redact.Visible(strings.TrimRight(line, "\r\n")))
+	}
+}
+
+func chooseHosts(names []string, found func(install.Host) bool) ([]install.Host, error) {
+	known := installableHosts()
+	for i, name := range names {
+		if names[i] = strings.ToLower(name); !slices.Contains(known, names[i]) {
+			return nil, usageError(fmt.Sprintf("unknown host %q; the hosts are %s", name, strings.Join(known, ", ")))
+		}
+	}
+	hosts := slices.DeleteFunc(install.Hosts(), func(host install.Host) bool {
+		return !slices.Contains(names, host.Name) && (len(names) > 0 || !found(host))
+	})
+	if len(hosts) == 0 {
+		return nil, errors.New("found no agent on this machine; name one, as in gate install claude. The hosts are " + strings.Join(known, ", "))
+	}
+	return hosts, nil
+}
+
+func installableHosts() (names []string) {
+	for _, host := range install.Hosts() {
+		names = append(names, host.Name)
+	}
+	return names
+}
+
+// enclosingProject returns the root of the current repository, or else the current folder.
+func enclosingProject() (string, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+	home, _ := os.UserHomeDir()
+	if root, ok := git.Root(filepath.ToSlash(dir)); ok && filepath.Clean(root) != home {
+		return filepath.Clean(root), nil
+	}
+	return dir, nil
+}

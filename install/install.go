@@ -1,0 +1,200 @@
+// Package install registers Gate in the settings of agent hosts, takes it out
+// again, and checks that it works there.
+//
+// Start from Hosts. Install, Uninstall and Plugin only work out their changes,
+// and nothing is written until each is applied. Comments, layout, links, modes
+// and other tools' hooks are kept, and a file that cannot be parsed is an error.
+package install
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"agentgate/internal/jsonedit"
+)
+
+// DefaultWait is how long Gate waits for a person unless Options say otherwise.
+const DefaultWait = 55 * time.Second
+
+// Options say where and how Gate is registered.
+type Options struct {
+	// Binary is the absolute path of gate, or a bare name for the host to find on PATH.
+	Binary string
+	// Project is the folder whose settings are meant. If it is empty, the user's are.
+	Project string
+	// Wait is the time that a person has to answer, from 5 seconds to a day. If it is zero,
+	// a wait that is already registered stays, and otherwise DefaultWait applies.
+	Wait time.Duration
+	// Takeover removes the hooks with which Pushary decides calls.
+	Takeover bool
+}
+
+// Present reports whether the host seems to be installed on this machine.
+func (h Host) Present() bool {
+	_, noFolder := os.Stat(h.folder)
+	_, noProgram := exec.LookPath(h.program)
+	return noFolder == nil || noProgram == nil
+}
+
+// File returns the settings file that Gate is registered in: the project's, or the user's for "".
+func (h Host) File(project string) (string, error) {
+	if project != "" {
+		return filepath.Abs(filepath.Join(project, h.projectFile))
+	}
+	if !filepath.IsAbs(h.userFile) {
+		return "", fmt.Errorf("the settings of %s cannot be found; set HOME, and any variable that moves them, to an absolute path", h.Title)
+	}
+	return h.userFile, nil
+}
+
+// Install returns the changes that register Gate: none if it is registered so already.
+func (h Host) Install(o Options) ([]Change, error) {
+	return h.edit(o.Project, func(path string, text []byte, doc *jsonedit.Document, main bool) (*Change, error) {
+		var tookOver, registered bool
+		was, err := without(path, text)
+		if err == nil && o.Takeover {
+			tookOver, err = remove(doc, isPushary)
+		}
+		if err == nil && main {
+			registered, err = h.registerAs(doc, o)
+		}
+		if err != nil || !tookOver && !registered && (!main || bytes.Equal(text, doc.Bytes())) {
+			return nil, err
+		}
+		return &Change{Path: path, Before: text, After: doc.Bytes(), undoable: true, original: was}, nil
+	})
+}
+
+func (h Host) registerAs(doc *jsonedit.Document, o Options) (changed bool, err error) {
+	if found := find(doc, isGate); o.Wait == 0 && len(found) > 0 {
+		o.Wait = deadlineOf(h.lineOf(found[0].handler, runtime.GOOS))
+	}
+	l, err := h.launch(o)
+	if err != nil {
+		return false, err
+	}
+	return h.register(doc, l)
+}
+
+// Uninstall returns the changes that take Gate out. A file that nobody has edited
+// since Install gets its old bytes back; any other loses Gate's hooks and nothing else.
+func (h Host) Uninstall(o Options) ([]Change, error) {
+	return h.edit(o.Project, func(path string, text []byte, _ *jsonedit.Document, _ bool) (*Change, error) {
+		was, err := without(path, text)
+		if err != nil || bytes.Equal(was, text) {
+			return nil, err
+		}
+		return &Change{Path: path, Before: text, After: was}, nil
+	})
+}
+
+// without returns a file's text as it would be had Gate never been installed.
+func without(path string, text []byte) ([]byte, error) {
+	if was, known := original(path, text); known {
+		return was, nil
+	}
+	doc, err := jsonedit.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	switch removed, err := remove(doc, isGate); {
+	case !removed:
+		return text, err
+	case hollow(doc) && filepath.Base(path) == "gate.json":
+		return nil, nil
+	}
+	return doc.Bytes(), nil
+}
+
+// edit offers each file of hooks to plan, the one that Gate belongs in first.
+func (h Host) edit(project string, plan func(path string, text []byte, doc *jsonedit.Document, main bool) (*Change, error)) ([]Change, error) {
+	main, err := h.File(project)
+	if err != nil {
+		return nil, err
+	}
+	var changes []Change
+	for _, path := range h.withNeighbours(main) {
+		text, doc, err := load(path)
+		if err != nil && path == main {
+			return nil, err
+		} else if err != nil {
+			continue // another tool's broken file is no reason to stay unguarded
+		}
+		change, err := plan(path, text, doc, path == main)
+		if err != nil {
+			return nil, fmt.Errorf("%s is left alone: %w", path, err)
+		}
+		if change != nil {
+			changes = append(changes, *change)
+		}
+	}
+	return changes, nil
+}
+
+// withNeighbours returns a file of hooks, and those beside it that the host reads too.
+func (h Host) withNeighbours(main string) []string {
+	paths := []string{main}
+	if !h.shared {
+		return paths
+	}
+	entries, _ := os.ReadDir(filepath.Dir(main)) // the folder need not be there yet
+	for _, entry := range entries {
+		if path := filepath.Join(filepath.Dir(main), entry.Name()); path != main && filepath.Ext(path) == ".json" {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+func (h Host) launch(o Options) (launch, error) {
+	l := launch{binary: o.Binary, deadline: cmp.Or(o.Wait, DefaultWait), goos: runtime.GOOS}
+	switch {
+	case l.deadline < 5*time.Second || l.deadline > 24*time.Hour:
+		return l, fmt.Errorf("a wait of %v is not between 5s and 24h", l.deadline)
+	case l.binary == "" || !l.portable() && !filepath.IsAbs(l.binary):
+		return l, fmt.Errorf("the binary %q must be an absolute path, or a bare name on PATH", l.binary)
+	case vanishes(l.binary):
+		return l, errors.New(l.binary + " is about to vanish, as under go run; build or install gate in a lasting place and run it from there")
+	case h.syntax.expandsDollar && strings.Contains(l.binary, "$"):
+		return l, fmt.Errorf("%s would expand the $ in %s; move gate to a path without one", h.Title, l.binary)
+	}
+	return l, nil
+}
+
+// vanishes recognises the folders that go run, go tool, npx and macOS's quarantine run programs from.
+func vanishes(binary string) bool {
+	folder := regexp.MustCompile(`^(go-build\d*|[0-9a-f]{64}-d|_npx|AppTranslocation)$`)
+	return slices.ContainsFunc(strings.Split(filepath.ToSlash(binary), "/"), folder.MatchString)
+}
+
+// Binary returns the path of the running program. It prefers the link that the program was
+// started by, because package managers keep that and remove what it points to at each upgrade.
+func Binary() (string, error) {
+	target, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	if link, err := exec.LookPath(os.Args[0]); err == nil && sameFile(link, target) {
+		return filepath.Abs(link)
+	}
+	return target, nil
+}
+
+func sameFile(a, b string) bool {
+	first, err := os.Stat(a)
+	if err != nil {
+		return false
+	}
+	second, err := os.Stat(b)
+	return err == nil && os.SameFile(first, second)
+}

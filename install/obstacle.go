@@ -1,0 +1,131 @@
+package install
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"agentgate/internal/jsonedit"
+)
+
+// A setting is a key that any of a host's files may hold. A relative file is in the project.
+type setting struct {
+	files []string
+	key   []string
+}
+
+// An offSwitch silences Gate when its setting has, or lists, a value.
+type offSwitch struct {
+	setting
+	value any
+}
+
+// A syntax is what a host does not forgive in its file of hooks.
+type syntax struct {
+	noComments, noTrailingComma bool
+	onlyKeys                    []string
+	expandsDollar               bool
+}
+
+// Obstacles returns what Install does not mend by itself: hooks that are switched off,
+// a file that the host will not load, and Pushary asking about the same calls.
+// It covers the user's settings and, unless project is "", that project's.
+func (h Host) Obstacles(project string) (problems []Problem) {
+	add := func(detail, fix string) {
+		if problem := (Problem{detail, fix}); !slices.Contains(problems, problem) {
+			problems = append(problems, problem)
+		}
+	}
+	for _, off := range h.switches {
+		for path, value := range off.values(project) {
+			if list, _ := value.([]any); value == off.value || slices.Contains(list, off.value) {
+				add(fmt.Sprintf("%s switches Gate off with %s", path, strings.Join(off.key, ".")), "Take that setting out.")
+			}
+		}
+	}
+	for _, scope := range []string{"", project} {
+		if path, err := h.File(scope); err == nil {
+			if _, doc, err := load(path); err == nil && h.syntax.fault(doc) != "" {
+				add(fmt.Sprintf("%s has %s, so %s may ignore the whole file", path, h.syntax.fault(doc), h.Title), "Take that out.")
+			}
+		}
+		for _, path := range h.Pushary(scope) {
+			add(path+" also runs Pushary, so a call may be asked about twice", "Run gate install --takeover "+when(scope != "", "--project ")+h.Name+".")
+		}
+	}
+	for path, value := range h.plugins.values(project) {
+		enabled, _ := value.(map[string]any)
+		for name, on := range enabled {
+			if on == true && callsPushary(name) {
+				add(path+" enables Pushary's plugin, so a call may be asked about twice", "Disable that plugin in "+h.Title+".")
+			}
+		}
+	}
+	return problems
+}
+
+// Pushary returns the files, of the project or of the user for "", in which Pushary's hook decides calls.
+func (h Host) Pushary(project string) []string {
+	main, err := h.File(project)
+	if err != nil {
+		return nil
+	}
+	return slices.DeleteFunc(h.withNeighbours(main), func(path string) bool {
+		_, doc, err := load(path)
+		return err != nil || len(find(doc, isPushary)) == 0
+	})
+}
+
+// values yields the setting's value in each file that can be read.
+func (s setting) values(project string) func(yield func(path string, value any) bool) {
+	return func(yield func(string, any) bool) {
+		for _, path := range s.files {
+			if !filepath.IsAbs(path) {
+				if project == "" {
+					continue
+				}
+				path = filepath.Join(project, path)
+			}
+			if !yield(path, lookUp(path, s.key)) {
+				return
+			}
+		}
+	}
+}
+
+func lookUp(path string, key []string) (value any) {
+	if filepath.Ext(path) != ".toml" {
+		if _, doc, err := load(path); err == nil {
+			return doc.Get(key...)
+		}
+		return nil
+	}
+	text, _ := read(path) // a file that cannot be read switches nothing off
+	_ = toml.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &value)
+	for _, step := range key {
+		table, _ := value.(map[string]any)
+		value = table[step]
+	}
+	return value
+}
+
+func (s syntax) fault(doc *jsonedit.Document) string {
+	switch {
+	case s.noComments && doc.HasComment():
+		return "a comment"
+	case s.noTrailingComma && doc.HasTrailingComma():
+		return "a trailing comma"
+	}
+	top, _ := doc.Get().(map[string]any)
+	for _, key := range slices.Sorted(maps.Keys(top)) {
+		if s.onlyKeys != nil && !slices.Contains(s.onlyKeys, key) {
+			return fmt.Sprintf("the key %q", key)
+		}
+	}
+	return ""
+}
