@@ -76,7 +76,7 @@ func copilot() Host {
 
 func cursor() Host {
 	return Host{
-		Name: "cursor", Title: "Cursor", Next: "Nothing: Cursor reloads its hooks when the file is saved.",
+		Name: "cursor", Title: "Cursor", Next: "Restart it if its Hooks settings do not list Gate.",
 		program: "cursor", folder: home(".cursor"),
 		userFile: home(".cursor/hooks.json"), projectFile: ".cursor/hooks.json", versioned: true,
 		// Only preToolUse can stop a write; only the other two can prompt, or name an MCP server.
