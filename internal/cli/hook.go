@@ -16,6 +16,7 @@ import (
 	"agentgate/gate"
 	"agentgate/hooks"
 	"agentgate/internal/config"
+	"agentgate/internal/connect"
 	"agentgate/internal/pipeline"
 )
 
@@ -34,9 +35,26 @@ func hookCommands() []command {
 			host := flags.String("host", "", "the `host` to answer if stdin cannot tell")
 			// Text, because a usage error would not be an answer.
 			deadline := flags.String("deadline", "", "answer within this `duration` (default 55s)")
-			return func(c *console, args []string) error { return runHook(c, *host, *deadline, args) }
+			unknown := tolerateFlags(flags, os.Args[1:])
+			return func(c *console, args []string) error { return runHook(c, *host, *deadline, append(unknown, args...)) }
 		},
 	}}
+}
+
+// tolerateFlags declares the unknown flags on a hook's line, such as one that a
+// newer Gate installed, and returns them to be named in the answer.
+func tolerateFlags(flags *flag.FlagSet, line []string) (unknown []string) {
+	if len(line) == 0 || line[0] != flags.Name() {
+		return nil
+	}
+	for _, word := range line[1:] {
+		name, _, _ := strings.Cut(strings.TrimLeft(word, "-"), "=")
+		if strings.HasPrefix(word, "-") && name != "" && name != "h" && name != "help" && flags.Lookup(name) == nil {
+			flags.BoolFunc(name, "", func(string) error { return nil })
+			unknown = append(unknown, word)
+		}
+	}
+	return unknown
 }
 
 func runHook(c *console, host, deadline string, args []string) error {
@@ -49,7 +67,9 @@ func runHook(c *console, host, deadline string, args []string) error {
 		hook.Misuse = fmt.Errorf("--host is %q, not one of %s", host, strings.Join(hooks.Names(), ", "))
 	}
 	hook.NewGate = func(cfg config.Config, cfgErr error) *gate.Gate {
-		return &gate.Gate{}
+		g := &gate.Gate{}
+		connect.Attach(g, cfg)
+		return g
 	}
 	reply, stops := hook.Run(c.in)
 	return deliver(c, reply, stops)

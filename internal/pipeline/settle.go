@@ -26,8 +26,8 @@ func (r *run) settle(judged gate.Decision) gate.Decision {
 	if err != nil {
 		return r.withoutHolding(failure(err))
 	}
-	ctx := r.Interruptible(r.work)
-	d, err := within(r.patience, "waiting for an answer", func() gate.Decision { return r.askOnce(ctx, held, judged) })
+	wait := r.Interruptible(r.work)
+	d, err := within(r.patience, "waiting for an answer", func() gate.Decision { return r.askOnce(wait, held, judged) })
 	if err != nil {
 		d = judged
 		d.Reason += fmt.Sprintf(" Nobody decided: %v.", err)
@@ -40,10 +40,10 @@ func (r *run) settle(judged gate.Decision) gate.Decision {
 
 // askOnce asks, unless the person has already answered: for another firing of
 // the same call, or through gate approve.
-func (r *run) askOnce(ctx context.Context, held hold.Call, judged gate.Decision) gate.Decision {
+func (r *run) askOnce(wait context.Context, held hold.Call, judged gate.Decision) gate.Decision {
 	call := r.request.Call
 	firing := hold.Firing{Session: call.Session, CallID: call.ID, Stamp: r.request.Stamp, Event: r.request.Event, Began: r.began}
-	turn, err := hold.Await(ctx, held, firing)
+	turn, err := hold.Await(wait, held, firing)
 	if err != nil {
 		return judged
 	}
@@ -52,16 +52,45 @@ func (r *run) askOnce(ctx context.Context, held hold.Call, judged gate.Decision)
 	d, shared := turn.Shared(judged)
 	switch {
 	case d.Verdict == gate.Ask && hold.Take(held):
-		d = judged
 		d.Verdict, d.By, d.Reason = gate.Allow, "gate approve", "Gate: the person released this call."
-	case shared && d.Verdict == gate.Allow:
-		return r.gate.Settle(ctx, call, d) // a kill outranks a yes
-	case shared:
+		d, shared = r.unlessKilled(judged, d), false
+	case !shared:
+		asking := *r.gate
+		if asking.Approver != nil {
+			asking.Approver = interruptible{asking.Approver, wait}
+		}
+		d = asking.Settle(r.work, call, judged)
+	case d.Verdict == gate.Allow:
+		d = r.unlessKilled(judged, d)
+	}
+	if !shared {
+		turn.Share(d)
+	}
+	return d
+}
+
+// unlessKilled returns a yes from earlier, after a fresh look at the kill switch.
+func (r *run) unlessKilled(judged, yes gate.Decision) gate.Decision {
+	quiet := *r.gate
+	quiet.Approver = nil
+	if d := quiet.Settle(r.work, r.request.Call, judged); d.Verdict == gate.Deny {
 		return d
 	}
-	d = r.gate.Settle(ctx, call, d)
-	turn.Share(d)
-	return d
+	return yes
+}
+
+// An interruptible approver stops waiting when the host gives up. Settle's own
+// context goes on, so that it waits for the question to be withdrawn.
+type interruptible struct {
+	gate.Approver
+	wait context.Context
+}
+
+func (i interruptible) Ask(ctx context.Context, q gate.Question) (gate.Answer, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(i.wait, cancel)()
+	return i.Approver.Ask(ctx, q)
 }
 
 // holds reports whether an unanswered question must not be left to the host.
