@@ -1,0 +1,253 @@
+//go:build unix
+
+package install
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"agentgate/internal/testhome"
+)
+
+func usual() Options { return Options{Binary: "/opt/gate/gate"} }
+
+// eachHost runs a test for every host, in an empty home.
+func eachHost(t *testing.T, test func(t *testing.T, h Host)) {
+	for i, h := range Hosts() {
+		t.Run(h.Name, func(t *testing.T) {
+			testhome.Empty(t)
+			test(t, Hosts()[i])
+		})
+	}
+}
+
+// do applies what plan returns, and gives the last backup's path.
+func do(t *testing.T, plan func(Options) ([]Change, error), o Options) (backup string) {
+	t.Helper()
+	changes, err := plan(o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, change := range changes {
+		if backup, err = change.Apply(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return backup
+}
+
+func put(t *testing.T, path, text string) {
+	t.Helper()
+	testhome.Write(t, "/", map[string]string{path: text})
+}
+
+func textOf(t *testing.T, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+// theirs returns settings in which another tool has a hook for Gate's event.
+func theirs(h Host, command string) string {
+	entry, _ := json.Marshal(h.entry(handler{Command: command}))
+	return fmt.Sprintf("{\n    // mine\n    \"version\": 1,\n    \"hooks\": {\n        %q: [\n            %s // theirs\n        ]\n    }\n}\n", h.before[0], entry)
+}
+
+func TestUninstallGivesBackEveryByte(t *testing.T) {
+	eachHost(t, func(t *testing.T, h Host) {
+		other := theirs(h, "lint")
+		for _, before := range []string{
+			"", " \n", "{}", "{ }\n", `{"hooks":{}}`, `{"hooks":{"` + h.before[0] + `":[]}}`, "{\"a\":1,}// end",
+			other, "\ufeff" + other, strings.ReplaceAll(other, "\n", "\r\n"), strings.ReplaceAll(other, "    ", "\t"),
+		} {
+			put(t, h.userFile, before)
+			if backup := do(t, h.Install, usual()); textOf(t, backup) != before {
+				t.Errorf("the backup of %q holds %q", before, textOf(t, backup))
+			}
+			if after := textOf(t, h.userFile); !callsGate(after) || strings.Contains(after, "\ufeff") {
+				t.Errorf("%q became %q", before, after)
+			}
+			do(t, h.Install, Options{Binary: "/usr/bin/gate", Wait: time.Hour})
+			do(t, h.Uninstall, Options{})
+			if got := textOf(t, h.userFile); got != before {
+				t.Errorf("%q came back as %q", before, got)
+			}
+		}
+	})
+}
+
+func TestANewFileIsStrictJSONAndGoesAgain(t *testing.T) {
+	eachHost(t, func(t *testing.T, h Host) {
+		do(t, h.Install, usual())
+		if text := textOf(t, h.userFile); !json.Valid([]byte(text)) || h.Obstacles("") != nil {
+			t.Errorf("%v in %s", h.Obstacles(""), text)
+		}
+		do(t, h.Uninstall, Options{})
+		if _, err := os.Stat(h.userFile); !os.IsNotExist(err) {
+			t.Errorf("the file is still there: %v", err)
+		}
+	})
+}
+
+func TestOtherHooksAndLaterEditsSurvive(t *testing.T) {
+	eachHost(t, func(t *testing.T, h Host) {
+		before := theirs(h, "investigate hook")
+		put(t, h.userFile, before)
+		do(t, h.Install, usual())
+		if again, err := h.Install(usual()); again != nil || err != nil {
+			t.Errorf("a second install gives %d changes, %v", len(again), err)
+		}
+		put(t, h.userFile, strings.Replace(textOf(t, h.userFile), "// mine", "// edited", 1))
+		do(t, h.Uninstall, Options{})
+		if got, want := textOf(t, h.userFile), strings.Replace(before, "// mine", "// edited", 1); got != want {
+			t.Errorf("got\n%s\nwant\n%s", got, want)
+		}
+	})
+}
+
+func TestAHandWrittenHookInAnotherToolsGroupIsReplaced(t *testing.T) {
+	testhome.Empty(t)
+	h := claude()
+	put(t, h.userFile, `{"hooks":{"PreToolUse":[{"matcher":"Bash","hooks":[{"command":"lint"},{"command":"~/bin/gate hook"}]}]}}`)
+	do(t, h.Install, usual())
+	do(t, h.Uninstall, Options{})
+	if got := textOf(t, h.userFile); got != `{"hooks":{"PreToolUse":[{"matcher":"Bash","hooks":[{"command":"lint"}]}]}}` {
+		t.Error(got)
+	}
+}
+
+func TestAFileThatCannotBeUnderstoodIsLeftAlone(t *testing.T) {
+	eachHost(t, func(t *testing.T, h Host) {
+		for _, text := range []string{`{"a": `, "[]", `{"hooks":[]}`, `{"hooks":{"` + h.after + `":3}}`, strings.Repeat("[", maxSettings+1)} {
+			put(t, h.userFile, text)
+			if changes, err := h.Install(usual()); changes != nil || err == nil || !strings.Contains(err.Error(), h.userFile) {
+				t.Errorf("%.20q gives %d changes, %v", text, len(changes), err)
+			}
+		}
+	})
+}
+
+func TestLinksAndModesAreKept(t *testing.T) {
+	home, h := testhome.Empty(t), claude()
+	target, twin := filepath.Join(home, "dotfiles/claude.json"), filepath.Join(home, "twin.json")
+	put(t, target, "{}")
+	for _, err := range []error{os.Chmod(target, 0o640), os.Link(target, twin), os.Mkdir(h.folder, 0o700), os.Symlink("../dotfiles/claude.json", h.userFile)} {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	backup := do(t, h.Install, usual())
+	if _, err := os.Readlink(h.userFile); err != nil || !callsGate(textOf(t, twin)) {
+		t.Errorf("a link was broken: %v", err)
+	}
+	for path, want := range map[string]os.FileMode{target: 0o640, backup: 0o600} {
+		if info, err := os.Stat(path); err != nil || info.Mode() != want {
+			t.Errorf("%s: %v, %v; want %v", path, info, err, want)
+		}
+	}
+}
+
+func TestAnEditSinceThePlanIsNotOverwritten(t *testing.T) {
+	testhome.Empty(t)
+	changes, _ := claude().Install(usual())
+	put(t, claude().userFile, `{"model":"new"}`)
+	if _, err := changes[0].Apply(); err == nil || textOf(t, claude().userFile) != `{"model":"new"}` {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestTimeoutAndDeadlineAreWrittenTogether(t *testing.T) {
+	eachHost(t, func(t *testing.T, h Host) {
+		do(t, h.Install, Options{Binary: "/old/gate", Wait: 10 * time.Minute})
+		do(t, h.Install, usual()) // keeps the wait
+		timeout := map[string]string{
+			"vscode": `"timeoutSec": 605`, "copilot": `"timeoutSec": 605`, "gemini": `"timeout": 605000`,
+			"cursor": `"timeout": 605,`, "claude": `"timeout": 605,`, "codex": `"timeout": 605,`,
+		}[h.Name]
+		text := textOf(t, h.userFile)
+		if !strings.Contains(text, timeout) || !strings.Contains(text, "--host "+h.Name+" --deadline 600s") || strings.Contains(text, "/old/") {
+			t.Error(text)
+		}
+	})
+}
+
+func TestRefusals(t *testing.T) {
+	testhome.Empty(t)
+	for o, want := range map[Options]string{
+		{Binary: "/tmp/go-build123/b001/exe/gate"}:                    "about to vanish",
+		{Binary: "/cache/ab/" + strings.Repeat("ab", 32) + "-d/gate"}: "about to vanish",
+		{Binary: "bin/gate"}:                "absolute path",
+		{Binary: "/opt/$x/gate"}:            "would expand the $",
+		{Binary: "gate", Wait: time.Second}: "not between",
+	} {
+		if _, err := gemini().Install(o); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%+v: got %v, want %q", o, err, want)
+		}
+	}
+	t.Setenv("HOME", "")
+	if _, err := claude().Install(usual()); err == nil || !strings.Contains(err.Error(), "set HOME") {
+		t.Errorf("with no home: %v", err)
+	}
+}
+
+func TestVSCodeAndCopilotShareOneHook(t *testing.T) {
+	testhome.Empty(t)
+	do(t, vscode().Install, usual())
+	if changes, err := copilot().Install(usual()); changes != nil || err != nil {
+		t.Errorf("got %d changes, %v", len(changes), err)
+	}
+}
+
+func TestTakeover(t *testing.T) {
+	eachHost(t, func(t *testing.T, h Host) {
+		file, before := h.userFile, theirs(h, "node /x/pushary-gate.mjs")
+		if h.shared {
+			file = filepath.Join(filepath.Dir(file), "pushary.json")
+		}
+		put(t, file, before)
+		do(t, h.Install, usual())
+		if got := h.Pushary(""); len(got) != 1 || got[0] != file {
+			t.Errorf("Pushary is found in %q", got)
+		}
+		do(t, h.Install, Options{Binary: "gate", Takeover: true})
+		if text := textOf(t, file); callsPushary(text) {
+			t.Error(text)
+		}
+		do(t, h.Uninstall, Options{})
+		if got := textOf(t, file); got != before {
+			t.Errorf("came back as %s", got)
+		}
+	})
+}
+
+func TestObstacles(t *testing.T) {
+	for _, c := range []struct {
+		host             func() Host
+		file, text, want string
+	}{
+		{claude, "app/.claude/settings.local.json", `{"disableAllHooks":true}`, "off with disableAllHooks"},
+		{claude, ".claude/settings.json", "{} // note", "a comment"},
+		{claude, ".claude/settings.json", `{"enabledPlugins":{"pushary@market":true}}`, "Pushary's plugin"},
+		{copilot, "app/.github/copilot/settings.json", `{"disableAllHooks":true}`, "off with disableAllHooks"},
+		{vscode, "app/.vscode/settings.json", "\ufeff{\"chat.useHooks\":false, // why\r\n}", "off with chat.useHooks"},
+		{gemini, ".gemini/settings.json", `{"hooksConfig":{"enabled":false}}`, "off with hooksConfig.enabled"},
+		{gemini, ".gemini/settings.json", `{"hooksConfig":{"disabled":[{},"gate"]}}`, "off with hooksConfig.disabled"},
+		{gemini, ".gemini/settings.json", `{"a":1,}`, "a trailing comma"},
+		{codex, ".codex/config.toml", "[features]\nhooks = false\n", "off with features.hooks"},
+		{codex, ".codex/hooks.json", `{"version":1}`, `the key "version"`},
+	} {
+		home := testhome.Empty(t)
+		put(t, filepath.Join(home, c.file), c.text)
+		if got := c.host().Obstacles(filepath.Join(home, "app")); len(got) != 1 || !strings.Contains(got[0].Detail, c.want) {
+			t.Errorf("%s with %s: got %v, want %q", c.file, c.text, got, c.want)
+		}
+	}
+}
