@@ -1,0 +1,139 @@
+package sandbox
+
+import (
+	"cmp"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/adrg/xdg"
+
+	"agentgate/internal/seal"
+	"agentgate/internal/snapshot"
+	"agentgate/internal/state"
+	"agentgate/internal/wellknown"
+)
+
+// gateDirs lists Gate's own folders, in which only what prepareHook names is writable.
+func gateDirs() []string {
+	return []string{state.ConfigPath(), state.Path(), state.CachePath(), state.ServerDir()}
+}
+
+// prepareHook makes, and returns, the folders that a hook writes to. It also
+// makes the ledger's key, which a confined hook can read but not create.
+func prepareHook() []string {
+	_, _ = seal.Key(state.KeyPath("ledger.key")) // the hook reports a key that it cannot use
+	makeDirs([]string{snapshot.ContentDir()})
+	return makeDirs(below(state.Path(), "ledger", "runs", "seen", "held", "snapshots"))
+}
+
+// hidden lists what a confined command may not read.
+func hidden(home string, a agent, noHook bool) []string {
+	// Saved content can hold a key that was once deleted.
+	paths := []string{state.ServerDir(), snapshot.ContentDir()}
+	if noHook {
+		paths = append(paths, state.KeyPath(), state.Path("ledger"))
+	}
+	for _, secret := range wellknown.HomeSecrets() {
+		if slices.Contains(a.signIn, secret) || !noHook && strings.HasPrefix(secret, ".pushary/") {
+			continue
+		}
+		paths = append(paths, filepath.Join(home, secret))
+		if rest, ok := strings.CutPrefix(secret, ".config/"); ok {
+			paths = append(paths, filepath.Join(xdg.ConfigHome, rest))
+		}
+	}
+	// Keys that a dotfile manager keeps elsewhere, and links to from here.
+	links, _ := filepath.Glob(filepath.Join(home, ".ssh", "*"))
+	for _, link := range links {
+		if target := resolve(link); !within(resolve(filepath.Dir(link)), target) && wellknown.Secrecy(filepath.ToSlash(link)) == wellknown.Secret {
+			paths = append(paths, target)
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+func guarded(project string, a agent) []string {
+	return resolveAll(append(below(project, ".gate.toml", ".gateignore", ".git/hooks", ".git/config",
+		".claude/settings.json", ".claude/settings.local.json", ".codex/hooks.json", ".cursor/hooks.json", ".gemini/settings.json", ".github/hooks"),
+		a.settings...))
+}
+
+func tempDirs() []string { return []string{os.TempDir(), "/tmp", "/var/tmp", "/dev/shm"} }
+
+// caches lists the build caches of the tools that are installed. It leaves out
+// the folders that those tools put on PATH.
+func caches(home string) (dirs []string) {
+	cache, _ := os.UserCacheDir()
+	goPath, _, _ := strings.Cut(cmp.Or(os.Getenv("GOPATH"), home+"/go"), string(os.PathListSeparator))
+	cargo, gradle := cmp.Or(os.Getenv("CARGO_HOME"), home+"/.cargo"), cmp.Or(os.Getenv("GRADLE_USER_HOME"), home+"/.gradle")
+	pnpm := filepath.Join(xdg.DataHome, "pnpm/store")
+	if runtime.GOOS == "darwin" {
+		pnpm = home + "/Library/pnpm/store"
+	}
+	for _, c := range []struct{ tool, variable, dir string }{
+		{"go", "GOCACHE", cache + "/go-build"}, {"go", "GOMODCACHE", goPath + "/pkg/mod"}, {"go", "", goPath + "/pkg/sumdb"},
+		{"golangci-lint", "GOLANGCI_LINT_CACHE", cache + "/golangci-lint"},
+		{"npm", "npm_config_cache", home + "/.npm"}, {"npm", "", cache + "/node-gyp"},
+		{"yarn", "YARN_CACHE_FOLDER", cache + "/yarn"}, {"yarn", "", home + "/.yarn/berry"}, {"pnpm", "", pnpm}, {"pnpm", "", cache + "/pnpm"},
+		{"bun", "BUN_INSTALL_CACHE_DIR", home + "/.bun/install/cache"}, {"deno", "DENO_DIR", cache + "/deno"},
+		{"pip3", "PIP_CACHE_DIR", cache + "/pip"}, {"uv", "UV_CACHE_DIR", home + "/.cache/uv"}, {"poetry", "POETRY_CACHE_DIR", cache + "/pypoetry"},
+		{"cargo", "", cargo + "/registry"}, {"cargo", "", cargo + "/git"}, {"ccache", "CCACHE_DIR", cache + "/ccache"}, {"zig", "", cache + "/zig"},
+		{"java", "", home + "/.m2/repository"}, {"java", "", gradle + "/caches"}, {"java", "", gradle + "/wrapper"},
+		{"java", "", gradle + "/daemon"}, {"java", "", gradle + "/native"}, {"java", "", gradle + "/.tmp"},
+		{"dotnet", "NUGET_PACKAGES", home + "/.nuget/packages"}, {"composer", "COMPOSER_CACHE_DIR", cache + "/composer"},
+	} {
+		dir := cmp.Or(os.Getenv(c.variable), c.dir)
+		if _, err := exec.LookPath(c.tool); err == nil && filepath.IsAbs(dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
+// worktreeDirs lists what git writes to outside a linked worktree: not the
+// main repository's hooks or settings. The project's .git file is the
+// command's to edit, so it counts only if the repository points back at it.
+func worktreeDirs(project string) []string {
+	link := filepath.Join(project, ".git")
+	own := pointer(link, "gitdir: ")
+	if own == "" || within(project, own) || filepath.Base(filepath.Dir(own)) != "worktrees" || pointer(filepath.Join(own, "gitdir"), "") != link {
+		return nil
+	}
+	return append(below(filepath.Dir(filepath.Dir(own)), "objects", "refs", "logs"), own)
+}
+
+// pointer returns the path that a file of git's names after prefix, or "".
+func pointer(file, prefix string) string {
+	data, err := state.ReadFile(file, 4096)
+	path, ok := strings.CutPrefix(strings.TrimSpace(string(data)), prefix)
+	if err != nil || !ok {
+		return ""
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(filepath.Dir(file), path)
+	}
+	return resolve(path)
+}
+
+// expand reads a leading ~ as home, since no shell does so for the config.
+func expand(paths []string, home string) (expanded []string) {
+	for _, path := range paths {
+		if path == "~" || strings.HasPrefix(path, "~/") {
+			path = home + path[1:]
+		}
+		expanded = append(expanded, path)
+	}
+	return expanded
+}
+
+func below(dir string, names ...string) (paths []string) {
+	for _, name := range names {
+		paths = append(paths, filepath.Join(dir, name))
+	}
+	return paths
+}
