@@ -1,0 +1,94 @@
+// Package pgtest starts a PostgreSQL server for one test, in a temporary folder.
+package pgtest
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// A Server is a running PostgreSQL.
+type Server struct {
+	port      int
+	databases int
+}
+
+// Start starts a server that ends with the test. Without PostgreSQL the test
+// is skipped, or fails if GATE_TEST_ALL is 1.
+func Start(t testing.TB) *Server {
+	t.Helper()
+	bin := programs(t)
+	// Not t.TempDir: another user may have to enter it.
+	dir, err := os.MkdirTemp("", "gate-pg-")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	run := func(name string, args ...string) {
+		t.Helper()
+		cmd := exec.Command(filepath.Join(bin, name), append([]string{"-D", filepath.Join(dir, "data")}, args...)...)
+		cmd.Dir = dir
+		dropRoot(t, cmd)
+		if out, err := cmd.CombinedOutput(); err != nil {
+			log, _ := os.ReadFile(filepath.Join(dir, "log"))
+			t.Fatalf("%s: %v\n%s%s", name, err, out, log)
+		}
+	}
+	s := &Server{port: freePort(t)}
+	run("initdb", "--username=gate", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync")
+	run("pg_ctl", "start", "--wait", "--log=log", "-o", "-h 127.0.0.1 -c unix_socket_directories= -c fsync=off -p "+strconv.Itoa(s.port))
+	t.Cleanup(func() { run("pg_ctl", "stop", "--mode=immediate") })
+	return s
+}
+
+// Database makes an empty database and returns its URL.
+func (s *Server) Database(t testing.TB) string {
+	t.Helper()
+	s.databases++
+	name := "test" + strconv.Itoa(s.databases)
+	conn, err := pgx.Connect(t.Context(), s.url("postgres"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close(t.Context())
+	if _, err := conn.Exec(t.Context(), "CREATE DATABASE "+name); err != nil {
+		t.Fatal(err)
+	}
+	return s.url(name)
+}
+
+func (s *Server) url(database string) string {
+	return fmt.Sprintf("postgres://gate@127.0.0.1:%d/%s?sslmode=disable", s.port, database)
+}
+
+// programs returns the folder of PostgreSQL's programs, which Debian keeps off PATH.
+func programs(t testing.TB) string {
+	t.Helper()
+	if path, err := exec.LookPath("initdb"); err == nil {
+		return filepath.Dir(path)
+	}
+	if found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb"); len(found) > 0 {
+		return filepath.Dir(found[len(found)-1])
+	}
+	if os.Getenv("GATE_TEST_ALL") == "1" {
+		t.Fatal("PostgreSQL's initdb is not on PATH")
+	}
+	t.Skip("PostgreSQL's initdb is not on PATH")
+	return ""
+}
+
+func freePort(t testing.TB) int {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	return listener.Addr().(*net.TCPAddr).Port
+}

@@ -1,0 +1,80 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+)
+
+// A Scope is what a kill covers: everything, one machine, or one run on a machine.
+type Scope struct {
+	MachineID string `json:"machineId"`
+	Session   string `json:"session"`
+}
+
+// A Kill is a kill switch that is on.
+type Kill struct {
+	Scope
+	By        string `json:"by"`
+	CreatedAt int64  `json:"createdAt"`
+}
+
+// stopAnswer is a plain no, so that a client which knows nothing of kills still denies.
+func stopAnswer(by string) *Answer {
+	return &Answer{Value: "no", Message: "This agent has been stopped. Do nothing further until the person resumes it.", By: by}
+}
+
+func (scope Scope) check(c *change) error {
+	if scope.MachineID == "" {
+		if scope.Session != "" {
+			return invalid("a session needs its machineId")
+		}
+		return nil
+	}
+	if _, err := one(c.ctx, c.tx, column[string], `SELECT id FROM machines WHERE id = $1`, lookup(scope.MachineID)); err != nil {
+		return err
+	}
+	return checkSession(scope.Session)
+}
+
+// Kill turns a switch on, and returns the pending questions that this refused.
+func (s *Store) Kill(ctx context.Context, scope Scope, by string) (stopped []Question, err error) {
+	err = s.write(ctx, func(c *change) error {
+		if err := scope.check(c); err != nil {
+			return err
+		}
+		if err := c.exec(`INSERT INTO kills VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, scope.MachineID, scope.Session, by, c.now); err != nil {
+			return err
+		}
+		// Pages list stopped runs from this table, and must be able to resume this one.
+		if err := s.sawRun(c, scope.MachineID, scope.Session, ""); err != nil {
+			return err
+		}
+		if err := c.log(EventKill, scope.MachineID); err != nil {
+			return err
+		}
+		stopped, err = s.settleWhere(c, Stopped, stopAnswer(by), `$1 IN ('', machine_id) AND $2 IN ('', session)`, scope.MachineID, scope.Session)
+		return err
+	})
+	return stopped, err
+}
+
+// Resume turns one switch off. Wider and narrower ones stay as they are.
+func (s *Store) Resume(ctx context.Context, scope Scope) error {
+	return s.write(ctx, func(c *change) error {
+		if err := scope.check(c); err != nil {
+			return err
+		}
+		if err := c.exec(`DELETE FROM kills WHERE machine_id = $1 AND session = $2`, scope.MachineID, scope.Session); err != nil {
+			return err
+		}
+		return c.log(EventKill, scope.MachineID)
+	})
+}
+
+// Kills lists the switches that are on. Given a machine, it lists those that reach it.
+func (s *Store) Kills(ctx context.Context, machineID string) ([]Kill, error) {
+	return all(ctx, s.reader, func(rows *sql.Rows) (k Kill, err error) {
+		err = rows.Scan(&k.MachineID, &k.Session, &k.By, &k.CreatedAt)
+		return k, err
+	}, `SELECT machine_id, session, set_by, created_at FROM kills WHERE $1 = '' OR machine_id IN ('', $1) ORDER BY machine_id, session`, machineID)
+}

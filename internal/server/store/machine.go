@@ -1,0 +1,91 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"time"
+)
+
+// seenEvery is how stale a "last seen" may grow. It keeps most requests from writing.
+const seenEvery = time.Minute
+
+// A Machine is whatever holds one key.
+type Machine struct {
+	ID        string `json:"id"`
+	Name      string `json:"name"`
+	CreatedAt int64  `json:"createdAt"`
+	SeenAt    int64  `json:"seenAt"` // 0 until its key is first used
+}
+
+const selectMachines = `SELECT id, name, created_at, seen_at FROM machines `
+
+func scanMachine(rows *sql.Rows) (m Machine, err error) {
+	err = rows.Scan(&m.ID, &m.Name, &m.CreatedAt, &m.SeenAt)
+	return m, err
+}
+
+// AddMachine makes a machine and its key, which cannot be recovered later.
+func (s *Store) AddMachine(ctx context.Context, name string) (m Machine, key string, err error) {
+	if name, err = cleanName(name); err != nil {
+		return m, "", err
+	}
+	m = Machine{ID: randomHex(6), Name: name}
+	key = "pk_" + m.ID + "." + randomHex(24)
+	err = s.write(ctx, func(c *change) error {
+		taken, err := c.count(`SELECT COUNT(*) FROM machines WHERE name = $1`, name)
+		if err != nil {
+			return err
+		}
+		if taken > 0 {
+			return invalid("there is already a machine named %q; choose another name, or revoke that one", name)
+		}
+		m.CreatedAt = c.now
+		if err := c.exec(`INSERT INTO machines VALUES ($1, $2, $3, $4, 0)`, m.ID, name, hash(key), c.now); err != nil {
+			return err
+		}
+		return c.log(EventMachine, m.ID)
+	})
+	return m, key, err
+}
+
+// MachineByKey returns the machine that holds a key, and notes that it was seen.
+func (s *Store) MachineByKey(ctx context.Context, key string) (Machine, error) {
+	m, err := one(ctx, s.reader, scanMachine, selectMachines+`WHERE key_hash = $1`, hash(key))
+	if err != nil || s.fresh(m.SeenAt) {
+		return m, err
+	}
+	return m, s.write(ctx, func(c *change) error {
+		if err := c.exec(`UPDATE machines SET seen_at = $1 WHERE id = $2`, c.now, m.ID); err != nil {
+			return err
+		}
+		if c.now-m.SeenAt < 2*seenEvery.Milliseconds() {
+			return nil // it was never away, so no page needs to know
+		}
+		return c.log(EventMachine, m.ID)
+	})
+}
+
+func (s *Store) fresh(seenAt int64) bool { return s.now().Sub(time.UnixMilli(seenAt)) < seenEvery }
+
+// Machines lists the machines by name.
+func (s *Store) Machines(ctx context.Context) ([]Machine, error) {
+	return all(ctx, s.reader, scanMachine, selectMachines+`ORDER BY name`)
+}
+
+// RevokeMachine ends a machine's key, and returns the questions that this withdrew.
+func (s *Store) RevokeMachine(ctx context.Context, id string) (withdrawn []Question, err error) {
+	id = lookup(id)
+	err = s.write(ctx, func(c *change) error {
+		if err := c.execOne(`DELETE FROM machines WHERE id = $1`, id); err != nil {
+			return err
+		}
+		if err := c.exec(`DELETE FROM kills WHERE machine_id = $1`, id); err != nil {
+			return err
+		}
+		if withdrawn, err = s.settleWhere(c, Withdrawn, nil, `machine_id = $1`, id); err != nil {
+			return err
+		}
+		return c.log(EventMachine, id)
+	})
+	return withdrawn, err
+}

@@ -1,0 +1,123 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// ErrStale is returned for a policy that was edited from an older revision.
+var ErrStale = errors.New("the policy was changed elsewhere; reload it and edit again")
+
+const (
+	maxRules   = 200
+	maxPattern = 500
+	maxSeconds = 600
+)
+
+// A Policy says how machines ask, in the form that Pushary's clients read.
+type Policy struct {
+	Rules            []Rule `json:"policies"`
+	Mode             string `json:"defaultMode"`
+	TimeoutSeconds   int    `json:"defaultTimeoutSeconds"`
+	TimeoutAction    string `json:"defaultTimeoutAction"`
+	PushFirstSeconds int    `json:"defaultPushFirstSeconds"`
+	Override         string `json:"modeOverride,omitempty"` // replaces every mode
+	Revision         int    `json:"revision"`
+}
+
+// A Rule replaces the defaults for the calls that match Tool, such as Bash(git push:*).
+type Rule struct {
+	Tool             string `json:"tool"`
+	Mode             string `json:"mode"`
+	TimeoutSeconds   int    `json:"timeoutSeconds"`
+	TimeoutAction    string `json:"timeoutAction"`
+	PushFirstSeconds int    `json:"pushFirstSeconds"`
+}
+
+// Policy returns the policy. Until one is saved, silence leaves a call to the desk.
+func (s *Store) Policy(ctx context.Context) (Policy, error) { return s.policy(ctx, s.reader) }
+
+func (s *Store) policy(ctx context.Context, db querier) (Policy, error) {
+	var p Policy
+	err := s.setting(ctx, db, "policy", &p)
+	if errors.Is(err, ErrNotFound) {
+		return Policy{Rules: []Rule{}, Mode: "push_only", TimeoutSeconds: 45, TimeoutAction: "escalate", PushFirstSeconds: 20}, nil
+	}
+	return p, err
+}
+
+// SetPolicy replaces the revision that p names, and returns the new one.
+func (s *Store) SetPolicy(ctx context.Context, p Policy) (Policy, error) {
+	if err := p.check(); err != nil {
+		return p, err
+	}
+	if p.Rules == nil {
+		p.Rules = []Rule{} // clients require a list
+	}
+	err := s.write(ctx, func(c *change) error {
+		old, err := s.policy(c.ctx, c.tx)
+		if err != nil {
+			return err
+		}
+		if old.Revision != p.Revision {
+			return ErrStale
+		}
+		p.Revision++
+		if err := s.setSetting(c, "policy", p); err != nil {
+			return err
+		}
+		return c.log(EventPolicy, "")
+	})
+	return p, err
+}
+
+func (p Policy) check() error {
+	if err := (Rule{"*", p.Mode, p.TimeoutSeconds, p.TimeoutAction, p.PushFirstSeconds}).check(); err != nil {
+		return invalid("defaults: %v", err)
+	}
+	if p.Override != "" {
+		if err := oneOf("modeOverride", p.Override, modes); err != nil {
+			return err
+		}
+	}
+	if len(p.Rules) > maxRules {
+		return invalid("a policy has at most %d rules", maxRules)
+	}
+	for i, rule := range p.Rules {
+		if err := rule.check(); err != nil {
+			return invalid("rule %d: %v", i+1, err)
+		}
+		if first := slices.IndexFunc(p.Rules, func(r Rule) bool { return r.Tool == rule.Tool }); first < i {
+			return invalid("rule %d has the pattern of rule %d, so it would never apply", i+1, first+1)
+		}
+	}
+	return nil
+}
+
+const (
+	modes   = "push_only, push_first, notify_only, terminal_only"
+	actions = "escalate, deny, wait, approve"
+)
+
+func (r Rule) check() error {
+	tool, argument, hasArgument := strings.Cut(r.Tool, "(")
+	switch {
+	case !plain(r.Tool, maxPattern) || strings.Count(argument, "*") > 8:
+		return fmt.Errorf("a pattern has at most %d printable characters and 8 stars", maxPattern)
+	case tool == "" || strings.ContainsAny(tool, " )") || hasArgument && (len(argument) < 2 || !strings.HasSuffix(argument, ")")):
+		return errors.New("write the pattern as a tool, such as Bash, or a tool and its command, such as Bash(git push:*)")
+	case min(r.TimeoutSeconds, r.PushFirstSeconds) < 0 || max(r.TimeoutSeconds, r.PushFirstSeconds) > maxSeconds:
+		return fmt.Errorf("a wait must be 0 to %d seconds", maxSeconds)
+	}
+	return errors.Join(oneOf("the mode", r.Mode, modes), oneOf("the timeout action", r.TimeoutAction, actions))
+}
+
+func oneOf(name, value, choices string) error {
+	if !slices.Contains(strings.Split(choices, ", "), value) {
+		return invalid("%s must be one of %s", name, choices)
+	}
+	return nil
+}

@@ -1,0 +1,185 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"time"
+)
+
+// MaxPending is how many questions one machine may have waiting.
+const MaxPending = 10_000
+
+// A Status is what has become of a question. It leaves Pending at most once.
+type Status string
+
+// The statuses.
+const (
+	Pending   Status = "pending"
+	Approved  Status = "approved"
+	Denied    Status = "denied"
+	Deferred  Status = "deferred"  // left to whoever is at the desk
+	Answered  Status = "answered"  // with a choice or with text
+	Stopped   Status = "stopped"   // by a kill switch
+	Withdrawn Status = "withdrawn" // by the machine
+	Expired   Status = "expired"
+	Unheard   Status = "unheard" // no device was signed in
+	Told      Status = "told"    // a notice, which takes no answer
+)
+
+// The types of Content.
+const (
+	Confirm = "confirm"
+	Select  = "select"
+	Input   = "input"
+	Notice  = "notice"
+)
+
+// Content is what a machine said. It is encrypted at rest.
+type Content struct {
+	Type        string   `json:"type"`
+	Question    string   `json:"question"`
+	Context     string   `json:"context,omitempty"`
+	Options     []string `json:"options,omitempty"`
+	Placeholder string   `json:"placeholder,omitempty"`
+	Agent       string   `json:"agent,omitempty"`
+	Project     string   `json:"project,omitempty"`
+	Tool        string   `json:"tool,omitempty"`
+	Command     string   `json:"command,omitempty"`
+	Marks       [][2]int `json:"marks,omitempty"` // byte ranges of Command
+	Stakes      []string `json:"stakes,omitempty"`
+	Undo        string   `json:"undo,omitempty"`
+	Cut         bool     `json:"cut,omitempty"`
+}
+
+// A Question is one request to a person, and its outcome.
+type Question struct {
+	ID        string `json:"id"`
+	Seq       int64  `json:"-"` // orders questions by when they were asked
+	MachineID string `json:"machineId"`
+	Machine   string `json:"machine"`
+	Session   string `json:"session"`
+	Content
+	Status    Status  `json:"status"`
+	Answer    *Answer `json:"answer,omitempty"`
+	CreatedAt int64   `json:"createdAt"`
+	ExpiresAt int64   `json:"expiresAt"`
+	SettledAt int64   `json:"settledAt,omitempty"`
+}
+
+// A Request is a question about to be asked.
+type Request struct {
+	Machine Machine
+	Session string
+	ID      string // the same across a client's retries; optional
+	Content Content
+	Life    time.Duration
+}
+
+// fingerprint covers the content as well as the id, so that a yes to one
+// question can never be collected by asking another under its id.
+func (r Request) fingerprint() any {
+	if r.ID == "" {
+		return nil
+	}
+	text, _ := json.Marshal([]any{r.Machine.ID, r.Session, r.ID, r.Content}) // plain data
+	return hash(string(text))
+}
+
+const selectQuestions = `SELECT id, seq, machine_id, machine, session, status, content, answer, created_at, expires_at, settled_at FROM questions `
+
+func (s *Store) scanQuestion(rows *sql.Rows) (q Question, err error) {
+	var content, answer []byte
+	err = rows.Scan(&q.ID, &q.Seq, &q.MachineID, &q.Machine, &q.Session, &q.Status, &content, &answer, &q.CreatedAt, &q.ExpiresAt, &q.SettledAt)
+	if err == nil {
+		err = s.unseal("question "+q.ID, content, &q.Content)
+	}
+	if err == nil && answer != nil {
+		err = s.unseal("answer "+q.ID, answer, &q.Answer)
+	}
+	return q, err
+}
+
+// Ask records a question. For a retry it returns the first attempt's, and false.
+func (s *Store) Ask(ctx context.Context, r Request) (q Question, isNew bool, err error) {
+	if err := checkSession(r.Session); err != nil {
+		return q, false, err
+	}
+	fingerprint := r.fingerprint()
+	err = s.write(ctx, func(c *change) error {
+		if fingerprint != nil {
+			q, err = one(c.ctx, c.tx, s.scanQuestion, selectQuestions+`WHERE request_hash = $1`, fingerprint)
+			if !errors.Is(err, ErrNotFound) {
+				return err
+			}
+		}
+		isNew = true
+		q = Question{
+			ID: newUUID(), MachineID: r.Machine.ID, Machine: r.Machine.Name, Session: r.Session, Content: r.Content,
+			CreatedAt: c.now, ExpiresAt: c.now + r.Life.Milliseconds(),
+		}
+		if err := s.admit(c, &q); err != nil {
+			return err
+		}
+		return s.insert(c, q, fingerprint)
+	})
+	return q, isNew, err
+}
+
+// admit gives a new question its first status.
+func (s *Store) admit(c *change, q *Question) error {
+	var devices, waiting int64
+	var stoppedBy sql.NullString
+	err := c.tx.QueryRowContext(c.ctx, `SELECT
+		(SELECT COUNT(*) FROM devices WHERE seen_at > $3),
+		(SELECT COUNT(*) FROM questions WHERE machine_id = $1 AND status = 'pending'),
+		(SELECT MIN(set_by) FROM kills WHERE machine_id IN ('', $1) AND session IN ('', $2)),
+		(`+lastCursor+`) + 1`, q.MachineID, q.Session, s.devicesSince()).Scan(&devices, &waiting, &stoppedBy, &q.Seq)
+	switch {
+	case err != nil:
+		return err
+	case q.Type == Notice:
+		q.Status = Told
+	case stoppedBy.Valid:
+		q.Status, q.Answer = Stopped, stopAnswer(stoppedBy.String)
+	case devices == 0:
+		q.Status = Unheard
+	case waiting >= MaxPending:
+		return invalid("this machine already has %d questions waiting", MaxPending)
+	default:
+		q.Status = Pending
+		return nil
+	}
+	q.SettledAt = c.now
+	return nil
+}
+
+func (s *Store) insert(c *change, q Question, fingerprint any) error {
+	err := c.exec(`INSERT INTO questions VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,
+		q.ID, q.Seq, q.MachineID, q.Machine, q.Session, fingerprint, string(q.Status),
+		s.seal("question "+q.ID, q.Content), s.sealAnswer(q.ID, q.Answer), q.CreatedAt, q.ExpiresAt, q.SettledAt)
+	if err != nil {
+		return err
+	}
+	if err := s.sawRun(c, q.MachineID, q.Session, q.Agent); err != nil {
+		return err
+	}
+	return c.log(EventAsked, q.ID)
+}
+
+// Question returns one of a machine's own questions.
+func (s *Store) Question(ctx context.Context, machineID, id string) (Question, error) {
+	return one(ctx, s.reader, s.scanQuestion, selectQuestions+`WHERE id = $1 AND machine_id = $2`, lookup(id), machineID)
+}
+
+// Pending returns the oldest questions that can still be answered, and how many there are in all.
+func (s *Store) Pending(ctx context.Context, limit int) (list []Question, total int, err error) {
+	const open = `WHERE status = 'pending' AND expires_at > $1`
+	now := s.now().UnixMilli()
+	if list, err = all(ctx, s.reader, s.scanQuestion, selectQuestions+open+` ORDER BY seq LIMIT $2`, now, limit); err != nil || len(list) < limit {
+		return list, len(list), err
+	}
+	total, err = one(ctx, s.reader, column[int], `SELECT COUNT(*) FROM questions `+open, now)
+	return list, total, err
+}

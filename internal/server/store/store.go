@@ -1,0 +1,201 @@
+// Package store keeps the server's state in SQLite or PostgreSQL, with one
+// schema and one set of queries for both.
+//
+// Every change is a transaction that also appends to a log of events, and
+// returns only once it is durable. Nothing that matters lives in memory, so any
+// server on the database can finish what another began.
+package store
+
+import (
+	"context"
+	"crypto/cipher"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"agentgate/internal/seal"
+)
+
+// ErrNotFound is returned for a thing that does not exist, or no longer does.
+var ErrNotFound = errors.New("not found")
+
+// An InputError is a refusal of the caller's input, in words fit to show them.
+type InputError string
+
+func (e InputError) Error() string { return string(e) }
+
+func invalid(format string, args ...any) error { return InputError(fmt.Sprintf(format, args...)) }
+
+const writeTimeout = 15 * time.Second
+
+// A Store is an open database. It is safe for concurrent use.
+type Store struct {
+	reader, writer *sql.DB
+	postgres       string // the URL, or empty for SQLite
+	cipher         cipher.AEAD
+	written        chan struct{}
+	now            func() time.Time
+}
+
+// Open opens the PostgreSQL database at url or, if url is empty, a SQLite file
+// in dir. Either way the encryption key is a file in dir.
+func Open(ctx context.Context, dir, url string) (*Store, error) {
+	keyFile := filepath.Join(dir, "key")
+	key, err := seal.Key(keyFile)
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{postgres: url, written: make(chan struct{}, 1), now: time.Now}
+	if s.cipher, err = seal.New(key); err != nil {
+		return nil, err
+	}
+	name := "the PostgreSQL database"
+	if url == "" {
+		name = filepath.Join(dir, "gate.db")
+		s.reader, s.writer, err = openSQLite(name)
+	} else {
+		s.reader, s.writer, err = openPostgres(url)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err = s.migrate(ctx); err == nil {
+		err = s.checkKey(ctx, keyFile)
+	}
+	if err != nil {
+		_ = s.Close()
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return s, nil
+}
+
+// Close releases the database.
+func (s *Store) Close() error { return errors.Join(s.reader.Close(), s.writer.Close()) }
+
+// Ping reports whether the database answers.
+func (s *Store) Ping(ctx context.Context) error { return s.reader.PingContext(ctx) }
+
+// A change is one transaction. No other runs beside it, on any server, so
+// events become visible in the order of their cursors.
+type change struct {
+	ctx    context.Context
+	tx     *sql.Tx
+	now    int64
+	logged bool
+}
+
+func (s *Store) write(ctx context.Context, apply func(*change) error) error {
+	// A client that hangs up must not abort a change that it has asked for.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
+	defer cancel()
+	tx, err := s.writer.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	c := &change{ctx: ctx, tx: tx}
+	if s.postgres != "" {
+		if err := c.exec(lockWriters); err != nil {
+			return err
+		}
+	}
+	c.now = s.now().UnixMilli()
+	if err := apply(c); err != nil {
+		return err
+	}
+	if c.logged && s.postgres != "" {
+		if err := c.exec("NOTIFY " + channel); err != nil {
+			return err
+		}
+	}
+	if err := tx.Commit(); err != nil {
+		return err
+	}
+	if c.logged {
+		s.nudge()
+	}
+	return nil
+}
+
+func (c *change) exec(query string, args ...any) error {
+	_, err := c.tx.ExecContext(c.ctx, query, args...)
+	return err
+}
+
+// execOne is like exec, but returns ErrNotFound if no row was affected.
+func (c *change) execOne(query string, args ...any) error {
+	result, err := c.tx.ExecContext(c.ctx, query, args...)
+	if err != nil {
+		return err
+	}
+	n, err := result.RowsAffected()
+	if err == nil && n == 0 {
+		return ErrNotFound
+	}
+	return err
+}
+
+func (c *change) count(query string, args ...any) (n int64, err error) {
+	err = c.tx.QueryRowContext(c.ctx, query, args...).Scan(&n)
+	return n, err
+}
+
+type querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
+// all runs a query and scans each row. It never returns a nil list without an error.
+func all[T any](ctx context.Context, db querier, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
+	rows, err := db.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	list := []T{}
+	for rows.Next() {
+		item, err := scan(rows)
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, item)
+	}
+	return list, rows.Err()
+}
+
+func one[T any](ctx context.Context, db querier, scan func(*sql.Rows) (T, error), query string, args ...any) (item T, err error) {
+	list, err := all(ctx, db, scan, query, args...)
+	if err != nil {
+		return item, err
+	}
+	if len(list) == 0 {
+		return item, ErrNotFound
+	}
+	return list[0], nil
+}
+
+func column[T any](rows *sql.Rows) (value T, err error) {
+	err = rows.Scan(&value)
+	return value, err
+}
+
+// seal encrypts a value for one place in the database. Moved elsewhere, it will not open.
+func (s *Store) seal(place string, value any) []byte {
+	plain, err := json.Marshal(value)
+	if err != nil {
+		panic(err) // only plain data is sealed
+	}
+	return s.cipher.Seal(nil, nil, plain, []byte(place))
+}
+
+var errSeal = errors.New("cannot be decrypted")
+
+func (s *Store) unseal(place string, sealed []byte, value any) error {
+	plain, err := s.cipher.Open(nil, nil, sealed, []byte(place))
+	if err != nil {
+		return fmt.Errorf("%s %w", place, errSeal)
+	}
+	return json.Unmarshal(plain, value)
+}
