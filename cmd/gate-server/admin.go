@@ -1,0 +1,113 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/skip2/go-qrcode"
+	"golang.org/x/term"
+
+	"agentgate/internal/server"
+	"agentgate/internal/server/store"
+)
+
+// urlSetting is where the server last said it was, so that link need not be told.
+const urlSetting = "url"
+
+// These commands go straight to the database: whoever can read the data folder is the operator.
+func withStore(ctx context.Context, o options, use func(*store.Store) error) error {
+	db, err := store.Open(ctx, o.data, o.database)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	return use(db)
+}
+
+func link(ctx context.Context, o options, stdout io.Writer) error {
+	return withStore(ctx, o, func(db *store.Store) error {
+		base := "http://" + o.address()
+		if o.url != nil {
+			base = o.url.String()
+		} else if err := db.Setting(ctx, urlSetting, &base); err != nil && !errors.Is(err, store.ErrNotFound) {
+			return err
+		}
+		return printLink(ctx, db, base, o.qr, stdout)
+	})
+}
+
+func printLink(ctx context.Context, db *store.Store, base string, withCode bool, stdout io.Writer) error {
+	token, err := db.Invite(ctx)
+	if err != nil {
+		return err
+	}
+	link := server.SignInLink(base, token)
+	fmt.Fprintln(stdout, link)
+	if !withCode {
+		return nil
+	}
+	code, err := qrcode.New(link, qrcode.Low)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintln(stdout)
+	file, _ := stdout.(*os.File)
+	for line := range strings.Lines(code.ToSmallString(false)) {
+		if line = strings.TrimSuffix(line, "\n"); file != nil && term.IsTerminal(int(file.Fd())) {
+			line = "\x1b[97;40m" + line + "\x1b[0m" // a light theme would invert the code
+		}
+		fmt.Fprintln(stdout, line)
+	}
+	return nil
+}
+
+func createKey(ctx context.Context, o options, name string, stdout io.Writer) error {
+	return withStore(ctx, o, func(db *store.Store) error {
+		_, key, err := db.AddMachine(ctx, name)
+		if err == nil {
+			_, err = fmt.Fprintln(stdout, key)
+		}
+		return err
+	})
+}
+
+func listKeys(ctx context.Context, o options, stdout io.Writer) error {
+	return withStore(ctx, o, func(db *store.Store) error {
+		machines, err := db.Machines(ctx)
+		if err != nil {
+			return err
+		}
+		table := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
+		fmt.Fprintln(table, "NAME\tKEY\tLAST SEEN")
+		for _, m := range machines {
+			seen := "never"
+			if m.SeenAt > 0 {
+				seen = time.UnixMilli(m.SeenAt).Format(time.DateTime)
+			}
+			fmt.Fprintf(table, "%s\tpk_%s.…\t%s\n", m.Name, m.ID, seen)
+		}
+		return table.Flush()
+	})
+}
+
+func revokeKey(ctx context.Context, o options, name string) error {
+	return withStore(ctx, o, func(db *store.Store) error {
+		machines, err := db.Machines(ctx)
+		if err != nil {
+			return err
+		}
+		i := slices.IndexFunc(machines, func(m store.Machine) bool { return m.Name == name })
+		if i < 0 {
+			return fmt.Errorf("there is no machine named %q; see gate-server key list", name)
+		}
+		_, err = db.RevokeMachine(ctx, machines[i].ID)
+		return err
+	})
+}

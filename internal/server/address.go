@@ -1,0 +1,28 @@
+package server
+
+import (
+	"errors"
+	"net/netip"
+	"net/url"
+	"strings"
+)
+
+// ParseURL reads a server's address, and spells it as a browser spells an origin.
+func ParseURL(text string) (*url.URL, error) {
+	u, err := url.Parse(strings.TrimSuffix(strings.TrimSpace(text), "/"))
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" ||
+		u.User != nil || u.Path != "" || u.RawQuery != "" || u.Fragment != "" {
+		return nil, errors.New("must be a scheme and a host with no path, such as https://gate.example.com")
+	}
+	usualPort := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
+	return &url.URL{Scheme: u.Scheme, Host: strings.TrimSuffix(strings.ToLower(u.Host), usualPort)}, nil
+}
+
+// IsLoopback reports whether a host can be reached only from its own machine.
+func IsLoopback(host string) bool {
+	addr, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && addr.IsLoopback()
+}
+
+// SignInLink puts the token in the fragment, which a browser sends to no server or proxy.
+func SignInLink(base, token string) string { return base + "/#token=" + token }

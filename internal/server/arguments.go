@@ -1,0 +1,132 @@
+package server
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"agentgate/internal/server/store"
+)
+
+// Text past a limit is refused and never cut, since a person would approve what they had not seen.
+const (
+	maxText  = 32_000
+	maxLabel = 500
+	maxList  = 100
+)
+
+type origin struct {
+	AgentName string `json:"agentName,omitempty" jsonschema:"who is asking, such as Codex - app"`
+	SessionID string `json:"sessionId,omitempty" jsonschema:"the agent run, so that the person can stop it"`
+	MachineID string `json:"machineId,omitempty" jsonschema:"ignored: a machine is known by its key"`
+}
+
+type prompt struct {
+	Question string   `json:"question" jsonschema:"what to ask"`
+	Type     string   `json:"type,omitempty" jsonschema:"confirm (the default), select or input"`
+	Options  []string `json:"options,omitempty" jsonschema:"2 to 6 choices, for select"`
+}
+
+type askArgs struct {
+	prompt
+	origin
+	Context     string   `json:"context,omitempty" jsonschema:"background to show with the question"`
+	Placeholder string   `json:"placeholder,omitempty" jsonschema:"a hint in the text box, for input"`
+	Wait        *bool    `json:"wait,omitempty" jsonschema:"false returns a correlationId at once"`
+	TimeoutMs   *float64 `json:"timeoutMs,omitempty" jsonschema:"how long to wait: 30000 by default, at most 55000"`
+	ToolName    string   `json:"toolName,omitempty"`
+	ToolTarget  string   `json:"toolTarget,omitempty"`
+	ActionBody  string   `json:"actionBody,omitempty" jsonschema:"the command to be approved"`
+	RequestID   string   `json:"requestId,omitempty" jsonschema:"the same across retries of one question"`
+	WaitEndsAt  string   `json:"waitEndsAt,omitempty" jsonschema:"when an answer stops being of use, in RFC 3339"`
+	Gate        struct {
+		Project string   `json:"project,omitempty"`
+		Tool    string   `json:"tool,omitempty"`
+		Marks   [][2]int `json:"marks,omitempty"`
+		Stakes  []string `json:"stakes,omitempty"`
+		Undo    string   `json:"undo,omitempty"`
+		Cut     bool     `json:"cut,omitempty"`
+	} `json:"gate,omitzero" jsonschema:"set by Gate's hook"`
+}
+
+type questionArgs struct {
+	CorrelationID string `json:"correlationId" jsonschema:"from ask_user"`
+}
+
+type waitArgs struct {
+	questionArgs
+	TimeoutMs *float64 `json:"timeoutMs,omitempty" jsonschema:"how long to wait: 30000 by default, at most 55000"`
+}
+
+type noticeArgs struct {
+	origin
+	Title   string `json:"title"`
+	Body    string `json:"body,omitempty"`
+	URL     string `json:"url,omitempty" jsonschema:"shown as text, never as a link"`
+	Context struct {
+		Type         string   `json:"type,omitempty"`
+		Summary      string   `json:"summary,omitempty"`
+		Details      []string `json:"details,omitempty"`
+		FilesChanged []string `json:"filesChanged,omitempty"`
+		ErrorMessage string   `json:"errorMessage,omitempty"`
+		ErrorFile    string   `json:"errorFile,omitempty"`
+		NextSteps    string   `json:"nextSteps,omitempty"`
+		AskQuestion  *prompt  `json:"askQuestion,omitempty" jsonschema:"a question to ask with the news"`
+	} `json:"context,omitzero"`
+}
+
+func (a askArgs) content() (store.Content, error) {
+	c := store.Content{
+		Type: cmp.Or(a.Type, store.Confirm), Question: a.Question, Context: a.Context, Placeholder: a.Placeholder,
+		Agent: a.AgentName, Project: a.Gate.Project, Tool: cmp.Or(a.Gate.Tool, a.ToolName), Command: a.ActionBody,
+		Marks: a.Gate.Marks, Stakes: a.Gate.Stakes, Undo: a.Gate.Undo, Cut: a.Gate.Cut,
+	}
+	switch {
+	case strings.TrimSpace(c.Question) == "":
+		return c, badRequest("question is required")
+	case c.Type == store.Select && (len(a.Options) < 2 || len(a.Options) > 6):
+		return c, badRequest("a select question needs 2 to 6 options")
+	case c.Type == store.Select:
+		c.Options = a.Options
+	case c.Type != store.Confirm && c.Type != store.Input:
+		return c, badRequest("type must be confirm, select or input")
+	}
+	return c, checkSize(c)
+}
+
+// life ends with the hook's wait. A time in the past means that the two clocks disagree.
+func (a askArgs) life() time.Duration {
+	end, err := time.Parse(time.RFC3339, a.WaitEndsAt)
+	if left := time.Until(end); err == nil && left > 0 {
+		return min(left, questionLife)
+	}
+	return questionLife
+}
+
+func (a noticeArgs) content() (store.Content, error) {
+	if strings.TrimSpace(a.Title) == "" {
+		return store.Content{}, badRequest("title is required")
+	}
+	more := a.Context
+	lines := slices.Concat([]string{a.Body, more.Summary}, more.Details, more.FilesChanged, []string{more.ErrorMessage, more.ErrorFile, more.NextSteps, a.URL})
+	lines = slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+	c := store.Content{Type: store.Notice, Question: a.Title, Context: strings.Join(lines, "\n"), Agent: a.AgentName}
+	return c, checkSize(c)
+}
+
+func checkSize(c store.Content) error {
+	over := func(limit int, texts ...string) bool {
+		return slices.ContainsFunc(texts, func(text string) bool { return utf8.RuneCountInString(text) > limit })
+	}
+	switch {
+	case over(maxText, c.Question, c.Context, c.Command, c.Undo, strings.Join(c.Stakes, "")):
+		return badRequest("a question, its context and its command are each at most %d characters", maxText)
+	case over(maxLabel, c.Agent, c.Project, c.Tool, c.Placeholder) || over(maxLabel, c.Options...):
+		return badRequest("a name, placeholder or option is at most %d characters", maxLabel)
+	case len(c.Marks) > maxList || len(c.Stakes) > maxList:
+		return badRequest("a question has at most %d marks and %[1]d stakes", maxList)
+	}
+	return nil
+}

@@ -1,0 +1,69 @@
+package server
+
+import (
+	"slices"
+	"strings"
+
+	"agentgate/internal/server/store"
+	"agentgate/redact"
+)
+
+// A card is a question as a page shows it, with every hidden character spelt out.
+type card struct {
+	store.Question
+	Parts  []part   `json:"parts"`            // the command, divided at its marks
+	Labels []string `json:"labels,omitempty"` // for Options, which must come back unchanged
+}
+
+type part struct {
+	Text  string `json:"text"`
+	Risky bool   `json:"risky,omitempty"`
+}
+
+func newCard(q store.Question) card {
+	c := card{Question: q, Parts: divide(q.Command, q.Marks), Labels: visible(q.Options)}
+	c.Marks, c.Stakes = nil, visible(q.Stakes)
+	if q.Command != "" { // hooks repeat the command in the question
+		c.Question.Question = strings.TrimSpace(strings.TrimSuffix(q.Question, "\n"+q.Command))
+	}
+	for _, text := range []*string{&c.Question.Question, &c.Context, &c.Placeholder, &c.Agent, &c.Project, &c.Tool, &c.Command, &c.Undo} {
+		*text = redact.Visible(*text)
+	}
+	return c
+}
+
+func newCards(questions []store.Question) []card {
+	cards := make([]card, len(questions))
+	for i, q := range questions {
+		cards[i] = newCard(q)
+	}
+	return cards
+}
+
+func visible(texts []string) (shown []string) {
+	for _, text := range texts {
+		shown = append(shown, redact.Visible(text))
+	}
+	return shown
+}
+
+// divide goes by the command and not by the marks, so that no marks, however
+// wrong, can drop, repeat or split a character.
+func divide(command string, marks [][2]int) []part {
+	parts := []part{}
+	start, risky := 0, false
+	flush := func(end int) {
+		if end > start {
+			parts = append(parts, part{redact.Visible(command[start:end]), risky})
+		}
+		start = end
+	}
+	for i := range command {
+		if marked := slices.ContainsFunc(marks, func(m [2]int) bool { return m[0] <= i && i < m[1] }); marked != risky {
+			flush(i)
+			risky = marked
+		}
+	}
+	flush(len(command))
+	return parts
+}

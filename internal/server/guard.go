@@ -1,0 +1,114 @@
+package server
+
+import (
+	"errors"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"agentgate/internal/server/store"
+)
+
+const maxBody = 256 << 10
+
+// The app loads nothing from elsewhere, and Trusted Types leave it no way to turn text into markup.
+const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+	"manifest-src 'self'; worker-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; " +
+	"require-trusted-types-for 'script'; trusted-types worker"
+
+var errTooFast = refusal{http.StatusTooManyRequests, "too many requests; wait a moment"}
+
+// harden applies what holds for every route.
+func harden(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		h := w.Header()
+		h.Set("Content-Security-Policy", contentPolicy)
+		h.Set("X-Content-Type-Options", "nosniff")
+		h.Set("Referrer-Policy", "no-referrer")
+		h.Set("Cross-Origin-Opener-Policy", "same-origin")
+		h.Set("Cross-Origin-Resource-Policy", "same-origin")
+		h.Set("Cache-Control", "no-store")
+		if r.TLS != nil {
+			h.Set("Strict-Transport-Security", "max-age=31536000")
+		}
+		r.Body = http.MaxBytesReader(w, r.Body, maxBody)
+		next.ServeHTTP(w, r)
+	})
+}
+
+// browser refuses what another site makes a browser send: by a form or a
+// script, or by pointing a name of its own at this address.
+func (s *Server) browser(next http.Handler) http.Handler {
+	origins := http.NewCrossOriginProtection()
+	_ = origins.AddTrustedOrigin(s.URL.String()) // for a proxy that rewrites Host; ParseURL has checked it
+	return s.handle(func(w http.ResponseWriter, r *http.Request) error {
+		if !s.knownHost(r.Host) {
+			return refusal{http.StatusForbidden, "this server does not go by that name; start gate-server with --url set to the address that you opened"}
+		}
+		if origins.Check(r) != nil {
+			return refusal{http.StatusForbidden, "requests from other sites are refused"}
+		}
+		next.ServeHTTP(w, r)
+		return nil
+	})
+}
+
+// knownHost accepts any IP address, since only a name can be rebound.
+func (s *Server) knownHost(hostPort string) bool {
+	host := (&url.URL{Host: hostPort}).Hostname()
+	_, err := netip.ParseAddr(host)
+	return err == nil || IsLoopback(host) || strings.EqualFold(host, s.URL.Hostname())
+}
+
+type machineRoute func(http.ResponseWriter, *http.Request, store.Machine) error
+
+// machine admits the holder of a machine's key, and never a cookie.
+func (s *Server) machine(route machineRoute) http.Handler {
+	return s.handle(func(w http.ResponseWriter, r *http.Request) error {
+		m, err := s.caller(r)
+		if err != nil {
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			return err
+		}
+		if !s.machineCalls.allow(m.ID) {
+			return errTooFast
+		}
+		return route(w, r, m)
+	})
+}
+
+func (s *Server) caller(r *http.Request) (store.Machine, error) {
+	scheme, key, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if strings.EqualFold(scheme, "Bearer") {
+		if m, err := s.store.MachineByKey(r.Context(), strings.TrimSpace(key)); !errors.Is(err, store.ErrNotFound) {
+			return m, err
+		}
+	}
+	return store.Machine{}, refusal{http.StatusUnauthorized, "this key is unknown or revoked; make one with gate-server key create NAME"}
+}
+
+type personRoute func(http.ResponseWriter, *http.Request, store.Device) error
+
+// person admits a signed-in browser, and never a machine's key.
+func (s *Server) person(route personRoute) http.Handler {
+	return s.browser(s.handle(func(w http.ResponseWriter, r *http.Request) error {
+		d, err := s.visitor(r)
+		if err != nil {
+			return err
+		}
+		if !s.deviceCalls.allow(d.ID) {
+			return errTooFast
+		}
+		return route(w, r, d)
+	}))
+}
+
+func (s *Server) visitor(r *http.Request) (store.Device, error) {
+	if cookie, err := r.Cookie(s.cookie(r, "").Name); err == nil {
+		if d, err := s.store.DeviceByCookie(r.Context(), cookie.Value); !errors.Is(err, store.ErrNotFound) {
+			return d, err
+		}
+	}
+	return store.Device{}, refusal{http.StatusUnauthorized, "sign in first, with a link from gate-server link"}
+}

@@ -1,0 +1,86 @@
+package server
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"agentgate/internal/server/store"
+)
+
+// Topics, besides each question's id.
+const (
+	anyEvent  = "*"
+	modeEvent = "mode"
+)
+
+// A hub wakes the requests that wait on a topic. It carries no data: they read
+// the store again, so a wake-up that is spurious or merged does no harm.
+type hub struct {
+	mu      sync.Mutex
+	waiters map[string]map[chan struct{}]struct{}
+}
+
+func (h *hub) watch(topic string) (woken <-chan struct{}, stop func()) {
+	wake := make(chan struct{}, 1)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.waiters == nil {
+		h.waiters = map[string]map[chan struct{}]struct{}{}
+	}
+	if h.waiters[topic] == nil {
+		h.waiters[topic] = map[chan struct{}]struct{}{}
+	}
+	h.waiters[topic][wake] = struct{}{}
+	return wake, func() {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		if delete(h.waiters[topic], wake); len(h.waiters[topic]) == 0 {
+			delete(h.waiters, topic)
+		}
+	}
+}
+
+func (h *hub) publish(event store.Event) {
+	switch event.Kind {
+	case store.EventSettled:
+		h.wake(event.Subject)
+	case store.EventKill, store.EventMachine:
+		h.wake(modeEvent)
+	}
+	h.wake(anyEvent)
+}
+
+func (h *hub) wake(topic string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for waiter := range h.waiters[topic] {
+		select {
+		case waiter <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// await calls check now and after each event on a topic, until it is done or
+// fails. Running out of time, or being shut down, is not an error.
+func (s *Server) await(ctx context.Context, topic string, limit time.Duration, check func() (done bool, err error)) error {
+	woken, stop := s.hub.watch(topic) // before the first check, so that nothing falls between
+	defer stop()
+	timer := time.NewTimer(limit)
+	defer timer.Stop()
+	for {
+		if done, err := check(); done || err != nil {
+			return err
+		}
+		select {
+		case <-woken:
+		case <-timer.C:
+			return nil
+		case <-s.closing:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}

@@ -1,0 +1,110 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"agentgate/internal/server/push"
+	"agentgate/internal/server/store"
+)
+
+const (
+	// glance is about what a lock screen shows without cutting it.
+	glance       = 80
+	maxPushBody  = 400
+	pushesAtOnce = 32
+)
+
+// A message is what the service worker receives.
+type message struct {
+	ID      string       `json:"id"`
+	Status  store.Status `json:"status"`
+	Title   string       `json:"title,omitempty"`
+	Body    string       `json:"body,omitempty"`
+	Actions []string     `json:"actions,omitempty"` // answers that may be given on the notification
+}
+
+func newMessage(q store.Question) message {
+	m := message{ID: q.ID, Status: q.Status}
+	if q.Status != store.Pending && q.Status != store.Told {
+		return m
+	}
+	c := newCard(q)
+	subject, detail := cmp.Or(c.Command, c.Question.Question), cmp.Or(strings.Join(c.Stakes, "\n"), c.Context)
+	m.Title = shorten(cmp.Or(c.Agent, "An agent"), 60) + " on " + q.Machine
+	m.Body = shorten(strings.TrimSpace(subject+"\n"+detail), maxPushBody)
+	if q.Type == store.Confirm {
+		m.Actions = []string{"no"}
+		// Nobody is offered Approve for a command that they cannot see whole.
+		if !q.Cut && utf8.RuneCountInString(subject) <= glance && !strings.Contains(subject, "\n") {
+			m.Actions = []string{"yes", "no"}
+		}
+	}
+	return m
+}
+
+func shorten(text string, limit int) string {
+	if runes := []rune(text); len(runes) > limit {
+		return string(runes[:limit-1]) + "…"
+	}
+	return text
+}
+
+// notify queues a push. One that is dropped loses nothing: the question is in the app.
+func (s *Server) notify(q store.Question, limit *limiter) {
+	if limit.allow(q.MachineID) {
+		select {
+		case s.outbox <- q:
+			return
+		default:
+		}
+	}
+	s.metrics.pushes.WithLabelValues("dropped").Inc()
+}
+
+func (s *Server) deliver(ctx context.Context) {
+	var sends sync.WaitGroup
+	defer sends.Wait()
+	slots := make(chan struct{}, pushesAtOnce)
+	for {
+		var q store.Question
+		select {
+		case <-ctx.Done():
+			return
+		case q = <-s.outbox:
+		}
+		devices, err := s.store.Devices(ctx)
+		if err != nil && ctx.Err() == nil {
+			s.Log.Error("cannot list devices to push to", "error", err)
+		}
+		m := newMessage(q)
+		for _, d := range devices {
+			if d.Push && (m.Title != "" || push.CanWithdraw(*d.Subscription)) {
+				slots <- struct{}{}
+				sends.Go(func() {
+					defer func() { <-slots }()
+					s.send(ctx, d, m, max(time.Until(time.UnixMilli(q.ExpiresAt)), time.Minute))
+				})
+			}
+		}
+	}
+}
+
+func (s *Server) send(ctx context.Context, d store.Device, m message, life time.Duration) {
+	body, _ := json.Marshal(m) // plain data
+	result, err := "sent", s.sender.Send(ctx, *d.Subscription, body, life)
+	if errors.Is(err, push.ErrGone) {
+		result, err = "gone", s.store.DropSubscription(ctx, d.ID, d.Subscription.Endpoint)
+	}
+	if err != nil {
+		result = "failed"
+		s.Log.Warn("push failed", "device", d.ID, "question", m.ID, "error", err)
+	}
+	s.metrics.pushes.WithLabelValues(result).Inc()
+}

@@ -1,0 +1,137 @@
+// Package server is gate-server's HTTP side.
+//
+// There are two kinds of caller, and no route serves both. A machine shows a
+// key, and may ask and read its own answers. A person shows a cookie, and may
+// do everything else. routes.go lists which is which.
+package server
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"sync"
+	"time"
+
+	"agentgate/internal/server/push"
+	"agentgate/internal/server/store"
+)
+
+// Options configure a Server.
+type Options struct {
+	URL        *url.URL      // where people and machines reach it
+	Retention  time.Duration // how long history is kept
+	Log        *slog.Logger
+	PushClient *http.Client
+}
+
+// A Server answers machines and people from a store.
+type Server struct {
+	Options
+	store   *store.Store
+	hub     hub
+	metrics *metrics
+	sender  *push.Sender
+	outbox  chan store.Question
+	cursor  int64
+	closing chan struct{} // closed when Run's context ends
+
+	signIns, machineCalls, deviceCalls, rings, withdrawals *limiter
+}
+
+// New returns a server. It wakes no waiting request until Run is called.
+func New(ctx context.Context, db *store.Store, options Options) (*Server, error) {
+	keys, err := push.NewKeys()
+	if err != nil {
+		return nil, err
+	}
+	if err := db.InitSetting(ctx, "push-keys", &keys); err != nil {
+		return nil, err
+	}
+	cursor, err := db.Cursor(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &Server{
+		Options: options, store: db, cursor: cursor, metrics: newMetrics(),
+		sender:  &push.Sender{Keys: keys, Contact: contact(options.URL), Client: options.PushClient, Backoff: time.Second},
+		outbox:  make(chan store.Question, 256),
+		closing: make(chan struct{}),
+
+		signIns:      newLimiter(1, 30),
+		machineCalls: newLimiter(1000, 3*store.MaxPending),
+		deviceCalls:  newLimiter(200, store.MaxPending),
+		rings:        newLimiter(0.2, 20),
+		withdrawals:  newLimiter(0.2, 20),
+	}, nil
+}
+
+// contact is how push services may reach the operator. Apple refuses localhost there.
+func contact(u *url.URL) string {
+	if u.Scheme == "https" && !IsLoopback(u.Hostname()) {
+		return u.String()
+	}
+	return "https://example.com"
+}
+
+// Run does the server's background work until ctx ends. Waiting requests then
+// return at once, so that the HTTP server can shut down.
+func (s *Server) Run(ctx context.Context) {
+	var group sync.WaitGroup
+	group.Go(func() { s.store.Follow(ctx, s.cursor, s.Log, s.hub.publish) })
+	group.Go(func() { s.every(ctx, 500*time.Millisecond, "expire questions", s.expire) })
+	group.Go(func() {
+		s.every(ctx, time.Hour, "prune history", func(ctx context.Context) error { return s.store.Prune(ctx, s.Retention) })
+	})
+	group.Go(func() { s.deliver(ctx) })
+	<-ctx.Done()
+	close(s.closing)
+	group.Wait()
+}
+
+func (s *Server) every(ctx context.Context, period time.Duration, what string, job func(context.Context) error) {
+	tick := time.NewTicker(period)
+	defer tick.Stop()
+	for {
+		if err := job(ctx); err != nil && ctx.Err() == nil {
+			s.Log.Error("cannot "+what, "error", err)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick.C:
+		}
+	}
+}
+
+func (s *Server) expire(ctx context.Context) error {
+	expired, err := s.store.Expire(ctx)
+	if err == nil {
+		s.settled(expired...)
+	}
+	return err
+}
+
+// asked and settled follow a change that this server made. Other servers learn
+// of it through the store's events, and so do not count or push it again.
+func (s *Server) asked(q store.Question) {
+	s.Log.Info("asked", "question", q.ID, "machine", q.MachineID, "status", q.Status)
+	s.metrics.asked.Inc()
+	if q.Status != store.Pending {
+		s.metrics.settled.WithLabelValues(string(q.Status)).Inc()
+	}
+	if q.Status == store.Pending || q.Status == store.Told {
+		s.notify(q, s.rings)
+	}
+}
+
+func (s *Server) settled(questions ...store.Question) {
+	for _, q := range questions {
+		s.Log.Info("settled", "question", q.ID, "machine", q.MachineID, "status", q.Status)
+		s.metrics.settled.WithLabelValues(string(q.Status)).Inc()
+		if q.Answer != nil {
+			s.metrics.answerTime.Observe(float64(q.SettledAt-q.CreatedAt) / 1000)
+		}
+		s.notify(q, s.withdrawals)
+	}
+}
