@@ -9,6 +9,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -109,6 +110,10 @@ func firstTap(stream io.Reader, buttons []button) (gate.Answer, bool) {
 // message stays well under 4000 bytes, past which the route to a phone cuts it unannounced.
 func (n *Ntfy) message(id string, q gate.Question, buttons []button) map[string]any {
 	q = q.Shortened(1400)
+	parts := []string{q.Text, clip(strings.Join(consequences(q), "\n"), 800)}
+	if len(q.Text) > 120 || strings.Contains(q.Text, "\n") {
+		slices.Reverse(parts) // a notification shows its first lines alone
+	}
 	var actions []map[string]any
 	for _, b := range buttons {
 		actions = append(actions, map[string]any{
@@ -117,7 +122,7 @@ func (n *Ntfy) message(id string, q gate.Question, buttons []button) map[string]
 	}
 	return map[string]any{
 		"topic": n.ask, "sequence_id": id, "priority": 4, "title": q.Label(), "actions": actions,
-		"message": q.Text + "\n\n" + clip(strings.Join(consequences(q), "\n"), 800),
+		"message": strings.TrimSpace(strings.Join(parts, "\n\n")),
 	}
 }
 

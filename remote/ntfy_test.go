@@ -1,0 +1,200 @@
+package remote
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"agentgate/gate"
+)
+
+// startNtfy runs the real ntfy server on loopback, and returns its address and its command line.
+func startNtfy(t *testing.T, accessControl bool) (address string, run func(line string) string) {
+	t.Helper()
+	program, err := exec.LookPath("ntfy")
+	if err != nil && os.Getenv("GATE_TEST_ALL") == "" {
+		t.Skip("ntfy is not installed")
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	listener.Close()
+	dir := t.TempDir()
+	config := filepath.Join(dir, "server.yml")
+	settings := fmt.Sprintf("listen-http: %q\nweb-root: disable\nvisitor-request-limit-burst: 1000\n", listener.Addr())
+	if accessControl {
+		settings += fmt.Sprintf("auth-file: %q\nauth-default-access: deny-all\n", filepath.Join(dir, "auth.db"))
+	}
+	if err := os.WriteFile(config, []byte(settings), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	command := func(line string) *exec.Cmd {
+		cmd := exec.CommandContext(t.Context(), program, strings.Fields(line)...)
+		cmd.Env = []string{"HOME=" + dir, "NTFY_CONFIG_FILE=" + config, "NTFY_PASSWORD=pw"}
+		return cmd
+	}
+	serve := command("serve")
+	if err := serve.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = serve.Wait() })
+	address = "http://" + listener.Addr().String()
+	eventually(t, func() bool { return send(http.MethodGet, address+"/v1/health", "") == http.StatusOK })
+	return address, func(line string) string {
+		out, err := command(line).CombinedOutput()
+		if err != nil {
+			t.Fatalf("ntfy %s: %v\n%s", line, err, out)
+		}
+		return string(out)
+	}
+}
+
+func send(method, address, body string) (status int) {
+	req, _ := http.NewRequest(method, address, strings.NewReader(body))
+	resp, err := http.DefaultClient.Do(req)
+	if err != nil {
+		return 0
+	}
+	resp.Body.Close()
+	return resp.StatusCode
+}
+
+type notification struct {
+	Event, Title, Message string
+	Actions               []struct{ Label, Method, URL, Body string }
+}
+
+func (n notification) tap(label string) {
+	for _, action := range n.Actions {
+		if action.Label == label {
+			send(action.Method, action.URL, action.Body)
+		}
+	}
+}
+
+// phone subscribes to a topic as the app does, and returns a way to get its next event.
+func phone(t *testing.T, topicURL string) func() notification {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	t.Cleanup(cancel)
+	req, _ := http.NewRequestWithContext(ctx, http.MethodGet, topicURL+"/json", nil)
+	resp, err := http.DefaultClient.Do(req) //nolint:bodyclose // closed by the clean-up
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { resp.Body.Close() })
+	lines := bufio.NewScanner(resp.Body)
+	next := func() (n notification) {
+		if !lines.Scan() || json.Unmarshal(lines.Bytes(), &n) != nil || len(lines.Bytes()) > 4000 {
+			t.Fatalf("bad event of %d bytes: %s", len(lines.Bytes()), lines.Bytes())
+		}
+		return n
+	}
+	if first := next(); first.Event != "open" {
+		t.Fatalf("cannot subscribe: %s", lines.Bytes())
+	}
+	return next
+}
+
+func askNtfy(t *testing.T, n *Ntfy, text string, limit time.Duration) <-chan gate.Answer {
+	answers := make(chan gate.Answer, 1)
+	go func() {
+		ctx, cancel := context.WithTimeout(t.Context(), limit)
+		defer cancel()
+		answer, err := n.Ask(ctx, gate.Question{Agent: "Codex", Project: "app", Text: text, Stakes: []string{"rewrites main"}})
+		if err != nil {
+			answer.Why = err.Error()
+		}
+		answers <- answer
+	}()
+	return answers
+}
+
+func TestNtfy(t *testing.T) {
+	t.Parallel()
+	address, _ := startNtfy(t, false)
+	n, err := NewNtfy(address, "", "ask", "reply")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if exposed, err := n.Exposed(t.Context()); !exposed || err != nil {
+		t.Errorf("Exposed = %v, %v on an open server", exposed, err)
+	}
+	next := phone(t, address+"/ask")
+	var earlier notification
+	for _, c := range []struct {
+		tap, text, why string
+		want           gate.Verdict
+	}{
+		{"Approve", risky, "", gate.Allow},
+		{"Deny", risky, "", gate.Deny},
+		{"Leave to desk", risky + strings.Repeat(" é x", 1000), deferred, gate.Ask},
+		{"", risky, unanswered, gate.Ask},
+	} {
+		answers := askNtfy(t, n, c.text, 3*time.Second)
+		shown := next()
+		if shown.Title != "Codex - app" || !strings.Contains(shown.Message, risky) || !strings.Contains(shown.Message, "rewrites main") {
+			t.Errorf("shown: %+v", shown)
+		}
+		earlier.tap("Approve") // a spent token
+		send(http.MethodPost, address+"/reply", "yes")
+		shown.tap(c.tap)
+		if got := <-answers; got.Verdict != c.want || got.Why != c.why {
+			t.Errorf("tapped %q: got %+v", c.tap, got)
+		}
+		if got := next(); got.Event != "message_delete" {
+			t.Errorf("tapped %q: the notification was not removed: %+v", c.tap, got)
+		}
+		earlier = shown
+	}
+}
+
+// TestNtfyAccessControl follows the set-up in docs/phone.md.
+func TestNtfyAccessControl(t *testing.T) {
+	t.Parallel()
+	address, run := startNtfy(t, true)
+	for _, line := range []string{"user add laptop", "user add phone", "access laptop gate write-only", "access laptop gate-reply read-only",
+		"access phone gate read-only", "access everyone gate-reply write-only"} {
+		run(line)
+	}
+	n, err := NewNtfy(address, regexp.MustCompile(`tk_\w+`).FindString(run("token add laptop")), "gate", "gate-reply")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if exposed, err := n.Exposed(t.Context()); exposed || err != nil {
+		t.Errorf("Exposed = %v, %v", exposed, err)
+	}
+	next := phone(t, strings.Replace(address, "//", "//phone:pw@", 1)+"/gate")
+	answers := askNtfy(t, n, risky, 20*time.Second)
+	next().tap("Approve")
+	if got := <-answers; got.Verdict != gate.Allow {
+		t.Errorf("got %+v", got)
+	}
+	run("access everyone gate read-only")
+	if exposed, err := n.Exposed(t.Context()); !exposed || err != nil {
+		t.Errorf("Exposed = %v, %v when anyone can read", exposed, err)
+	}
+}
+
+func TestNtfyErrorsHideTheTopic(t *testing.T) {
+	server, _ := start(t, script{})
+	server.Stop()
+	n, err := NewNtfy(server.URL, "", "hidden", "hidden-reply")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := <-askNtfy(t, n, risky, 5*time.Second); got.Verdict != gate.Ask || !strings.Contains(got.Why, "cannot reach") || strings.Contains(got.Why, "hidden") {
+		t.Errorf("got %+v", got)
+	}
+}
