@@ -11,6 +11,7 @@ import (
 
 	"github.com/adrg/xdg"
 
+	"agentgate/internal/config"
 	"agentgate/internal/seal"
 	"agentgate/internal/snapshot"
 	"agentgate/internal/state"
@@ -19,23 +20,25 @@ import (
 
 // gateDirs lists Gate's own folders, in which only what prepareHook names is writable.
 func gateDirs() []string {
-	return []string{state.ConfigPath(), state.Path(), state.CachePath(), state.ServerDir()}
+	return []string{state.ConfigPath(), config.Path(), state.Path(), state.CachePath(), state.ServerDir()}
 }
 
-// prepareHook makes, and returns, the folders that a hook writes to. It also
-// makes the ledger's key, which a confined hook can read but not create.
+// prepareHook returns the folders that a hook writes to. It makes them, and
+// all that a hook reads: Landlock can open only what exists at the start, and
+// a kill or a release that comes later must be seen.
 func prepareHook() []string {
-	_, _ = seal.Key(state.KeyPath("ledger.key")) // the hook reports a key that it cannot use
-	makeDirs([]string{snapshot.ContentDir()})
+	_, _ = seal.Key(state.KeyPath("ledger")) // the hook reports a key that it cannot use
+	_ = snapshot.Prepare()
+	makeDirs(append(below(state.Path(), "kill", "releases", "trust", "remote"), state.ConfigPath()))
 	return makeDirs(below(state.Path(), "ledger", "runs", "seen", "held", "snapshots"))
 }
 
 // hidden lists what a confined command may not read.
 func hidden(home string, a agent, noHook bool) []string {
 	// Saved content can hold a key that was once deleted.
-	paths := []string{state.ServerDir(), snapshot.ContentDir()}
+	paths := []string{state.ServerDir(), snapshot.ContentDir(), state.Path("backups")}
 	if noHook {
-		paths = append(paths, state.KeyPath(), state.Path("ledger"))
+		paths = append(paths, state.KeyPath(), state.Path("ledger"), config.Path())
 	}
 	for _, secret := range wellknown.HomeSecrets() {
 		if slices.Contains(a.signIn, secret) || !noHook && strings.HasPrefix(secret, ".pushary/") {

@@ -43,6 +43,20 @@ func Open(cfg config.Snapshot) *Store {
 // ContentDir returns the folder of saved content. A hook writes to it, but never reads it.
 func ContentDir() string { return state.Path("snapshots", "objects") }
 
+// Prepare lays the store out, for a confined hook that can read only what already exists.
+func Prepare() error {
+	for _, name := range []string{"objects", "calls", "runs"} {
+		if err := state.MakeDir(state.Path("snapshots", name)); err != nil {
+			return err
+		}
+	}
+	lock, err := os.OpenFile(state.Path("snapshots", "lock"), os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	return lock.Close()
+}
+
 // locked runs change while no other process alters the store, and then keeps the store in bounds.
 func (s *Store) locked(ctx context.Context, change func() error) error {
 	if err := state.MakeDir(s.dir); err != nil {
