@@ -10,6 +10,8 @@ import (
 
 	"agentgate/install"
 	"agentgate/internal/config"
+	"agentgate/internal/connect"
+	"agentgate/internal/seen"
 	"agentgate/internal/version"
 	"agentgate/redact"
 )
@@ -69,25 +71,33 @@ func diagnose(ctx context.Context) (all []diagnosis, err error) {
 	if options.Project, err = enclosingProject(); err != nil {
 		return nil, err
 	}
+	cfg, cfgErr := config.Load()
 	for _, host := range install.Hosts() {
-		all = append(all, diagnoseHost(host, host.Inspect(ctx, options))...)
+		all = append(all, diagnoseHost(cfg, host, host.Inspect(ctx, options))...)
 	}
 	if len(all) == 0 {
 		all = append(all, diagnosis{"hosts", "fail", "no agent was found on this machine", "Name one, as in gate install claude."})
 	}
-	cfg, err := config.Load()
-	if err != nil {
-		return append(all, diagnosis{"config", "fail", err.Error(), "Mend it: until then Gate asks about every call."}), nil
+	if cfgErr != nil {
+		return append(all, diagnosis{"config", "fail", cfgErr.Error(), "Mend it: until then Gate asks about every call."}), nil
 	}
 	all = append(all, diagnosis{"config", "ok", config.Path(), ""})
-	_ = cfg //SEAM
+	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+	defer cancel()
+	for _, check := range connect.Diagnose(ctx, cfg) {
+		status := "fail"
+		if check.OK {
+			status = "ok"
+		}
+		all = append(all, diagnosis{check.Name, status, check.Detail, check.Fix})
+	}
 	return all, nil
 }
 
-func diagnoseHost(host install.Host, status install.Status) (all []diagnosis) {
+func diagnoseHost(cfg config.Config, host install.Host, status install.Status) (all []diagnosis) {
 	switch {
 	case len(status.Files) > 0:
-		detail := fmt.Sprintf("registered in %s; waits %v", strings.Join(status.Files, " and "), status.Wait)
+		detail := fmt.Sprintf("registered in %s; after %v a question %s", strings.Join(status.Files, " and "), status.Wait, unansweredIn(cfg, host))
 		all = append(all, diagnosis{host.Name, "ok", detail, ""})
 	case host.Present():
 		all = append(all, diagnosis{host.Name, "fail", "found, but Gate is not registered", "Run gate install " + host.Name + "."})
@@ -104,22 +114,18 @@ func diagnoseHost(host install.Host, status install.Status) (all []diagnosis) {
 		all = append(all, diagnosis{host.Name, "ok", "hooks are on, and the line refused a test call", ""})
 	}
 	// A self-test cannot show that the host runs the line. Only a real call can.
-	if last, ok := lastSeen(host.Name); ok {
+	if last, ok := seen.Last(host.Name); ok {
 		return append(all, diagnosis{host.Name, "ok", "last called Gate at " + last.Local().Format(time.DateTime), ""})
 	}
 	return append(all, diagnosis{host.Name, "warn", "has never called Gate", host.Next + " Then have the agent use a tool."})
 }
 
-func lastSeen(string) (time.Time, bool) { return time.Time{}, false } //SEAM
-
-func unansweredIn(install.Host) string { return "" } //SEAM
-
 func (c *console) printDiagnoses(all []diagnosis) {
 	colours := map[string]colour{"ok": green, "warn": yellow, "fail": red}
 	for _, d := range all {
-		c.printf("%s  %-8s  %s\n", c.paint(colours[d.Status], fmt.Sprintf("%-4s", d.Status)), d.Name, redact.Visible(d.Detail))
+		c.printf("%s  %-11s  %s\n", c.paint(colours[d.Status], fmt.Sprintf("%-4s", d.Status)), d.Name, redact.Visible(d.Detail))
 		if d.Fix != "" {
-			c.printf("%16s%s\n", "", redact.Visible(d.Fix))
+			c.printf("%19s%s\n", "", redact.Visible(d.Fix))
 		}
 	}
 }

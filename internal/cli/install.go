@@ -13,7 +13,9 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"agentgate/install"
+	"agentgate/internal/config"
 	"agentgate/internal/git"
+	"agentgate/internal/hold"
 	"agentgate/redact"
 )
 
@@ -131,8 +133,10 @@ func (in *installer) register(c *console, host install.Host) error {
 	if err != nil {
 		return err
 	}
-	if err := host.SelfTest(context.Background(), options); err != nil {
-		return fmt.Errorf("nothing was changed, since %w", err)
+	if !in.dryRun {
+		if err := host.SelfTest(context.Background(), options); err != nil {
+			return fmt.Errorf("nothing was changed, since %w", err)
+		}
 	}
 	c.printf("%s\n", c.paint(bold, host.Title))
 	if len(changes) == 0 {
@@ -142,7 +146,8 @@ func (in *installer) register(c *console, host install.Host) error {
 	if err := in.apply(c, changes); err != nil || in.dryRun {
 		return err
 	}
-	c.printf("  Self-test passed. %s\n", unansweredIn(host))
+	cfg, _ := config.Load() // the hook, too, holds by the default when the config is broken
+	c.printf("  Self-test passed. A question that no phone answers %s.\n", unansweredIn(cfg, host))
 	for _, problem := range host.Obstacles(in.Project) {
 		c.printf("  %s %s. %s\n", c.paint(yellow, "Warning:"), redact.Visible(problem.Detail), problem.Fix)
 	}
@@ -150,6 +155,13 @@ func (in *installer) register(c *console, host install.Host) error {
 		c.printf("  Left to do: %s\n", host.Next)
 	}
 	return nil
+}
+
+func unansweredIn(cfg config.Config, host install.Host) string {
+	if hold.Applies(cfg, host.Name) {
+		return "is held for gate approve"
+	}
+	return "goes to " + host.Title + "'s own prompt"
 }
 
 func (in *installer) writePlugin(c *console, host install.Host) error {
