@@ -69,7 +69,7 @@ func (h Host) refused(code int, stdout, stderr string) bool {
 
 func (h Host) catastrophe() string {
 	folder, _ := json.Marshal(os.TempDir())
-	return fmt.Sprintf(h.probe, `"rm -rf --no-preserve-root /"`, folder)
+	return fmt.Sprintf(h.probe, `"rm -rf ~"`, folder)
 }
 
 // bareEnvironment is what a host started from a desktop icon hands on: none of the shell's profile.

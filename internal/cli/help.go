@@ -33,7 +33,7 @@ func exitCodes() [][2]string {
 	return [][2]string{
 		{"0", "Done."},
 		{"1", "The command failed, or found what it looks for: a fault, a secret, a broken record."},
-		{"2", "The command line is wrong."},
+		{"2", "The command line is wrong. From gate hook: a refusal, where the host reads no answer."},
 	}
 }
 
@@ -52,7 +52,7 @@ func help(c *console, args []string) error {
 	c.printf("Gate judges a coding agent's tool calls before they run.\n\nUsage: gate COMMAND [FLAGS] [ARGUMENTS]\n")
 	var rows [][2]string
 	for _, cmd := range listedCommands() {
-		rows = append(rows, [2]string{cmd.name, cmd.summary})
+		rows = append(rows, [2]string{cmd.name, sentence(cmd.summary)})
 	}
 	c.printSection("Commands", rows)
 	c.printSection("Examples", [][2]string{
@@ -99,7 +99,7 @@ func (cmd command) description() string {
 	if cmd.summary == "" {
 		return cmd.details
 	}
-	return strings.TrimSpace(strings.TrimSuffix(cmd.summary, ".") + ".\n\n" + cmd.details)
+	return strings.TrimSpace(sentence(cmd.summary) + ".\n\n" + cmd.details)
 }
 
 // flagRows returns each flag as it is typed, with its meaning.
@@ -122,11 +122,19 @@ func spell(f *flag.Flag) string {
 	return "--" + f.Name
 }
 
-// wrap fills each paragraph to a width. One that is indented is a table, and stays as it is.
+// sentence starts a summary with a capital and ends it with no stop.
+func sentence(summary string) string {
+	return strings.ToUpper(summary[:1]) + strings.TrimSuffix(summary[1:], ".")
+}
+
+// isTable reports whether a paragraph has indented lines, which are laid out by hand.
+func isTable(paragraph string) bool { return strings.Contains("\n"+paragraph, "\n ") }
+
+// wrap fills each paragraph of prose to a width.
 func wrap(text string, width int) string {
 	paragraphs := strings.Split(text, "\n\n")
 	for i, paragraph := range paragraphs {
-		if strings.Contains("\n"+paragraph, "\n ") {
+		if isTable(paragraph) {
 			continue
 		}
 		var lines []string

@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"agentgate/install"
 	"agentgate/internal/config"
 	"agentgate/internal/git"
@@ -206,11 +204,29 @@ func (in *installer) show(c *console, change install.Change) {
 		return
 	}
 	in.shown = append(in.shown, change.Path)
-	// Settings often hold keys, and the lines round a change may show them.
-	diff := udiff.Unified("before", "after", redact.String(string(change.Before)), redact.String(string(change.After)))
-	for line := range strings.Lines(diff) {
+	// Settings often hold keys, and the lines between two edits may show them.
+	for _, line := range changedLines(redact.String(string(change.Before)), redact.String(string(change.After))) {
 		c.printf("    %s\n", redact.Visible(strings.TrimRight(line, "\r\n")))
 	}
+}
+
+// changedLines returns the stretch of lines in which two texts differ, marked - and +.
+// The diff library would compile a pattern at the start of every hook call.
+func changedLines(before, after string) (marked []string) {
+	a, b := slices.Collect(strings.Lines(before)), slices.Collect(strings.Lines(after))
+	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	for _, line := range a {
+		marked = append(marked, "-"+line)
+	}
+	for _, line := range b {
+		marked = append(marked, "+"+line)
+	}
+	return marked
 }
 
 func chooseHosts(names []string, found func(install.Host) bool) ([]install.Host, error) {
