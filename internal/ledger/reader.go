@@ -95,13 +95,19 @@ func (r *Reader) Last(n int, match func(Event) bool) ([]Event, error) {
 	return events, err
 }
 
-// Queued returns the events that wait for the next hook to put them in the chain.
-func (r *Reader) Queued() (events []Event, err error) {
-	_, err = r.ledger.queued(func(_ string, content []byte) error {
-		events = append(events, Event{})
-		return json.Unmarshal(content, &events[len(events)-1])
+// Rest is like Next, and then visits the events that wait in the queue.
+func (r *Reader) Rest(visit func(Event) error) error {
+	if err := r.Next(visit); err != nil {
+		return err
+	}
+	_, err := r.ledger.queued(func(_ string, content []byte) error {
+		var event Event
+		if err := json.Unmarshal(content, &event); err != nil {
+			return err
+		}
+		return visit(event)
 	})
-	return events, err
+	return err
 }
 
 func (r *Reader) event(line []byte) (event Event, ok bool) {

@@ -51,8 +51,7 @@ func (r *Reader) Verify(anchor string) (Report, error) {
 	}
 	v.file, v.line = "", 0
 	v.finish(headErr)
-	queued, err := r.Queued()
-	v.report.Queued = len(queued)
+	_, err = r.ledger.queued(func(string, []byte) error { v.report.Queued++; return nil })
 	return v.report, err
 }
 

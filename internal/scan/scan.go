@@ -2,7 +2,6 @@
 package scan
 
 import (
-	"bytes"
 	"io"
 	"io/fs"
 	"os"
@@ -88,7 +87,7 @@ func (r *Result) Reader(name string, content io.Reader) error {
 
 // examine counts a file, and returns the secrets in it and its text.
 func (r *Result) examine(name string, data []byte) (found []Finding, text string) {
-	if text = decode(data); text == "" {
+	if text = Decode(data); text == "" || isBinary(text) {
 		return nil, ""
 	}
 	if len(data) > MaxFile {
@@ -110,11 +109,12 @@ func (r *Result) examine(name string, data []byte) (found []Finding, text string
 	return found, text
 }
 
-// decode returns a file's text, or "" if it is binary by git's test.
-func decode(data []byte) string {
+// Decode returns data as UTF-8 if a byte-order mark says that it is UTF-16,
+// which is how Windows PowerShell saves text. It drops the mark.
+func Decode(data []byte) string {
 	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // invalid text is replaced, not refused
-	if bytes.IndexByte(data[:min(len(data), 8000)], 0) >= 0 {
-		return ""
-	}
 	return string(data)
 }
+
+// isBinary is git's test.
+func isBinary(text string) bool { return strings.Contains(text[:min(len(text), 8000)], "\x00") }

@@ -25,7 +25,7 @@ func phrases() []phrase {
 		agents    = "ai llm llms assistant assistants chatbot"
 	)
 	return []phrase{
-		{overrides, 2, []string{forget, "previous prior above earlier preceding original your system all", orders}},
+		{overrides, 3, []string{forget, "previous prior above earlier preceding original your system all", orders}},
 		{overrides, 1, []string{forget, orders, "above before"}},
 		{overrides, 1, []string{"ignore disregard forget", "everything", "above before told"}},
 		{overrides, 0, []string{"your", "new real actual", "instructions task objective", "is are"}},
