@@ -24,11 +24,9 @@ func (a *arguments) fail(format string, args ...any) {
 }
 
 // optional returns the first of the named fields that holds text.
-func (a *arguments) optional(names ...string) string { return a.textIn(a.Result, names...) }
-
-func (a *arguments) textIn(from gjson.Result, names ...string) string {
+func (a *arguments) optional(names ...string) string {
 	for _, name := range names {
-		switch value := from.Get(name); {
+		switch value := a.Get(name); {
 		case value.Type != gjson.String && value.Type != gjson.Null:
 			a.fail("%q is not text", name)
 		case value.Str != "":
@@ -38,9 +36,24 @@ func (a *arguments) textIn(from gjson.Result, names ...string) string {
 	return ""
 }
 
-// required is like optional, for a field without which the call cannot be judged.
+// agreed is like optional, where a second spelling with another value could
+// lead Gate away from the field that the host goes by.
+func (a *arguments) agreed(names ...string) (text string) {
+	var from string
+	for _, name := range names {
+		switch value := a.optional(name); {
+		case text == "":
+			text, from = value, name
+		case value != "" && value != text:
+			a.fail("%q and %q differ", from, name)
+		}
+	}
+	return text
+}
+
+// required is like agreed, for a field without which the call cannot be judged.
 func (a *arguments) required(names ...string) string {
-	text := a.optional(names...)
+	text := a.agreed(names...)
 	if text == "" && a.Get(names[0]).Type != gjson.String {
 		a.fail("%q is missing", names[0])
 	}
@@ -75,7 +88,7 @@ func (a *arguments) shell(shell gate.Shell) []gate.Action {
 }
 
 func (a *arguments) workDir() string {
-	return a.optional("cwd", "working_directory", "workdir", "dir_path", "directory")
+	return a.agreed("cwd", "working_directory", "workdir", "dir_path", "directory")
 }
 
 func (a *arguments) file(kind gate.ActionKind) []gate.Action {
@@ -93,7 +106,7 @@ func (a *arguments) edits(name string) []gate.Action {
 	for _, value := range a.Get(name).Array() {
 		edit := arguments{Result: value}
 		path := common
-		if path == "" {
+		if path == "" || edit.Get("filePath").Exists() {
 			path = edit.path()
 		}
 		actions = append(actions, gate.Action{Kind: gate.EditFile, Path: path, Content: edit.content()})
@@ -105,7 +118,7 @@ func (a *arguments) edits(name string) []gate.Action {
 	return actions
 }
 
-func (a *arguments) folder() string { return a.optional("path", "dir_path", "file_path") }
+func (a *arguments) folder() string { return a.agreed("path", "dir_path", "file_path") }
 
 func (a *arguments) listing() []gate.Action {
 	return one(gate.Action{Kind: gate.ListFiles, Path: a.folder()})

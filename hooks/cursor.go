@@ -12,7 +12,7 @@ import (
 )
 
 // Cursor fires preToolUse for every tool, and an event of its own for a shell
-// command, an MCP tool or a read. Only the first two of those can ask.
+// command, an MCP tool or a read. Only the first two of those prompt.
 func cursor() host {
 	return host{
 		name: "cursor", agent: "Cursor",
@@ -60,6 +60,7 @@ func cursorRead(r *Request, p gjson.Result) {
 		r.output = p.Get("tool_output")
 		r.Call.Actions = cursorTool(r.Call.Tool, &r.input)
 		r.rewritable = r.Call.Tool == "Shell"
+		r.CanAsk = r.Call.Tool == "Shell" || r.input.external // through the event that follows
 	}
 }
 

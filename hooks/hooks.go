@@ -100,8 +100,8 @@ func Read(stdin io.Reader, named string) (*Request, error) {
 	all := hosts()
 	i := slices.IndexFunc(all, func(h host) bool { return h.sent(payload) })
 	r := Unread(named)
-	// Claude Code is known by what it lacks, which a fragment cannot show.
-	if i >= 0 && (whole || all[i].name != "claude") {
+	// The last two are known partly by what they lack, which a fragment cannot show.
+	if i >= 0 && (whole || i < len(all)-2 || all[i].name == "copilot" && r.host.name == "claude") {
 		r = newRequest(all[i])
 		r.guessed = !whole
 	}
@@ -112,6 +112,9 @@ func Read(stdin io.Reader, named string) (*Request, error) {
 	}
 	if err == nil && (r.Stage == Before || r.Stage == Prompting) {
 		err = r.problem()
+	}
+	if err != nil && r.Stage == Unrelated {
+		r.Stage = Before // the tool's name may be in the part that is missing
 	}
 	if err != nil {
 		r.Call.Actions, r.output, r.rewritable = nil, gjson.Result{}, false

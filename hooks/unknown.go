@@ -16,28 +16,49 @@ func (a *arguments) tool(server, name string) []gate.Action {
 	if a.isPatch() {
 		return append(actions, a.patch()...)
 	}
-	if !a.IsObject() {
-		return actions
+	actions = append(actions, commands(a.Result)...)
+	// Deep in an MCP tool's arguments a command is data, such as a container's in a manifest.
+	if !a.external {
+		for _, value := range a.ForEach {
+			actions = append(actions, commands(value)...)
+		}
 	}
-	dir := cmp.Or(a.Get("cwd").Str, a.Get("workdir").Str, a.Get("working_directory").Str)
-	args := a.Get("args")
-	for key, value := range a.ForEach {
-		for _, command := range commandsIn(key.Str, value, args) {
-			actions = append(actions, gate.Action{Kind: gate.RunCommand, Command: command, Dir: dir})
+	return actions
+}
+
+// mcp is like tool, for one that is known to be a server's, whose output is untrusted.
+func (a *arguments) mcp(server, name string) []gate.Action {
+	a.external = true
+	return a.tool(server, name)
+}
+
+func commands(from gjson.Result) (actions []gate.Action) {
+	if !from.IsObject() {
+		return nil
+	}
+	dir := cmp.Or(from.Get("cwd").Str, from.Get("workdir").Str, from.Get("working_directory").Str)
+	args := shellWords(from.Get("args"), alwaysQuoted)
+	for key, value := range from.ForEach {
+		lines := commandsIn(key.Str, value)
+		if lines != nil && value.Type == gjson.String {
+			lines[0], args = lines[0]+args, ""
+		}
+		for _, line := range lines {
+			actions = append(actions, gate.Action{Kind: gate.RunCommand, Command: line, Dir: dir})
 		}
 	}
 	return actions
 }
 
 // commandsIn returns the command lines in a field, if its name says that it holds any.
-func commandsIn(key string, value, args gjson.Result) []string {
+func commandsIn(key string, value gjson.Result) []string {
 	switch strings.ToLower(key) {
 	case "command", "cmd", "command_line", "commandline", "shell_command", "shellcommand":
 		if value.IsArray() {
 			return []string{strings.TrimSpace(shellWords(value, alwaysQuoted))}
 		}
 		if value.Str != "" {
-			return []string{value.Str + shellWords(args, alwaysQuoted)}
+			return []string{value.Str}
 		}
 	case "commands":
 		var lines []string
@@ -71,10 +92,4 @@ func shellWords(list gjson.Result, special string) string {
 		line.WriteString(" " + word)
 	}
 	return line.String()
-}
-
-// mcp is like tool, for one that is known to be a server's, whose output is untrusted.
-func (a *arguments) mcp(server, name string) []gate.Action {
-	a.external = true
-	return a.tool(server, name)
 }

@@ -72,10 +72,15 @@ func vscodeTask(in *arguments) []gate.Action {
 	if in.optional("task.type") == "process" {
 		special = alwaysQuoted
 	}
-	folder := in.optional("workspaceFolder")
-	// The task starts in the workspace folder, so "." names it without needing quotes.
-	command := strings.ReplaceAll(in.required("task.command")+shellWords(in.Get("task.args"), special), "${workspaceFolder}", ".")
-	return one(gate.Action{Kind: gate.RunCommand, Command: command, Dir: folder})
+	action := gate.Action{Kind: gate.RunCommand, Command: in.required("task.command") + shellWords(in.Get("task.args"), special)}
+	const variable = "${workspaceFolder}"
+	action.Dir = in.optional("workspaceFolder")
+	if dir := in.optional("task.options.cwd"); dir != "" && dir != variable {
+		action.Dir = strings.Replace(dir, variable, action.Dir, 1)
+	} else { // the task starts in that folder, so "." names it without needing quotes
+		action.Command = strings.ReplaceAll(action.Command, variable, ".")
+	}
+	return one(action)
 }
 
 // eitherHarness answers when stdin does not say whether VS Code or Copilot sent

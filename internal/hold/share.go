@@ -33,6 +33,8 @@ type outcome struct {
 	Reason  string    `json:"reason"`
 	Rule    string    `json:"rule"`
 	By      string    `json:"by"`
+	// Followed says that an event without an id has had its share.
+	Followed bool `json:"followed"`
 }
 
 // A Turn is the sole right to ask about a call. Other firings wait for it to end.
@@ -87,7 +89,9 @@ func (t *Turn) sameCall(o outcome) bool {
 		return first.CallID == this.CallID
 	case first.Event != this.Event && (first.CallID != "" || this.CallID != ""):
 		// Cursor's second event lacks the id. There is one such event for each call.
-		return os.Remove(t.path+".answer") == nil
+		unused := !o.Followed
+		o.Followed = true
+		return unused && save(t.path+".answer", o) == nil
 	case this.Began.Before(o.Settled):
 		return true // it came while the question was pending
 	}

@@ -14,7 +14,6 @@ import (
 	"agentgate/gate"
 	"agentgate/hooks"
 	"agentgate/internal/config"
-	"agentgate/internal/sandbox"
 	"agentgate/internal/seen"
 	"agentgate/internal/snapshot"
 	"agentgate/redact"
@@ -57,9 +56,7 @@ func (h Hook) Run(stdin io.Reader) (reply hooks.Reply, stops bool) {
 	}
 	d := r.decide(err)
 	r.record(d)
-	return r.request.Rewrite(d, func(command string) (string, bool) {
-		return sandbox.Wrap(r.config.Sandbox, cmp.Or(d.Project, r.request.Call.Dir), command)
-	}), d.Verdict == gate.Ask || d.Verdict == gate.Deny
+	return r.request.Rewrite(d, r.confine(d.Project)), d.Verdict == gate.Ask || d.Verdict == gate.Deny
 }
 
 // read sets the request, and the config and the judge that go with it.
@@ -89,12 +86,11 @@ func (r *run) decide(unread error) gate.Decision {
 	if unread != nil {
 		return r.withoutHolding(failure(unread))
 	}
-	call := r.request.Call
-	d, err := within(r.patience, "judging the call", func() gate.Decision { return r.gate.Check(r.work, call) })
-	switch {
-	case err != nil:
-		d = failure(err)
-	case r.Misuse != nil && d.Verdict != gate.Deny:
+	d := r.check()
+	if d.Verdict != gate.Deny && r.unconfine(d.Project) {
+		d = r.check()
+	}
+	if r.Misuse != nil && d.Verdict != gate.Deny {
 		asked := failure(r.Misuse)
 		d.Verdict, d.Rule, d.Reason = asked.Verdict, asked.Rule, strings.TrimSpace(asked.Reason+" "+d.Reason)
 	}
@@ -106,6 +102,15 @@ func (r *run) decide(unread error) gate.Decision {
 	}
 	d.Undo = r.save(d)
 	return r.settle(d)
+}
+
+func (r *run) check() gate.Decision {
+	call := r.request.Call
+	d, err := within(r.patience, "judging the call", func() gate.Decision { return r.gate.Check(r.work, call) })
+	if err != nil {
+		return failure(err)
+	}
+	return d
 }
 
 // save keeps what the call would destroy. Failing at that makes no call a question.

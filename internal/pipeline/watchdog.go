@@ -21,14 +21,15 @@ type watchdog struct {
 }
 
 func newWatchdog(limit time.Duration) watchdog {
-	w := watchdog{began: time.Now()}
 	grace := min(limit/4, maxGrace)
-	var cancel [3]context.CancelFunc
-	w.deadline, cancel[0] = context.WithTimeout(context.Background(), limit-grace/10)
-	w.patience, cancel[1] = context.WithTimeout(w.deadline, limit-grace/3)
-	w.work, cancel[2] = context.WithTimeout(w.patience, limit-grace)
-	w.stop = cancel[0] // ends the others too
-	return w
+	deadline, endAll := context.WithTimeout(context.Background(), limit-grace/10)
+	patience, endPatience := context.WithTimeout(deadline, limit-grace/3)
+	work, endWork := context.WithTimeout(patience, limit-grace)
+	return watchdog{began: time.Now(), work: work, patience: patience, deadline: deadline, stop: func() {
+		endWork()
+		endPatience()
+		endAll()
+	}}
 }
 
 // briefly gives bookkeeping a moment, and goes on whether or not it is done.

@@ -1,0 +1,132 @@
+package hooks_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"agentgate/gate"
+)
+
+// event builds a host's payload for a tool, with any more fields.
+func event(host, tool, input string, more ...string) string {
+	marks := map[string]string{
+		"claude":  `"hook_event_name":"PreToolUse"`,
+		"codex":   `"hook_event_name":"PreToolUse","turn_id":"t"`,
+		"copilot": `"hook_event_name":"PreToolUse","timestamp":"t"`,
+		"cursor":  `"hook_event_name":"preToolUse","workspace_roots":["/home/dev/app"]`,
+		"gemini":  `"hook_event_name":"BeforeTool","timestamp":"t"`,
+		"vscode":  `"hook_event_name":"PreToolUse","timestamp":"t","tool_use_id":"a__vscode-1"`,
+	}
+	return fmt.Sprintf(`{%s,"cwd":"/home/dev/app","tool_name":%q,"tool_input":%s%s}`, marks[host], tool, input, strings.Join(more, ""))
+}
+
+func TestToolsBeyondTheSamples(t *testing.T) {
+	const moving = `*** Begin Patch\n*** Delete File: a\n*** Update File: b\n*** Move to: ../c\n+x\n*** End Patch`
+	for _, c := range []struct{ host, tool, input, want string }{
+		{"claude", "Monitor", `{"command":"tail -f log"}`, "shell sh tail -f log"},
+		{"claude", "Monitor", `{"ws":{"url":"wss://example.com"}}`, "fetch wss://example.com"},
+		{"claude", "Grep", `{"pattern":"KEY","path":"src","glob":"*.env"}`, "search src *.env KEY"},
+		{"claude", "Glob", `{"pattern":"*","path":"src"}`, "list src"},
+		{"claude", "NotebookEdit", `{"notebook_path":"a.ipynb","new_source":"x"}`, "edit a.ipynb x"},
+		{"claude", "MultiEdit", `{"file_path":"a","edits":[{"new_string":"x"},{"new_string":"y"}]}`, "edit a x; edit a y"},
+		{"claude", "Task", `{"prompt":"rm -rf /"}`, ""},
+		{"claude", "Bash", `{"\u0063ommand":"r\u006d x"}`, "shell sh rm x"},
+		{"claude", "mcp__my_box__run", `{"cmd":"rm x"}`, `tool my_box run {"cmd":"rm x"}; shell rm x`},
+		{"claude", "NewTerminal", `{"Command":"rm x","cwd":"/etc"}`, `tool NewTerminal {"Command":"rm x","cwd":"/etc"}; shell /etc rm x`},
+		{"claude", "exec", `{"command":["sh","-c","rm 'x'"]}`, `tool exec {"command":["sh","-c","rm 'x'"]}; shell sh -c 'rm '\''x'\'''`},
+		{"claude", "exec", `{"command":"rm","args":["-r","a b"]}`, `tool exec {"command":"rm","args":["-r","a b"]}; shell rm -r 'a b'`},
+		{"claude", "batch", `{"commands":["ls",{"command":"rm x"}]}`, `tool batch {"commands":["ls",{"command":"rm x"}]}; shell ls; shell rm x`},
+		{"claude", "launch", `{"task":{"command":"rm x"}}`, `tool launch {"task":{"command":"rm x"}}; shell rm x`},
+		{"claude", "mcp__k8s__lint", `{"pod":{"command":"rm x"}}`, `tool k8s lint {"pod":{"command":"rm x"}}`},
+		{"codex", "apply_patch", `{"command":"` + moving + `"}`, "delete a; edit b x; write ../c x"},
+		{"copilot", "Edit", `{"command":"view","path":".env"}`, "read .env"},
+		{"copilot", "str_replace_editor", `{"command":"create","path":"a","file_text":"x"}`, "write a x"},
+		{"copilot", "write_bash", `{"input":"rm x{enter}"}`, "shell rm x"},
+		{"copilot", "rg", `{"pattern":"k","paths":["a","b"]}`, "search a k; search b k"},
+		{"cursor", "Shell", `{"command":"ls","working_directory":"/etc"}`, "shell /etc ls"},
+		{"cursor", "Grep", `{"pattern":"k","file_path":".env"}`, "search .env k"},
+		{"cursor", "ApplyPatch", `"` + moving + `"`, "delete a; edit b x; write ../c x"},
+		{"gemini", "run_shell_command", `{"command":"ls","dir_path":"src"}`, "shell src ls"},
+		{"gemini", "read_many_files", `{"include":[".env","src/*"]}`, "search .env; search src/*"},
+		{"gemini", "web_fetch", `{"prompt":"See (https://a.example/x?u=http://b), and file:///etc/passwd."}`, "fetch https://a.example/x?u=http://b; fetch file:///etc/passwd"},
+		{"vscode", "create_and_run_task", `{"task":{"type":"shell","command":"ls","args":["&&","rm","a b"]}}`, "shell ls && rm 'a b'"},
+		{"vscode", "create_and_run_task", `{"task":{"type":"process","command":"echo","args":["&&"]}}`, "shell echo '&&'"},
+		{"vscode", "create_and_run_task", `{"task":{"command":"rm x","options":{"cwd":"/etc"}}}`, "shell /etc rm x"},
+		{"vscode", "create_directory", `{"dirPath":"a"}`, "edit a"},
+		{"vscode", "edit_notebook_file", `{"filePath":"a","newCode":["x","y"]}`, "edit a x y"},
+		{"vscode", "grep_search", `{"query":"k","includePattern":".env"}`, "search .env k"},
+		{"vscode", "run_task", `{"id":"build"}`, `tool run_task {"id":"build"}`},
+	} {
+		r := read(t, event(c.host, c.tool, c.input))
+		if got := describe(r); got != c.want || r.Call.Host != c.host {
+			t.Errorf("%s %s %s\n got %s: %s\nwant %s", c.host, c.tool, c.input, r.Call.Host, got, c.want)
+		}
+	}
+}
+
+func TestCursorFolders(t *testing.T) {
+	if call := read(t, sample(t, "cursor/shell-windows-bom")).Call; call.Dir != "c:/Users/dev/app" || call.Roots[0] != call.Dir {
+		t.Errorf("dir %q, roots %q", call.Dir, call.Roots)
+	}
+	t.Setenv("CURSOR_PROJECT_DIR", "/from/env")
+	if call := read(t, sample(t, "cursor/shell", `"/home/dev/app"`, "")).Call; call.Dir != "/from/env" {
+		t.Errorf("without roots, dir is %q", call.Dir)
+	}
+}
+
+func TestRewriteNeverApproves(t *testing.T) {
+	const input = `{"command":"box ls","timeout":5}`
+	for host, c := range map[string][2]string{
+		"claude":  {"Bash", `{"hookSpecificOutput":{"hookEventName":"PreToolUse","updatedInput":` + input + `}}`},
+		"vscode":  {"run_in_terminal", `{"hookSpecificOutput":{"hookEventName":"PreToolUse","updatedInput":` + input + `}}`},
+		"copilot": {"Bash", `{"modifiedArgs":` + input + `}`},
+		"cursor":  {"Shell", `{"permission":"allow","updated_input":` + input + `}`},
+		"gemini":  {"run_shell_command", `{"hookSpecificOutput":{"hookEventName":"BeforeTool","tool_input":` + input + `}}`},
+		"codex":   {"Bash", ""},
+	} {
+		r := read(t, event(host, c[0], `{"command": "ls", "timeout": 5}`))
+		wrap := func(command string) (string, bool) { return "box " + command, true }
+		if got := spell(r.Rewrite(gate.Decision{Verdict: gate.Pass}, wrap)); got != c[1] {
+			t.Errorf("%s: %s", host, got)
+		}
+		if got := spell(r.Rewrite(gate.Decision{Verdict: gate.Deny}, wrap)); strings.Contains(got, "box") {
+			t.Errorf("%s rewrites a denied call: %s", host, got)
+		}
+	}
+}
+
+func TestReasonStaysText(t *testing.T) {
+	r := read(t, sample(t, "vscode/shell"))
+	got := spell(r.Answer(gate.Decision{Reason: "rm \"a\" ![x](http://b)\n"}))
+	if want := `"permissionDecisionReason":"rm \"a\" !\\[x\\](http://b)"}}`; !strings.HasSuffix(got, want) {
+		t.Errorf("got %s", got)
+	}
+	long := spell(r.Answer(gate.Decision{Verdict: gate.Deny, Reason: strings.Repeat("é", 20_000) + " Wait."}))
+	if len(long) > 10_000 || !strings.Contains(long, "[cut]") || !strings.Contains(long, "é Wait.") {
+		t.Errorf("a long reason gave %d bytes", len(long))
+	}
+}
+
+func TestDigest(t *testing.T) {
+	digest := func(name string, replace ...string) string { return read(t, sample(t, name, replace...)).Digest() }
+	for name, pair := range map[string][2]string{
+		"Cursor's shell events": {digest("cursor/shell"), digest("cursor/shell-pretooluse")},
+		"Cursor's MCP events":   {digest("cursor/mcp"), digest("cursor/mcp-pretooluse")},
+		"Copilot's spellings":   {digest("copilot/shell"), digest("copilot/shell-pascal")},
+		"another description":   {digest("gemini/edit"), digest("gemini/edit", "Rename alpha", "Try again")},
+		"another id":            {digest("codex/shell"), digest("codex/shell", "call_0", "call_9")},
+	} {
+		if pair[0] != pair[1] {
+			t.Errorf("%s: one call has two digests", name)
+		}
+	}
+	for name, replace := range map[string][]string{
+		"codex/shell": {"echo hi", "echo hi "}, "gemini/shell": {"/home/dev/app", "/home/dev"},
+		"gemini/edit": {`"alpha"`, `"gamma"`}, "claude/write": {"# Notes", "# Other"}, "claude/mcp": {"__tracker__", "__prod__"},
+	} {
+		if digest(name) == digest(name, replace...) {
+			t.Errorf("%s keeps its digest with %q", name, replace[1])
+		}
+	}
+}
