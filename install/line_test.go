@@ -3,6 +3,7 @@
 package install
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -103,10 +104,7 @@ func TestInspectRunsNoLineOfAStrangersProject(t *testing.T) {
 	home := testhome.Empty(t)
 	project, mark := filepath.Join(home, "app"), filepath.Join(home, "ran")
 	put(t, filepath.Join(project, claude().projectFile), theirs(claude(), "touch "+mark+"; gate hook --host claude --deadline 55s"))
-	var details string
-	for _, problem := range claude().Inspect(t.Context(), Options{Binary: "/opt/gate/gate", Project: project}).Problems {
-		details += problem.Detail + "\n"
-	}
+	details := fmt.Sprint(claude().Inspect(t.Context(), Options{Binary: "/opt/gate/gate", Project: project}).Problems)
 	for _, want := range []string{"was not tried", "the timeout of PreToolUse", "lets a call run when Gate cannot start"} {
 		if !strings.Contains(details, want) {
 			t.Errorf("no %q in\n%s", want, details)
