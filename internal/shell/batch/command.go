@@ -45,6 +45,7 @@ func (r *reader) simple(line, stdin string) string {
 	case "start":
 		r.start(strings.TrimLeft(rest, blanks))
 	default:
+		name = strings.NewReplacer("rmdir", "rd", "mkdir", "md").Replace(name) // the long names are other programs on Unix
 		return r.run(stdin, append([]string{name}, r.fileArguments(rest)...)...)
 	}
 	return ""
@@ -97,6 +98,9 @@ func (r *reader) program(words []string, stdin string) string {
 
 // source follows a batch file in this process, as cmd does.
 func (r *reader) source(words []string, stdin string) (output string, found bool) {
+	if r.file != nil && r.abs(r.dirs[0], words[0]) == r.abs(r.dirs[0], r.file.args[0]) {
+		return "", true // all of it is being followed already
+	}
 	r.sys.Source(r.command(r.dirs[0], stdin, words...), words[0], func(text string) {
 		outer, calls, err := r.file, r.calls, r.err
 		r.file, r.calls = &file{text, words}, 0

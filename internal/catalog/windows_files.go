@@ -1,0 +1,185 @@
+package catalog
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"agentgate/internal/effect"
+	"agentgate/internal/gap"
+	"agentgate/internal/pathname"
+	"agentgate/internal/shell/batch"
+)
+
+// cmdFileProgram knows cmd's own file commands, and the programs that copy and search.
+func cmdFileProgram(name string) func(*invocation) {
+	switch name {
+	case "del", "erase", "rd":
+		return cmdDelete
+	case "md":
+		return func(in *invocation) { in.makeFolders(in.cmdPaths()) }
+	case "copy", "xcopy", "move", "ren":
+		return cmdCopy
+	case "mklink":
+		return cmdLink
+	case "robocopy":
+		return robocopy
+	case "findstr":
+		return findString
+	case "icacls", "cacls", "takeown", "attrib":
+		return windowsPermit
+	}
+	return nil
+}
+
+// cmdPaths returns the arguments that are not switches.
+func (in *invocation) cmdPaths() (paths []string) {
+	for _, arg := range in.Args[1:] {
+		if !batch.IsSwitch(arg) && !likeAny("/exclude:*", arg) {
+			paths = append(paths, everyFile(pathname.FromWindows(arg)))
+		}
+	}
+	return paths
+}
+
+// everyFile rewrites *.*, which on Windows also matches names with no dot.
+func everyFile(p string) string {
+	if path.Base(p) == "*.*" {
+		return strings.TrimSuffix(p, ".*")
+	}
+	return p
+}
+
+func cmdDelete(in *invocation) {
+	deep := likeAny("/s", in.Args...)
+	if in.readOnly = likeAny("/?", in.Args...); in.readOnly {
+		return
+	}
+	for _, p := range in.cmdPaths() {
+		folder, name := path.Split(p)
+		switch {
+		case in.name == "rd" && !deep:
+			in.onPath(p, effect.Effect{Kind: effect.Edit, Bare: true})
+		case in.name == "rd" || deep && (name == "*" || name == "" || in.isDir(p)):
+			in.delete(p, true)
+		case in.isDir(p):
+			in.delete(strings.TrimSuffix(p, "/")+"/*", false)
+		case deep && !gap.In(p): // the name is looked for in every folder below
+			in.delete(p, false)
+			in.delete(folder+"**/"+name, false)
+		default:
+			in.delete(p, deep)
+		}
+	}
+	in.print("")
+}
+
+func cmdCopy(in *invocation) {
+	paths := in.cmdPaths()
+	if len(paths) == 1 {
+		paths = append(paths, ".")
+	}
+	switch last := len(paths) - 1; {
+	case last < 1 || in.name == "xcopy" && likeAny("/l", in.Args...):
+	case in.name == "ren":
+		in.asUnix(move, "-n", "--", paths[0], path.Join(path.Dir(paths[0]), paths[1]))
+	case in.name == "move":
+		in.asUnix(move, append([]string{"--"}, paths...)...)
+	case strings.EqualFold(paths[0], "nul"):
+		in.write(paths[last], "")
+	default:
+		in.asUnix(copyFiles, slices.Concat([]string{"--"}, strings.FieldsFunc(strings.Join(paths[:last], "+"), func(r rune) bool { return r == '+' }), paths[last:])...)
+	}
+}
+
+// asUnix describes the invocation as the Unix program that does the same with args.
+func (in *invocation) asUnix(describe func(*invocation), args ...string) {
+	in.origin() // the person is still shown the command as it was
+	twin := *in
+	twin.Args = append(in.Args[:1:1], args...)
+	describe(&twin)
+	in.printed, in.derived, in.readOnly = twin.printed, twin.derived, twin.readOnly
+}
+
+func cmdLink(in *invocation) {
+	if paths := in.cmdPaths(); len(paths) == 2 {
+		in.asUnix(link, "-sr", "--", paths[1], paths[0])
+	}
+}
+
+func robocopy(in *invocation) {
+	if len(in.Args) < 3 || likeAny("/l|/?", in.Args...) {
+		in.readOnly = true
+		return
+	}
+	from, to := pathname.FromWindows(in.Args[1]), pathname.FromWindows(in.Args[2])
+	if likeAny("/mir|/purge", in.Args[3:]...) && (in.exists(to) || !pathname.Within(in.Dir, pathname.Clean(in.abs(to)))) {
+		in.delete(strings.TrimSuffix(to, "/")+"/", true)
+	}
+	if likeAny("/mov|/move", in.Args[3:]...) {
+		in.onPath(from, effect.Effect{Kind: effect.Move, Tree: true})
+		in.relocate(&in.moves, in.abs(to), in.key(from))
+	}
+	in.onPath(to, effect.Effect{Kind: effect.Write})
+	in.pack(to, in.readTree(from), []string{from})
+	in.print("")
+}
+
+func findString(in *invocation) {
+	args := in.parseWindows("")
+	patterns, paths := args.Values("/c"), args.Words()
+	if len(patterns) == 0 && len(paths) > 0 {
+		patterns, paths = strings.Fields(paths[0]), paths[1:]
+	}
+	var options []string
+	for _, pair := range [][2]string{{"/i", "-i"}, {"/v", "-v"}, {"/m", "-l"}} {
+		if args.Has(pair[0]) {
+			options = append(options, pair[1])
+		}
+	}
+	in.searchFiles(options, patterns, paths)
+}
+
+// searchFiles describes a search as grep. A wildcard for all that a folder holds is a search of that folder.
+func (in *invocation) searchFiles(options, patterns, paths []string) {
+	for _, pattern := range patterns {
+		options = append(options, "-e", pattern)
+	}
+	options = append(options, "-r", "--")
+	for _, p := range paths {
+		if p = everyFile(pathname.FromWindows(p)); strings.Trim(path.Base(p), "?*") == "" {
+			p = path.Dir(p)
+		}
+		options = append(options, strings.TrimSuffix(p, "/**"))
+	}
+	if len(paths) == 0 {
+		options = slices.Delete(options, len(options)-2, len(options))
+	}
+	in.asUnix(func(in *invocation) {
+		in.name = "grep"
+		grep(in)
+	}, options...)
+}
+
+func windowsPermit(in *invocation) {
+	args := in.parseWindows("/f /d")
+	p := cmp.Or(args.Value("/f"), args.Word(0))
+	if in.name == "attrib" {
+		p = args.Word(len(args.Operands) - 1)
+	}
+	changes := in.name == "takeown" || likeAny("/grant*|/deny|/remove*|/reset|/setowner|/inheritance*|/restore|/g|/p|/r|+*|-*", in.Args[1:]...)
+	if in.readOnly = !changes; !changes {
+		return
+	}
+	p = everyFile(pathname.FromWindows(p))
+	e := effect.Effect{Kind: effect.Permit, Tree: args.Has("/t /s") || in.name == "takeown" && args.Has("/r")}
+	secret, isSecret := in.secret(p, false)
+	if opens := args.Has("/grant /g") && likeAny("everyone:*|users:*|*s-1-1-0:*", args.Words()...); isSecret && opens {
+		e.Level, e.Does = effect.Risky, "lets every user read the secret "+secret+" at"
+	} else {
+		e.Bare = isSecret && !args.Has("/deny")
+	}
+	in.onPath(p, e)
+}
+
