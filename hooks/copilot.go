@@ -13,7 +13,7 @@ import (
 // event in the hook file. The answer is the same for both.
 func copilot() host {
 	return host{
-		name: "copilot", agent: "GitHub Copilot", prompts: true,
+		name: "copilot", agent: "GitHub Copilot", prompts: true, vague: true,
 		sent: func(p gjson.Result) bool { return p.Get("toolName").Exists() || p.Get("timestamp").Exists() },
 		read: copilotRead,
 		answer: func(r *Request, verdict gate.Verdict, reason, input string) Reply {

@@ -34,6 +34,8 @@ type host struct {
 	report func(r *Request, s *screening) Reply
 	// prompts says that the host stops for "ask".
 	prompts bool
+	// vague says that the host is known partly by what it leaves out, which a fragment cannot show.
+	vague bool
 }
 
 // hosts lists the dialects in the order in which they are tried.
@@ -100,8 +102,7 @@ func Read(stdin io.Reader, named string) (*Request, error) {
 	all := hosts()
 	i := slices.IndexFunc(all, func(h host) bool { return h.sent(payload) })
 	r := Unread(named)
-	// The last two are known partly by what they lack, which a fragment cannot show.
-	if i >= 0 && (whole || i < len(all)-2 || all[i].name == "copilot" && r.host.name == "claude") {
+	if i >= 0 && (whole || !all[i].vague || r.host.name == "claude") {
 		r = newRequest(all[i])
 		r.guessed = !whole
 	}

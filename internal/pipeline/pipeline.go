@@ -14,6 +14,7 @@ import (
 	"agentgate/gate"
 	"agentgate/hooks"
 	"agentgate/internal/config"
+	"agentgate/internal/ledger"
 	"agentgate/internal/seen"
 	"agentgate/internal/snapshot"
 	"agentgate/redact"
@@ -55,7 +56,7 @@ func (h Hook) Run(stdin io.Reader) (reply hooks.Reply, stops bool) {
 		return r.report(err), false
 	}
 	d := r.decide(err)
-	r.record(d)
+	r.record(d, err == nil)
 	return r.request.Rewrite(d, r.confine(d.Project)), d.Verdict == gate.Ask || d.Verdict == gate.Deny
 }
 
@@ -126,19 +127,14 @@ func failure(cause error) gate.Decision {
 }
 
 // record is best effort: the verdict stands whatever becomes of it.
-func (r *run) record(d gate.Decision) {
+func (r *run) record(d gate.Decision, recognised bool) {
 	if r.SelfTest || r.request.Stage == hooks.Prompting {
 		return
 	}
 	r.briefly(func() {
-		_ = seen.Mark(r.request.Call.Host)
+		if recognised {
+			_ = seen.Mark(r.request.Call.Host)
+		}
+		_ = ledger.Record(r.config.Ledger, r.request.Call, d)
 	})
-}
-
-// report answers an event that comes after the tool, or has no tool.
-func (r *run) report(unread error) hooks.Reply {
-	if r.request.Stage == hooks.Unrelated {
-		return r.request.Answer(gate.Decision{Verdict: gate.Pass})
-	}
-	return r.request.Answer(gate.Decision{Verdict: gate.Pass})
 }
