@@ -76,6 +76,9 @@ func (p *Pushary) await(ctx context.Context, id string, end time.Time) (reply po
 		left := timeLeft(ctx)
 		length := min(time.Until(end), left-min(time.Second, left/10), maxPoll)
 		reply, err = p.poll(ctx, id, length)
+		if reply.Status == "expired" && time.Until(end) > 2*time.Second {
+			reply.Status = "missing" // the clocks disagree, and the person did not get the whole window
+		}
 		if reply.Answered || reply.gone() {
 			return reply, nil
 		}

@@ -3,9 +3,11 @@ package cli
 import (
 	"context"
 	"flag"
+	"fmt"
 
 	"agentgate/internal/config"
 	"agentgate/internal/connect"
+	"agentgate/internal/ledger"
 	"agentgate/policycache"
 	"agentgate/redact"
 )
@@ -46,6 +48,7 @@ func killAgents(c *console, args []string) error {
 		return err
 	}
 	c.printf("%s %s. Each tool call is refused until gate resume.\n", c.paint(red, "Stopped"), who)
+	notePerson(c, "kill", who)
 	return nil
 }
 
@@ -74,6 +77,7 @@ func resumeAgents(c *console, args []string) error {
 		return err
 	}
 	c.printf("%s %s.\n", c.paint(green, "Resumed"), who)
+	notePerson(c, "resume", who)
 	tellOfServerKill(c)
 	return nil
 }
@@ -82,6 +86,14 @@ func tellOfServerKill(c *console) {
 	cfg, _ := config.Load()
 	if account, err := connect.Find(cfg); err == nil && !cfg.Offline && account.Cache().AnyKilled() {
 		c.printf("A kill from %s was on when last heard of. It can only be lifted there.\n", account.URL)
+	}
+}
+
+// notePerson records what a person did. That stands even if it cannot be recorded.
+func notePerson(c *console, kind, text string) {
+	cfg, _ := config.Load()
+	if err := ledger.Note(cfg.Ledger, kind, text); err != nil {
+		fmt.Fprintln(c.err, "gate: not recorded in the ledger:", err)
 	}
 }
 

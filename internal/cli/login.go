@@ -92,6 +92,7 @@ func (o *loginOptions) run(c *console, args []string) error {
 	}
 	c.printf("%s to %s. The key is in %s.\n", c.paint(green, "Connected"), saved.URL, saved.Source)
 	c.printf("%sTry it with: gate login --test\n", advice)
+	notePerson(c, "login", saved.URL)
 	if os.Getenv("GATE_KEY") != "" {
 		c.printf("GATE_KEY is set, and wins over this login wherever it is.\n")
 	}
@@ -108,8 +109,11 @@ func (o *loginOptions) run(c *console, args []string) error {
 // pairServer gets an address and a key, and proves them before anything is saved.
 func (o *loginOptions) pairServer(ctx context.Context, c *console, cfg config.Config) (_ connect.Account, advice string, err error) {
 	address, key := cmp.Or(o.url, os.Getenv("GATE_URL"), cfg.Approver.URL), o.key
-	if o.url == "" && key == "" {
-		// With no flags, keep a key that is lying in plain config or Pushary's places.
+	if key == "" && o.url == "" {
+		key = strings.TrimSpace(cfg.Approver.Key)
+	}
+	if key == "" && o.url == "" {
+		// With no flags, keep a key that is in the environment or in Pushary's files.
 		if found, err := connect.Find(cfg); err == nil && !found.Saved() {
 			address, key = found.URL, found.Secret.Key
 			c.printf("Using the key in %s.\n", found.Source)
@@ -236,6 +240,7 @@ func logOut(c *console, args []string) error {
 	}
 	if had {
 		c.printf("Logged out.\n")
+		notePerson(c, "logout", "")
 	} else {
 		c.printf("This machine was not logged in.\n")
 	}

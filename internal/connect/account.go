@@ -47,9 +47,6 @@ type Secret struct {
 func Find(cfg config.Config) (Account, error) {
 	named := cmp.Or(env("GATE_URL"), cfg.Approver.URL, env("PUSHARY_BASE_URL"), env("PUSHARY_API_URL"))
 	if key := env("GATE_KEY"); key != "" {
-		if named == "" {
-			return Account{}, errors.New("GATE_KEY is set without GATE_URL; set that to the server's address")
-		}
 		return keyed(named, key, "GATE_KEY")
 	}
 	// A saved key goes to the server that it was saved for, whatever the environment says.
@@ -57,7 +54,7 @@ func Find(cfg config.Config) (Account, error) {
 		return account, err
 	}
 	if key := strings.TrimSpace(cfg.Approver.Key); key != "" {
-		return keyed(cmp.Or(named, PusharyURL), key, config.Path())
+		return keyed(named, key, config.Path())
 	}
 	key, source, err := pusharyKey()
 	if err != nil {
@@ -67,6 +64,9 @@ func Find(cfg config.Config) (Account, error) {
 }
 
 func keyed(address, key, source string) (Account, error) {
+	if address == "" { // a default would send the key of a person's own server to another's
+		return Account{}, fmt.Errorf("the key in %s has no server; set GATE_URL, or url under [approver] in the config", source)
+	}
 	address, err := remote.CleanURL(address)
 	if err != nil {
 		return Account{}, fmt.Errorf("for the key in %s: %w", source, err)

@@ -89,7 +89,7 @@ func TestBadSourcesNameTheirCause(t *testing.T) {
 	testhome.Write(t, state.KeyPath(), map[string]string{"login.json": `{"version":2}`})
 	expect("newer Gate")
 	t.Setenv("GATE_KEY", "pk_a.b")
-	expect("without GATE_URL")
+	expect("set GATE_URL")
 	t.Setenv("GATE_URL", "http://gate.example.com")
 	expect("needs https")
 }
