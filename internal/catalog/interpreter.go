@@ -1,3 +1,284 @@
 package catalog
 
-func interpreterProgram(string) func(*invocation) { return nil }
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"agentgate/internal/catalog/argv"
+	"agentgate/internal/catalog/entry"
+	"agentgate/internal/gap"
+	"agentgate/internal/inline"
+)
+
+func interpreterProgram(name string) func(*invocation) {
+	switch strings.TrimRight(name, "0123456789.") {
+	case "python", "pypy", "py", "pythonw", "ipython":
+		return python
+	case "node", "nodejs", "tsx", "ts-node", "zx", "vite-node":
+		return node
+	case "deno":
+		return deno
+	case "ruby", "jruby":
+		return ruby
+	case "perl":
+		return perl
+	case "php":
+		return php
+	case "awk", "gawk", "mawk", "nawk":
+		return awk
+	case "osascript":
+		return osascript
+	case "lua", "luajit", "rscript", "julia", "tclsh", "groovy", "elixir":
+		return otherInterpreter
+	case "rails", "artisan", "django-admin", "manage.py":
+		return console
+	}
+	return databaseProgram(name)
+}
+
+// ownOptions parses an interpreter's options, which end at its script or after one of last.
+func (in *invocation) ownOptions(values, optional, last string) (args argv.Args, rest []string) {
+	syntax := argv.Syntax{Values: values, Optional: optional, InOrder: true}
+	args = syntax.Parse(in.Args[1:])
+	if found := args.Find(last); len(found) > 0 {
+		end := found[0].At + 1
+		if end < len(args.Raw) && args.Raw[end] == found[0].Value {
+			end++
+		}
+		return syntax.Parse(args.Raw[:end]), args.Raw[end:]
+	}
+	return args, args.Words()
+}
+
+// interpret follows code that was given in options, or else a file, or else standard input.
+func (in *invocation) interpret(language inline.Language, code, words []string) {
+	switch {
+	case len(code) > 0:
+		in.program(inline.Program{Language: language, Code: strings.Join(code, "\n"), Args: words, Stdin: in.Stdin})
+	case len(words) > 0:
+		in.programFile(language, words[0], words[1:])
+	case in.Stdin != "":
+		in.programFile(language, "-", nil)
+	}
+}
+
+func python(in *invocation) {
+	args, rest := in.ownOptions("-c -m -W -X --check-hash-based-pycs", "", "-c -m")
+	switch module := args.Value("-m"); {
+	case module != "":
+		in.pythonModule(module, rest)
+	case len(rest) > 0 && !args.Has("-c") && path.Base(rest[0]) == "manage.py":
+		in.exec(append([]string{"django-admin"}, rest[1:]...))
+	default:
+		in.interpret(inline.Python, args.Values("-c"), rest)
+	}
+}
+
+func (in *invocation) pythonModule(module string, args []string) {
+	file := strings.ReplaceAll(module, ".", "/") + ".py"
+	switch {
+	case module == "json.tool" || module == "base64" && !slices.Contains(args, "-d"):
+		in.readOnly = true
+		in.derive(in.input(argv.Syntax{Values: "--indent"}.Parse(args).Words()))
+	case module == "django":
+		in.exec(append([]string{"django-admin"}, args...))
+	case module == "awscli":
+		in.exec(append([]string{"aws"}, args...))
+	case entry.Like("pip|twine|alembic|flask|base64|sqlite3|uv|poetry|hatch|flit|pipx|pdm|dbt|ansible|aerich|yoyo", module):
+		in.exec(append([]string{module}, args...))
+	case !entry.Like("pytest|unittest|venv|mypy|ruff|black", module) && in.exists(file):
+		in.programFile(inline.Python, file, args)
+	}
+}
+
+func node(in *invocation) {
+	if len(in.Args) > 1 && in.Args[1] == "-pe" {
+		in.origin()
+		in.Args = slices.Concat(in.Args[:1], []string{"-p"}, in.Args[2:])
+	}
+	args, words := in.ownOptions("-e --eval -p --print -r --require --import --loader --env-file --input-type -C --conditions --tsconfig -P --project", "", "")
+	code := args.Values("-e --eval")
+	for _, printed := range args.Values("-p --print") {
+		if printed == "-e" && len(words) > 0 {
+			printed, words = words[0], words[1:]
+		}
+		code = append(code, printLast(printed))
+	}
+	switch {
+	case args.Has("--test -c --check"):
+	case len(code) == 0 && len(words) > 0 && entry.Like("*node_modules/.bin/*|ace", words[0]):
+		in.exec(words)
+	default:
+		in.interpret(inline.JavaScript, code, words)
+	}
+}
+
+// printLast makes code print its last expression, as node -p does.
+func printLast(code string) string {
+	return "console.log((() => {" + code + "\n})())"
+}
+
+func deno(in *invocation) {
+	args := in.parse("-c --config --import-map")
+	words := args.Words()
+	if args.Word(0) == "run" {
+		words = words[1:]
+	}
+	switch {
+	case args.Word(0) == "eval" && len(words) > 1:
+		in.interpret(inline.JavaScript, words[1:2], words[2:])
+	case len(words) == 0:
+	case strings.Contains(words[0], "://"):
+		in.contact(words[0])
+		in.visible(gap.New(gap.Download, hostOf(words[0])))
+	case words[0] == "-" || path.Ext(words[0]) != "":
+		in.interpret(inline.JavaScript, nil, words)
+	}
+}
+
+func ruby(in *invocation) {
+	args, words := in.ownOptions("-e -r -I -C -E", "-i -F -0 -W -x", "")
+	if len(words) > 0 && !args.Has("-e") && (args.Has("-S") || entry.Like("*bin/rails|*bin/rake", words[0])) {
+		in.exec(append([]string{path.Base(words[0])}, words[1:]...))
+	} else if !args.Has("-c") {
+		in.from(args.Value("-C")).lineEditor(inline.Ruby, args, words)
+		in.printed = in.out.Len() > 0
+	}
+}
+
+func perl(in *invocation) {
+	if args, words := in.ownOptions("-e -E -I", "-i -M -m -F -C -x -d -D", ""); !args.Has("-c") {
+		in.lineEditor(inline.Perl, args, words)
+	}
+}
+
+// lineEditor is interpret for Perl and Ruby, which with -n or -p loop over
+// their input, and with -i put what they print back in its place.
+func (in *invocation) lineEditor(language inline.Language, args argv.Args, words []string) {
+	code := args.Values("-e")
+	if language == inline.Perl {
+		code = args.Values("-e -E")
+	}
+	switch {
+	case len(code) == 0:
+		in.interpret(language, nil, words)
+	case args.Has("-i"):
+		for _, p := range words {
+			if in.edit(p); args.Has("-n") && !entry.Like("*print*|*say*|*puts*", strings.Join(code, " ")) {
+				in.write(p, "")
+			}
+		}
+		in.program(inline.Program{Language: language, Code: strings.Join(code, "\n"), Args: words})
+		in.out.Reset()
+		in.print("")
+	case args.Has("-n -p"):
+		input := in.input(words)
+		if slices.ContainsFunc(code, masksEveryValue) {
+			input = withoutValues(input)
+		}
+		if args.Has("-p") {
+			in.print(gap.Derive("$("+in.name+")", input) + "\n")
+		}
+		in.program(inline.Program{Language: language, Code: strings.Join(code, "\n"), Stdin: input})
+	default:
+		in.interpret(language, code, words)
+	}
+}
+
+func php(in *invocation) {
+	args, words := in.ownOptions("-r -d -c -f -S -t -z", "", "")
+	words = append(args.Values("-f"), words...)
+	switch {
+	case args.Has("-l -S"):
+	case len(words) > 0 && !args.Has("-r") && entry.Like("artisan|console|doctrine*|phinx|composer*|wp|wp-cli.phar|drush", path.Base(words[0])):
+		in.exec(append([]string{strings.TrimSuffix(strings.TrimSuffix(path.Base(words[0]), ".phar"), "-cli")}, words[1:]...))
+	default:
+		in.interpret(inline.PHP, args.Values("-r"), words)
+	}
+}
+
+func awk(in *invocation) {
+	args, words := in.ownOptions("-F --field-separator -v --assign -f --file -e --source -i --include", "", "")
+	p := inline.Program{Language: inline.Awk, Code: strings.Join(args.Values("-e --source"), "\n"), Vars: map[string]string{}}
+	for _, file := range args.Values("-f --file") {
+		text, _, _ := in.code(file)
+		p.Code += "\n" + text
+	}
+	if !args.Has("-e --source -f --file") && len(words) > 0 {
+		p.Code, words = words[0], words[1:]
+	}
+	files := slices.DeleteFunc(slices.Clone(words), isAssignment)
+	for _, assignment := range slices.Concat(args.Values("-v --assign"), words) {
+		if name, value, _ := strings.Cut(assignment, "="); isAssignment(assignment) {
+			p.Vars[name] = value
+		}
+	}
+	inPlace := args.Value("-i --include") == "inplace"
+	if inPlace {
+		for _, file := range files {
+			in.edit(file)
+		}
+	} else {
+		p.Stdin = in.input(files)
+	}
+	if args.Value("-F --field-separator") == "=" {
+		p.Names = withoutValues(p.Stdin)
+	}
+	before := len(in.Effects)
+	in.program(p)
+	in.readOnly = !inPlace && len(in.Effects) == before && !args.Has("-f --file") && !entry.Like("*system*|*print*>*", p.Code) && !strings.Contains(strings.ReplaceAll(p.Code, "||", ""), "|")
+}
+
+// osascript follows AppleScript's "do shell script".
+func osascript(in *invocation) {
+	script := strings.Join(append(in.parse("-e -l -s").Values("-e"), in.Stdin), "\n")
+	if !in.visible(script) {
+		return
+	}
+	if entry.Like("*empty*trash*|*to shut down*|*to restart*|*\"finder\"*delete *", strings.ToLower(script)) {
+		in.unseen("applescript", "has macOS delete files, shut down or restart", "Use a shell command, which Gate can judge.")
+	}
+	in.quotedCommands(script, "do shell script", "do script")
+}
+
+// otherInterpreter is for the languages that have no reader: it sees a download
+// that is piped in, and a command that is spelled out in a call to the shell.
+func otherInterpreter(in *invocation) {
+	args := in.parseInOrder("-e -E --eval")
+	code := strings.Join(args.Values("-e -E --eval"), "\n")
+	if code == "" && (len(args.Operands) == 0 || args.Word(0) == "-") {
+		code = in.Stdin
+	}
+	if in.visible(code) {
+		in.quotedCommands(code, "os.execute(", "io.popen(", "system(", "run(")
+	}
+}
+
+// quotedCommands runs the string that comes right after each of the markers.
+func (in *invocation) quotedCommands(code string, markers ...string) {
+	in.Stdin = ""
+	for _, marker := range markers {
+		for _, rest := range strings.Split(code, marker)[1:] {
+			if rest = strings.TrimSpace(rest); rest != "" && strings.Contains("\"'`", rest[:1]) {
+				command, _, _ := strings.Cut(strings.ReplaceAll(rest[1:], `\`+rest[:1], "\x00"), rest[:1])
+				in.shell(strings.ReplaceAll(command, "\x00", rest[:1]))
+			}
+		}
+	}
+}
+
+// console follows the code that a web framework runs with its models loaded.
+func console(in *invocation) {
+	args := in.parse("-c --command --execute -e --environment --settings")
+	switch command := args.Word(0); {
+	case in.name == "rails" && entry.Like("runner|r", command) && path.Ext(args.Word(1)) != ".rb" && args.Word(1) != "-":
+		in.interpret(inline.Ruby, []string{args.Word(1)}, nil)
+	case in.name == "rails" && entry.Like("runner|r|console|c", command) && !args.Has("-s --sandbox"):
+		in.interpret(inline.Ruby, nil, args.Words()[1:])
+	case command == "tinker":
+		in.interpret(inline.PHP, args.Values("--execute"), args.Words()[1:])
+	case command == "shell" || command == "shell_plus":
+		in.interpret(inline.Python, args.Values("-c --command"), nil)
+	}
+}

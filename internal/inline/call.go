@@ -1,0 +1,243 @@
+package inline
+
+import (
+	"slices"
+	"strings"
+
+	"agentgate/internal/gap"
+)
+
+// call follows a call of a function.
+func (r *reader) call(callee, args value) value {
+	if callee.fn != nil {
+		return r.invoke(callee.fn, args)
+	}
+	if v, ok := r.library(callee.name, args); ok {
+		return v
+	}
+	if at := strings.LastIndexByte(callee.name, '.'); at > 0 { // a method that was imported or picked out
+		r.storeMethod(callee.name[:at], callee.name[at+1:], args)
+	}
+	r.callBack(args)
+	return named(callee.name + "()")
+}
+
+// library follows a call of one of the functions that are known by name.
+func (r *reader) library(name string, args value) (value, bool) {
+	switch {
+	case r.Language == JavaScript:
+		name = strings.TrimSuffix(strings.TrimSuffix(name, "Sync"), ".sync")
+	case r.Language == Perl && among(name[:max(0, strings.LastIndexByte(name, '.'))], "File.Path File.Copy File.Slurp MIME.Base64 CORE LWP.Simple"):
+		name = name[strings.LastIndexByte(name, '.')+1:]
+	case r.Language == Ruby:
+		name = strings.TrimPrefix(name, "Kernel.")
+	}
+	// A bare name such as unlink or exec is built in only to some of the languages.
+	if r.Language.is(Python, JavaScript) && !strings.Contains(name, ".") {
+		name = "builtins." + name
+	}
+	for _, group := range [...]func(string, value) (value, bool){r.basic, r.pathFunction, r.listing, r.fileFunction, r.contentFunction, r.process, r.network, r.textFunction} {
+		if v, ok := group(name, args); ok {
+			return v, true
+		}
+	}
+	return value{}, false
+}
+
+// basic follows the functions that print, import, evaluate or read the environment.
+func (r *reader) basic(name string, args value) (value, bool) {
+	switch name {
+	case "builtins.print", "builtins.pprint", "pprint.pprint", "rich.print", "console.log", "console.error", "console.info", "console.warn", "console.dir",
+		"console.debug", "console.table", "builtins.printjson", "print", "puts", "p", "pp", "say", "warn", "echo", "print_r", "var_dump", "var_export", "Data.Dumper.Dumper":
+		r.print(args)
+	case "printf":
+		r.printf(args)
+	case "builtins.require", "builtins.import", "builtins.__import__", "importlib.import_module", "process.mainModule.require":
+		return r.module(args.at(0, "name").text), true
+	case "builtins.getattr":
+		return r.member(args.at(0, ""), args.at(1, "").text), true
+	case "builtins.eval", "builtins.exec", "builtins.Function", "vm.runInThisContext", "vm.runInNewContext", "vm.Script", "eval", "instance_eval":
+		return r.evaluate(args.at(0, "").text), true
+	case "pickle.loads", "marshal.loads":
+		if data := args.at(0, "").text; gap.Tainted(data) {
+			r.sys.Visible(data)
+		}
+	case "include", "include_once", "require", "require_once", "load":
+		if url := args.at(0, "").text; strings.Contains(url, "://") {
+			r.evaluate(r.sys.Request("GET", url, nil, ""))
+		}
+	case "os.getenv", "getenv", "builtins.env", "env":
+		if len(args.items) == 0 {
+			return r.known("ENV"), true
+		}
+		return r.lookUp(r.known("ENV"), args.at(0, "key").text), true
+	case "dotenv.dotenv_values":
+		file := ".env"
+		if given, ok := args.arg(0, "dotenv_path"); ok {
+			file = given.text
+		}
+		return value{name: dotenvType, text: gap.Derive("$(dotenv)", r.sys.Read(file))}, true
+	case "builtins.input", "gets", "getline", "fileinput.input":
+		return derived(str(r.Stdin)), true
+	case "shift":
+		return r.shift(), true
+	case "keys":
+		return list(unknown("name")), true
+	case "map", "grep", "builtins.map", "array_map", "builtins.filter":
+		return r.mapped(args), true
+	case "util.promisify":
+		return args.at(0, ""), true
+	default:
+		return value{}, false
+	}
+	return unknown("…"), true
+}
+
+// shift takes the next of a Perl function's arguments, or of the program's.
+func (r *reader) shift() value {
+	from := "@_"
+	if _, inFunction := r.vars[from]; !inFunction {
+		from = "@ARGV"
+	}
+	rest := r.variable(from)
+	r.vars[from] = list(rest.items[min(1, len(rest.items)):]...)
+	return rest.at(0, "")
+}
+
+// mapped follows map(f, items).
+func (r *reader) mapped(args value) value {
+	f, results := args.at(0, ""), list()
+	r.each(r.spread(list(args.items[min(1, len(args.items)):]...)).elements(), func(v value) {
+		results.items = append(results.items, r.call(f, list(v)))
+	})
+	return results.sealed()
+}
+
+func (r *reader) print(args value) {
+	to, ok := args.option("file")
+	if first := args.at(0, ""); r.Language == Perl && (first.file != nil || first.name == printerType || first.name == socketType) {
+		to, ok, args = first, true, list(args.items[1:]...)
+	}
+	var texts []string
+	for _, item := range args.items {
+		if item.key == "" {
+			texts = append(texts, item.String())
+		}
+	}
+	if len(texts) == 0 && r.Language.is(Perl, Awk) {
+		texts = []string{r.variable("$_").String()}
+	}
+	separator := " "
+	if r.Language.is(Perl, PHP) {
+		separator = ""
+	}
+	switch line := r.join(separator, texts...).text + "\n"; {
+	case ok:
+		r.put(to, line)
+	case r.Language == Awk:
+		r.awkPrint(line, args)
+	default:
+		r.sys.Print(line)
+	}
+}
+
+func (r *reader) printf(args value) {
+	rest := args.items[min(1, len(args.items)):]
+	redirection := slices.DeleteFunc(slices.Clone(rest), func(v value) bool { return v.key == "" })
+	r.print(list(append(redirection, r.format(args.at(0, "").text, list(rest...)))...))
+}
+
+// method follows a call of one of v's methods.
+func (r *reader) method(v value, name string, args value) value {
+	if result, ok := r.typedMethod(v, name, args); ok {
+		return result
+	}
+	isModule := v.name != "" && v.name[0] != '<'
+	if isModule {
+		if result, ok := r.library(v.name+"."+name, args); ok {
+			return result
+		}
+	}
+	if r.storeMethod(v.name, name, args) {
+		return named(v.name + "." + name + "()")
+	}
+	if result, ok := r.listMethod(v, name, args); ok {
+		return result
+	}
+	if own := r.vars[name]; own.fn != nil && isModule { // of a class in the program
+		return r.invoke(own.fn, args)
+	}
+	if !isModule || gap.Tainted(v.text) {
+		return r.textMethod(v, name, args)
+	}
+	r.callBack(args)
+	if len(args.items) > 0 && args.items[0].fn == nil && (!args.items[0].whole || len(args.items[0].items) > 0) {
+		return named(v.name + "." + name + "(…)")
+	}
+	return named(v.name + "." + name + "()")
+}
+
+func (r *reader) typedMethod(v value, name string, args value) (value, bool) {
+	switch v.name {
+	case environType, dotenvType:
+		return r.environMethod(v, name, args), true
+	case pathType:
+		return r.pathMethod(v, name, args)
+	case fileType, printerType:
+		return r.fileMethod(v, name, args), true
+	case socketType, responseType:
+		return r.streamMethod(v, name, args), true
+	}
+	// The methods that only a path has say what an unknown value is.
+	if r.Language == Python && among(name, "unlink write_text write_bytes rglob iterdir") && v.name != "os" {
+		return r.pathMethod(v, name, args)
+	}
+	return value{}, false
+}
+
+func (r *reader) environMethod(env value, name string, args value) value {
+	switch name {
+	case "get", "fetch", "pop", "setdefault":
+		return r.lookUp(env, args.at(0, "").text)
+	case "items", "each", "each_pair", "map", "to_a":
+		pair := list(unknown("name"), derived(env)).sealed()
+		r.callBack(args, pair.items...)
+		return list(pair).sealed()
+	case "copy", "to_h", "to_hash", "toObject", "inspect", "values", "to_s", "sort":
+		return env
+	}
+	return unknown(name)
+}
+
+// listMethod follows the methods that call a function for each element, or once a value is ready.
+func (r *reader) listMethod(v value, name string, args value) (value, bool) {
+	switch name {
+	case "forEach", "each", "map", "flatMap", "each_line", "each_with_index", "filter", "select", "reject", "sort", "uniq":
+		results := list()
+		r.each(v.elements(), func(element value) {
+			result, called := r.callBack(args, element)
+			if f := args.at(0, ""); !called && len(args.items) > 0 {
+				result = r.call(f, list(element))
+			}
+			if !strings.HasSuffix(strings.ToLower(name), "map") {
+				result = kept(element, args, name == "filter" || name == "select")
+			}
+			results.items = append(results.items, result)
+		})
+		return results.sealed(), true
+	case "then":
+		if result, ok := r.callBack(args, v); ok {
+			return result, true
+		}
+		return v, true
+	}
+	return value{}, false
+}
+
+// kept returns an element as a filter has narrowed it.
+func kept(element, args value, filtered bool) value {
+	if f := args.at(0, "").fn; filtered && f != nil && strings.Contains(f.first.text, "*") {
+		return f.first
+	}
+	return element
+}
