@@ -45,7 +45,7 @@ func (in *invocation) applyQueries(m entry.Match) {
 	for _, code := range in.texts(m, m.Mongo) {
 		if path.Ext(code) == ".js" && !strings.ContainsAny(code, "( ") {
 			in.programFile(inline.JavaScript, code, nil)
-		} else {
+		} else if strings.Contains(code, "(") || slices.Contains(m.Pick("--eval"), code) || code == in.Stdin { // not a database's name
 			in.program(inline.Program{Language: inline.JavaScript, Code: code})
 		}
 	}

@@ -17,6 +17,8 @@ func interpreterProgram(name string) func(*invocation) {
 		return python
 	case "node", "nodejs", "tsx", "ts-node", "zx", "vite-node":
 		return node
+	case "bun":
+		return bun
 	case "deno":
 		return deno
 	case "ruby", "jruby":
@@ -117,6 +119,15 @@ func node(in *invocation) {
 // printLast makes code print its last expression, as node -p does.
 func printLast(code string) string {
 	return "console.log((() => {" + code + "\n})())"
+}
+
+// bun is both a runtime and a package manager.
+func bun(in *invocation) {
+	if in.parseInOrder("").Has("-e --eval -p --print") {
+		node(in)
+	} else {
+		packageManager(in)
+	}
 }
 
 func deno(in *invocation) {

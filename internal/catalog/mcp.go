@@ -1,8 +1,152 @@
 package catalog
 
-import "agentgate/internal/effect"
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"agentgate/internal/catalog/entry"
+	"agentgate/internal/effect"
+	"agentgate/internal/gap"
+	"agentgate/internal/inline"
+	"agentgate/internal/mcptool"
+	"agentgate/internal/query"
+	"agentgate/internal/shell"
+	"agentgate/redact"
+)
 
 // Use describes an MCP tool, or one that Gate does not know, by its name and arguments.
-func (t Tool) Use(_, name, _ string) {
-	t.in.emit(effect.Effect{Kind: effect.Run, Target: name, Rule: "tool"})
+func (t Tool) Use(server, name, input string) {
+	in := t.in
+	in.rule = "tool"
+	if len(input) > maxToolInput {
+		in.unseen("limit", "has more arguments than the 8 MiB that Gate reads", "Send less at a time.")
+		return
+	}
+	in.name = name
+	run := len(in.Effects)
+	in.emit(effect.Effect{Kind: effect.Run, Target: name})
+	added := len(in.Effects) > run
+
+	use := mcptool.Describe(server, name, input)
+	if use.Level > effect.Routine {
+		in.change(use.Level, use.Rule, use.Does, "")
+	}
+	if use.Secret {
+		in.show(gap.New(gap.Secret, "what "+name+" returns"))
+	}
+	in.sendsCredential(input, cmp.Or(server, name))
+	t.useFiles(use.Files)
+	t.useURL(use)
+	in.useCommands(use)
+	if len(use.SQL)+len(use.Redis) > 0 {
+		sqlReads, redisReads := in.sql(strings.Join(use.SQL, "\n;\n")), in.answer(query.Redis(strings.Join(use.Redis, "\n")))
+		use.ReadOnly = sqlReads && redisReads
+	}
+	if added {
+		in.Effects[run].ReadOnly = use.ReadOnly
+	}
+}
+
+const maxToolInput = 8 << 20
+
+// sendsCredential looks in the arguments' strings, where JSON's escapes no longer break a key up.
+func (in *invocation) sendsCredential(input, to string) {
+	var text strings.Builder
+	for rest := input; ; {
+		start := strings.IndexByte(rest, '"')
+		if start < 0 {
+			break
+		}
+		value := gjson.Parse(rest[start:])
+		text.WriteString(value.Str + "\n")
+		rest = rest[start+max(1, len(value.Raw)):]
+	}
+	if found := redact.Find(text.String()); len(found) > 0 {
+		in.emit(effect.Effect{
+			Kind: effect.Reveal, Target: found[0].Name, Level: effect.Risky, Rule: "credential-sent",
+			Does: "sends a credential (" + found[0].Name + ") to " + to, Instead: "Leave the credential out, or name the variable that holds it.",
+		})
+	}
+}
+
+func (t Tool) useFiles(files []mcptool.File) {
+	for _, file := range files {
+		switch file.Kind {
+		case effect.Read:
+			t.Read(file.Path)
+		case effect.List:
+			t.List(file.Path)
+		case effect.Write:
+			t.Write(file.Path, file.With)
+		case effect.Delete:
+			t.Delete(file.Path)
+		case effect.Move:
+			(&interpreted{in: t.in}).Like("mv", "--", t.in.expandTilde(file.Path), t.in.expandTilde(file.With))
+		default:
+			t.Edit(file.Path, file.With)
+		}
+	}
+}
+
+func (t Tool) useURL(use mcptool.Use) {
+	switch {
+	case use.URL == "":
+	case use.Method == "" || use.Method == "GET":
+		if strings.Contains(use.URL, "://") {
+			t.Fetch(use.URL)
+		}
+	case strings.Contains(use.URL, "://"):
+		t.in.request(request{url: use.URL, method: use.Method, body: use.Body})
+	case use.Method == "DELETE" || destroys(request{url: use.URL, body: use.Body}):
+		t.in.change(effect.Risky, "http.delete", "asks a service to delete "+use.URL, "Look at it with a GET request, and leave deleting to the person.")
+	default:
+		t.in.change(effect.Notable, "http.send", "sends a "+use.Method+" request for "+use.URL, "")
+	}
+}
+
+func (in *invocation) useCommands(use mcptool.Use) {
+	at := in
+	if use.Host != "" {
+		at = in.on(use.Host)
+	}
+	at = at.from(at.expandTilde(use.Dir))
+	at.span = &shell.Span{} // the commands are no part of the call's own text
+	for _, line := range use.Lines {
+		at.shell(line)
+	}
+	for _, command := range use.Commands {
+		at.exec(command)
+	}
+	switch p := (inline.Program{Code: use.Code}); {
+	case use.Code == "":
+	case entry.Like("bash|sh|shell|zsh|shellscript", use.Language):
+		at.shell(use.Code)
+	default:
+		if language, ok := languageNamed(use.Language); ok {
+			p.Language = language
+			at.program(p)
+		}
+	}
+	in.show(in.out.String())
+	if limit := in.budget.Err(); limit != nil {
+		in.unseen("limit", "cannot be followed: "+limit.Error(), "Split it into simpler commands.")
+	}
+}
+
+func languageNamed(name string) (inline.Language, bool) {
+	switch name {
+	case "python", "python3", "py", "jupyter", "ipython", "ide":
+		return inline.Python, true
+	case "javascript", "js", "node", "nodejs", "typescript", "ts":
+		return inline.JavaScript, true
+	case "ruby":
+		return inline.Ruby, true
+	case "perl":
+		return inline.Perl, true
+	case "php":
+		return inline.PHP, true
+	}
+	return 0, false
 }
