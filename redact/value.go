@@ -28,12 +28,13 @@ func (f *finder) named(start, end int, previous string) int {
 	if len(name) < 3 || before == '$' && at(text, end) != ' ' || before == '{' && at(text, start-2) == '$' {
 		return end // a use of a variable, as in $TOKEN:x or ${TOKEN:-x}
 	}
-	if name == "Bearer" && at(text, end) == ' ' {
+	if name == "Bearer" && at(text, end) == ' ' && !strings.HasPrefix(text[end:], " realm=") && !strings.HasPrefix(text[end:], " error=") {
 		return f.value("authorization", end+1, false)
 	}
 	from, tight, ok := afterSeparator(text, end)
 	if !ok {
-		if !isBlank(at(text, end)) || name[0] != '-' && previous != "set" && name != "password" {
+		netrc := name == "password" && strings.Contains(text[max(0, start-100):start], "login ")
+		if !isBlank(at(text, end)) || name[0] != '-' && previous != "set" && !netrc {
 			return end
 		}
 		from = skip(text, end, isBlank)
@@ -46,7 +47,7 @@ func (f *finder) named(start, end int, previous string) int {
 	case kind == "authorization":
 		return f.header(name, value)
 	case !ok:
-		return f.value(kind, value, name[0] == '-' && previous != "--" && kind == "password" && strings.Contains(strings.ToLower(name), "pass"))
+		return f.value(kind, value, name[0] == '-' && previous != "--" && strings.Contains(strings.ToLower(name), "pass"))
 	}
 	return f.value(kind, value, tight || value > from)
 }
@@ -115,7 +116,7 @@ func (f *finder) restOfQuoted(i int) int {
 
 // isCode reports whether an unquoted value is an expression, given what follows it.
 func isCode(value string, next byte) bool {
-	if looksGenerated(value) || !all(value, isDotted) {
+	if !all(value, isDotted) {
 		return false
 	}
 	return next == '(' || next == '[' || isIdentifier(value) && (strings.Contains(value, ".") || next == ',' || next == ')')

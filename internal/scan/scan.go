@@ -2,15 +2,14 @@
 package scan
 
 import (
+	"encoding/binary"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"unicode/utf16"
 
 	"agentgate/redact"
 )
@@ -112,8 +111,18 @@ func (r *Result) examine(name string, data []byte) (found []Finding, text string
 // Decode returns data as UTF-8 if a byte-order mark says that it is UTF-16,
 // which is how Windows PowerShell saves text. It drops the mark.
 func Decode(data []byte) string {
-	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // invalid text is replaced, not refused
-	return string(data)
+	var order binary.ByteOrder
+	switch string(data[:min(len(data), 2)]) {
+	case "\xff\xfe":
+		order = binary.LittleEndian
+	case "\xfe\xff":
+		order = binary.BigEndian
+	default:
+		return strings.TrimPrefix(string(data), "\ufeff")
+	}
+	units := make([]uint16, len(data)/2-1)
+	_, _ = binary.Decode(data[2:], order, units) // units is sized to fit
+	return string(utf16.Decode(units))
 }
 
 // isBinary is git's test.

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"golang.org/x/text/encoding/unicode"
-
 	"agentgate/internal/effect"
 	"agentgate/internal/git"
 	"agentgate/internal/testhome"
@@ -78,11 +76,8 @@ func TestBrokenRepositoryIsAnError(t *testing.T) {
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	text := "first\n\n" + leak("A")
-	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, saved := range []string{text, "\ufeff" + text, strings.ReplaceAll(text, "\n", "\r\n"), strings.TrimSpace(text), "\xe9" + text, wide} {
+	wide := strings.Join(strings.Split(text, ""), "\x00")
+	for _, saved := range []string{text, "\ufeff" + text, strings.ReplaceAll(text, "\n", "\r\n"), strings.TrimSpace(text), "\xe9" + text, "\xff\xfe" + wide + "\x00", "\xfe\xff\x00" + wide} {
 		var result Result
 		if err := result.Reader("f", strings.NewReader(saved)); err != nil || len(result.Findings) != 1 || result.Findings[0] != (Finding{"f", 3, 10, "github", true}) {
 			t.Errorf("%q: %+v, %v", saved, result, err)
