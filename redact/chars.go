@@ -70,6 +70,6 @@ func skipQuote(text string, i int) int {
 // afterEscape reports whether i follows \n, %20 or the like, whose last
 // character is not part of the word that comes next.
 func afterEscape(text string, i int) bool {
-	return at(text, i-2) == '\\' && strings.IndexByte("nrt", text[i-1]) >= 0 ||
-		at(text, i-3) == '%' && isHex(text[i-2]) && isHex(text[i-1])
+	return at(text, i-2) == '\\' && strings.IndexByte("nrt", at(text, i-1)) >= 0 ||
+		at(text, i-3) == '%' && isHex(at(text, i-2)) && isHex(at(text, i-1))
 }

@@ -228,6 +228,20 @@ func TestVisible(t *testing.T) {
 	}
 }
 
+// Scanners look ahead and behind, so try each sample cut at every place.
+func TestCutTextIsSafe(t *testing.T) {
+	texts := readable()
+	for _, s := range samples(newFaker()) {
+		texts = append(texts, strings.Replace(s.form, "§", s.secret, 1))
+	}
+	for _, text := range texts {
+		for i := range len(text) {
+			checkHidden(t, text[:i])
+			checkHidden(t, text[i:])
+		}
+	}
+}
+
 func FuzzNeverHidesSyntax(f *testing.F) {
 	for _, s := range samples(newFaker()) {
 		f.Add(strings.Replace(s.form, "§", s.secret, 1))
@@ -236,24 +250,26 @@ func FuzzNeverHidesSyntax(f *testing.F) {
 		f.Add(text)
 	}
 	f.Add("BEGIN PRIVATE KEY\n" + newFaker().of(b64, 64) + "\\n" + newFaker().of(b64, 30))
-	f.Fuzz(func(t *testing.T, text string) {
-		end := 0
-		for _, m := range Find(text) {
-			if m.Start < end || m.End <= m.Start {
-				t.Fatalf("%+v is empty or out of order", m)
-			}
-			hidden := text[m.Start:m.End]
-			if end = m.End; m.Name == "private-key" {
-				hidden = strings.NewReplacer(`\n`, "", `\r`, "", "\n", "", "\r", "", " ", "", "\t", "").Replace(hidden)
-			}
-			if strings.ContainsAny(hidden, " \t\r\n;&|<>()[]{}$`'\"\\,") || gap.In(hidden) || Visible(hidden) != hidden {
-				t.Fatalf("hides %q", hidden)
-			}
+	f.Fuzz(checkHidden)
+}
+
+func checkHidden(t *testing.T, text string) {
+	end := 0
+	for _, m := range Find(text) {
+		if m.Start < end || m.End <= m.Start {
+			t.Fatalf("%+v is empty or out of order", m)
 		}
-		if shown := Visible(text); Visible(shown) != shown {
-			t.Fatalf("Visible leaves something in %q", shown)
+		hidden := text[m.Start:m.End]
+		if end = m.End; m.Name == "private-key" {
+			hidden = strings.NewReplacer(`\n`, "", `\r`, "", "\n", "", "\r", "", " ", "", "\t", "").Replace(hidden)
 		}
-	})
+		if strings.ContainsAny(hidden, " \t\r\n;&|<>()[]{}$`'\"\\,") || gap.In(hidden) || Visible(hidden) != hidden {
+			t.Fatalf("hides %q", hidden)
+		}
+	}
+	if shown := Visible(text); Visible(shown) != shown {
+		t.Fatalf("Visible leaves something in %q", shown)
+	}
 }
 
 // Each repeated unit invites a scanner to read the same text twice. If all are

@@ -95,7 +95,7 @@ func (l *ledger) path(elem ...string) string {
 }
 
 func (l *ledger) add(event []byte) error {
-	w, err := l.lock(patience)
+	w, err := l.lock()
 	if errors.Is(err, errBusy) {
 		return l.enqueue(event)
 	}

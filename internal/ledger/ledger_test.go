@@ -222,7 +222,7 @@ func TestKillAtEveryByte(t *testing.T) {
 		fill(t, before)
 		l, err := open(config.Ledger{})
 		must(t, err)
-		w, err := l.lock(patience)
+		w, err := l.lock()
 		must(t, err)
 		w.close()
 		head, start := read(t, headFile()), len(read(t, firstFile()))
@@ -267,7 +267,7 @@ func TestStuckLockLosesNothing(t *testing.T) {
 	testhome.Empty(t)
 	l, err := open(config.Ledger{})
 	must(t, err)
-	stuck, err := l.lock(patience)
+	stuck, err := l.lock()
 	must(t, err)
 	fill(t, 2)
 	if all := events(t); len(all) != 2 || all[0].Seq != 0 {
@@ -392,7 +392,7 @@ func BenchmarkRecord(b *testing.B) {
 			cfg, call := config.Ledger{MaxMB: 1024}, shellCall("cd src && npm test -- --watch=false 2>&1 | tail -n 20")
 			l, err := open(cfg)
 			must(b, err)
-			w, err := l.lock(patience)
+			w, err := l.lock()
 			must(b, err)
 			event := callEvent(call, gate.Decision{Verdict: gate.Pass})
 			for range records {

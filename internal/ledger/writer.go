@@ -16,13 +16,13 @@ type writer struct {
 }
 
 // lock waits for the ledger, and picks up where the last writer stopped.
-func (l *ledger) lock(limit time.Duration) (*writer, error) {
+func (l *ledger) lock() (*writer, error) {
 	headFile, _, err := openPlain(l.path(headName), os.O_RDWR|os.O_CREATE)
 	if err != nil {
 		return nil, err
 	}
 	w := &writer{ledger: l, headFile: headFile}
-	if err = acquire(headFile, limit); err == nil {
+	if err = acquire(headFile, patience); err == nil {
 		err = w.resume()
 	}
 	if err != nil {
