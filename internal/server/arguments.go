@@ -93,6 +93,11 @@ func (a askArgs) content() (store.Content, error) {
 	case c.Type != store.Confirm && c.Type != store.Input:
 		return c, badRequest("type must be confirm, select or input")
 	}
+	if c.Command != "" && len(c.Stakes) > 0 {
+		// Gate's hook repeats its command and stakes in these, for servers that show nothing else.
+		c.Question, _, _ = strings.Cut(c.Question, "\n\n")
+		c.Context = ""
+	}
 	return c, checkSize(c)
 }
 

@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -57,14 +58,15 @@ func (s *Server) mode(w http.ResponseWriter, r *http.Request, m store.Machine) e
 		s.Log.Warn("cannot list a run", "machine", m.ID, "error", err)
 	}
 	state, err := s.killState(r.Context(), m)
-	if err != nil {
+	policy, policyErr := s.store.Policy(r.Context())
+	devices, devicesErr := s.store.Devices(r.Context())
+	if err := errors.Join(err, policyErr, devicesErr); err != nil {
 		return err
 	}
-	policy, err := s.store.Policy(r.Context())
-	if err != nil {
-		return err
+	mode := object{
+		"kill": state.Kill || slices.Contains(state.Sessions, session), "override": nil,
+		"watch": true, "version": state.Version, "paired": len(devices) > 0,
 	}
-	mode := object{"watch": true, "version": state.Version, "kill": state.Kill || slices.Contains(state.Sessions, session), "override": nil}
 	if policy.Override != "" {
 		mode["override"] = object{"mode": policy.Override}
 	}
