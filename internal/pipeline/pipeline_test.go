@@ -308,7 +308,7 @@ func TestSelfTestLeavesNoTrace(t *testing.T) {
 func TestACommandIsConfinedOnce(t *testing.T) {
 	b := newBench(t, gate.Allow)
 	b.configure("[sandbox]\nwrap = true\n")
-	const command, path = risky + ` # it's a \`, "hookSpecificOutput.updatedInput.command"
+	const command, path = risky + ` # it's a \ b`, "hookSpecificOutput.updatedInput.command"
 	wrapped := gjson.Get(b.want("allow", b.call(command, `"tool_use_id":"a"`), " run "), path).Str
 	if again := gjson.Get(b.want("allow", b.call(wrapped, `"tool_use_id":"a"`)), path).Str; again != wrapped {
 		t.Errorf("wrapped as %s, then as %s", wrapped, again)

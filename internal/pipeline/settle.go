@@ -3,6 +3,7 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"agentgate/gate"
@@ -20,11 +21,12 @@ func (r *run) settle(judged gate.Decision) gate.Decision {
 		}
 		return r.withoutHolding(d)
 	}
-	held, err := within(r.deadline, "reading the call's scripts", func() hold.Call {
+	held, err := within(r.deadline, "describing the call", func() hold.Call {
 		return hold.Describe(r.request.Call, r.request.Digest(), judged)
 	})
 	if err != nil {
-		return r.withoutHolding(failure(err))
+		judged.Reason += " " + failure(err).Reason
+		return r.withoutHolding(judged)
 	}
 	wait := r.Interruptible(r.work)
 	d, err := within(r.patience, "waiting for an answer", func() gate.Decision { return r.askOnce(wait, held, judged) })
@@ -90,7 +92,12 @@ func (i interruptible) Ask(ctx context.Context, q gate.Question) (gate.Answer, e
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(i.wait, cancel)()
-	return i.Approver.Ask(ctx, q)
+	answer, err := i.Approver.Ask(ctx, q)
+	if errors.Is(i.wait.Err(), context.Canceled) && (err != nil || answer.Verdict != gate.Deny) {
+		// The wait was cut short, so silence must not count as a yes.
+		return gate.Answer{Why: "the wait for the person was interrupted", SentTo: answer.SentTo}, nil
+	}
+	return answer, err
 }
 
 // holds reports whether an unanswered question must not be left to the host.
