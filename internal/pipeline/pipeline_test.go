@@ -126,9 +126,6 @@ func (b *bench) configure(text string) {
 	}
 }
 
-// hang blocks until the test is over.
-func (b *bench) hang() { <-b.t.Context().Done() }
-
 func TestStdinLeftOpen(t *testing.T) {
 	b := newBench(t, gate.Ask)
 	stuck, writer := io.Pipe()
@@ -141,21 +138,21 @@ func TestStdinLeftOpen(t *testing.T) {
 }
 
 func TestAFailingStepBecomesAQuestion(t *testing.T) {
-	for name, fail := range map[string]func(*bench){"internal error": func(*bench) { panic("oops") }, "out of time": (*bench).hang} {
+	for name, fail := range map[string]func(){"internal error": func() { panic("oops") }, "out of time": func() { select {} }} {
 		t.Run(name, func(t *testing.T) {
 			b := newBench(t, gate.Allow)
+			b.killed = func(bool) bool { fail(); return false }
+			b.want("deny", b.call(catastrophic))
 			if name == "out of time" {
 				b.Deadline = 600 * time.Millisecond
 			}
-			b.killed = func(bool) bool { fail(b); return false }
 			b.want("ask", b.call(ordinary), name)
 			b.want("ask", b.call(risky), name)
 			b.want("deny", b.call(risky, `"turn_id":"t"`))
-			b.want("deny", b.call(catastrophic))
-			b.NewGate = func(config.Config, error) *gate.Gate { fail(b); return nil }
+			b.NewGate = func(config.Config, error) *gate.Gate { fail(); return nil }
 			b.want("ask", b.call(ordinary), name)
 			b.NewGate = func(config.Config, error) *gate.Gate {
-				return &gate.Gate{Policy: func(string) (gate.Policy, error) { fail(b); return gate.Policy{}, nil }}
+				return &gate.Gate{Policy: func(string) (gate.Policy, error) { fail(); return gate.Policy{}, nil }}
 			}
 			b.want("ask", b.call(risky))
 		})
