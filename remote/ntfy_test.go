@@ -89,7 +89,7 @@ func phone(t *testing.T, topicURL string) func() notification {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	t.Cleanup(cancel)
 	req, _ := http.NewRequestWithContext(ctx, http.MethodGet, topicURL+"/json", nil)
-	resp, err := http.DefaultClient.Do(req) //nolint:bodyclose // closed by the clean-up
+	resp, err := http.DefaultClient.Do(req)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -165,7 +165,7 @@ func climbs(pattern, command string) bool {
 func glob(pattern, text string) bool {
 	fits := make([]bool, len(text)+1) // fits[i]: the pattern so far fits text[:i]
 	fits[0] = true
-	for p := 0; p < len(pattern); p++ {
+	for p := range len(pattern) {
 		if pattern[p] != '*' {
 			for i := len(text); i > 0; i-- {
 				fits[i] = fits[i-1] && text[i-1] == pattern[p]

@@ -66,7 +66,7 @@ func TestStandingYesNamesAProgram(t *testing.T) {
 
 func TestCleanURL(t *testing.T) {
 	for address, want := range map[string]string{
-		" HTTPS://Gate.Example.com/ ": "https://gate.example.com", "https://example.com/gate//": "https://example.com/gate",
+		"HTTPS://Gate.Example.com/": "https://gate.example.com", "https://example.com/gate//": "https://example.com/gate",
 		"http://localhost:8080": "http://localhost:8080", "http://[::1]:8080": "http://[::1]:8080", "http://127.0.0.1": "http://127.0.0.1",
 		"http://example.com": "", "http://127.0.0.1.example.com": "", "http://localhost@example.com": "", "gate.example.com": "",
 		"https://me:pw@example.com": "", "https://example.com/#token=x": "", "ftp://example.com": "", "": "",

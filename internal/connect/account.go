@@ -130,20 +130,21 @@ func (a Account) Cache() *policycache.Cache { return policycache.Open(a.id) }
 
 // Dial returns the account's approver, fetching the secret from the keychain if it is there.
 func (a Account) Dial(ctx context.Context, cfg config.Config) (gate.Approver, error) {
+	secret := a.Secret
 	if a.inKeychain {
 		var err error
-		if a.Secret, err = keychainGet(ctx, a.id); err != nil {
+		if secret, err = keychainGet(ctx, a.id); err != nil {
 			return nil, err
 		}
 	}
 	if a.Ntfy {
-		ntfy, err := remote.NewNtfy(a.URL, a.Secret.Key, a.Secret.AskTopic, a.Secret.ReplyTopic)
+		ntfy, err := remote.NewNtfy(a.URL, secret.Key, secret.AskTopic, secret.ReplyTopic)
 		if err != nil {
 			return nil, err
 		}
 		return ntfy, nil
 	}
-	server, err := remote.NewPushary(a.URL, a.Secret.Key)
+	server, err := remote.NewPushary(a.URL, secret.Key)
 	if err != nil {
 		return nil, err
 	}

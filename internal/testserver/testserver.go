@@ -184,10 +184,10 @@ func (s *Server) tool(r *http.Request, name string, arguments []byte) map[string
 		if script.Answer != nil && (!script.Late || len(s.Seen("cancel_question")) > 0) {
 			return map[string]any{"answered": true, "value": script.Answer, "message": script.Message}
 		}
-		var wait struct{ TimeoutMs time.Duration }
+		var wait struct{ TimeoutMs int }
 		_ = json.Unmarshal(arguments, &wait)
 		select {
-		case <-time.After(wait.TimeoutMs * time.Millisecond):
+		case <-time.After(time.Duration(wait.TimeoutMs) * time.Millisecond):
 		case <-changed:
 		case <-r.Context().Done():
 		}
