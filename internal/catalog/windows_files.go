@@ -21,6 +21,8 @@ func cmdFileProgram(name string) func(*invocation) {
 		return func(in *invocation) { in.makeFolders(in.cmdPaths()) }
 	case "copy", "xcopy", "move", "ren":
 		return cmdCopy
+	case "dir":
+		return cmdList
 	case "mklink":
 		return cmdLink
 	case "robocopy":
@@ -36,7 +38,7 @@ func cmdFileProgram(name string) func(*invocation) {
 // cmdPaths returns the arguments that are not switches.
 func (in *invocation) cmdPaths() (paths []string) {
 	for _, arg := range in.Args[1:] {
-		if !batch.IsSwitch(arg) && !likeAny("/exclude:*", arg) {
+		if !batch.IsSwitch(arg) && !strings.HasPrefix(arg, "-") && !likeAny("/exclude:*", arg) {
 			paths = append(paths, everyFile(pathname.FromWindows(arg)))
 		}
 	}
@@ -73,6 +75,26 @@ func cmdDelete(in *invocation) {
 		}
 	}
 	in.print("")
+}
+
+// cmdList prints wildcards for what it would list, for a for command to go through.
+func cmdList(in *invocation) {
+	in.readOnly = true
+	paths, deep := in.cmdPaths(), likeAny("/s", in.Args...)
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	for _, p := range paths {
+		in.onPath(p, effect.Effect{Kind: effect.List, Tree: deep})
+		folder, name := path.Split(p)
+		if in.isDir(p) && (!deep || !likeAny("/ad|/a:d", in.Args...) || folder != "" || name == ".") {
+			folder, name = p+"/", "*"
+		}
+		if deep {
+			folder += "**/"
+		}
+		in.print(folder + name + "\n")
+	}
 }
 
 func cmdCopy(in *invocation) {

@@ -69,7 +69,9 @@ func getContent(in *invocation, args argv.Args) {
 	in.readOnly = true
 	in.print("")
 	for _, p := range in.items(args, false) {
-		in.print(strings.TrimSuffix(in.read(p), "\n") + "\n")
+		if text := in.read(p); text != "" {
+			in.print(strings.TrimSuffix(text, "\n") + "\n")
+		}
 	}
 }
 

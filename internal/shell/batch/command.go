@@ -44,6 +44,12 @@ func (r *reader) simple(line, stdin string) string {
 		return r.call(strings.TrimLeft(rest, blanks), stdin)
 	case "start":
 		r.start(strings.TrimLeft(rest, blanks))
+	case "type": // another program on Unix, so it goes by the cmdlet's name
+		args := []string{"Get-Content"}
+		for _, p := range r.fileArguments(rest) {
+			args = append(args, "-Path", p)
+		}
+		return r.run("", args...)
 	default:
 		name = strings.NewReplacer("rmdir", "rd", "mkdir", "md").Replace(name) // the long names are other programs on Unix
 		return r.run(stdin, append([]string{name}, r.fileArguments(rest)...)...)

@@ -48,7 +48,7 @@ func (r *reader) reference(text string, mark byte) (value, rest string) {
 	end := strings.IndexByte(text[:min(len(text), maxReference)], mark)
 	name, edit, _ := strings.Cut(text[:max(end, 0)], ":")
 	_, set := r.vars[strings.ToUpper(name)]
-	if !set && (len(name) < 2 || strings.ContainsAny(name, blanks+"\n\"\\/~.,=&|")) { // such as the variable of a for
+	if !set && (len(name) < 2 || strings.ContainsAny(name, blanks+"\n\"\\/~.,=^&|")) { // such as the variable of a for
 		return string(mark), text
 	}
 	return edited(r.variable(name), edit), text[end+1:]
