@@ -90,7 +90,7 @@ func (in *invocation) search(s search, p string, recursive bool) string {
 	if in.isKeys(p) && (s.hidden || strings.Contains(in.abs(p), "/.")) && !s.args.Has("--include -g --glob -t --type") {
 		return in.readTree(p)
 	}
-	in.onPath(p, effect.Effect{Kind: effect.Read, Tree: true})
+	in.onPath(p, effect.Effect{Kind: effect.Read, Tree: true, Filter: s.filter()})
 	// Every project has a .env somewhere, so it counts only if a secret line in it matches.
 	file := strings.TrimSuffix(p, "/") + "/.env"
 	target, remote := in.follow(file)
@@ -102,6 +102,18 @@ func (in *invocation) search(s search, p string, recursive bool) string {
 		return gap.New(gap.Secret, path.Clean(file))
 	}
 	return ""
+}
+
+func (s search) filter() *effect.Filter {
+	filter := &effect.Filter{Except: s.args.Values("--exclude --exclude-dir"), Unignored: !s.hidden}
+	for _, glob := range s.args.Values("--include -g --glob") {
+		if except, negated := strings.CutPrefix(glob, "!"); negated {
+			filter.Except = append(filter.Except, except)
+		} else {
+			filter.Only = append(filter.Only, glob)
+		}
+	}
+	return filter
 }
 
 func (s search) includes(file string) bool {

@@ -141,7 +141,7 @@ func (in *invocation) origin() effect.Origin {
 	if in.named == nil && len(in.Args) > 0 {
 		in.named = append([]string{in.name}, in.Args[1:]...)
 	}
-	return effect.Origin{Args: in.named, Start: in.pinned().Start, End: in.pinned().End}
+	return effect.Origin{Args: in.named, Dir: in.Dir, Start: in.pinned().Start, End: in.pinned().End}
 }
 
 // emit records an effect of this invocation.

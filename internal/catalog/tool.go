@@ -41,7 +41,11 @@ func (t Tool) Search(p, glob string) {
 		t.Read(p)
 		return
 	}
-	t.in.show(t.in.search(search{args: argv.Args{}}, p, true))
+	var args argv.Args
+	if glob != "" {
+		args = argv.Syntax{}.Parse([]string{"--glob=" + glob})
+	}
+	t.in.show(t.in.search(search{args: args}, p, true))
 	if name := path.Base(glob); glob != "" && strings.Trim(name, "*.") != "" {
 		if secret, ok := t.in.secret(p+"/"+name, false); ok {
 			t.in.show(gap.New(gap.Secret, secret))

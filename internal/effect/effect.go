@@ -70,6 +70,7 @@ type Effect struct {
 	Bare     bool   // Edit, Permit: nothing can be lost, as when a folder is made
 	Fetch    bool   // Contact: made by a fetch tool, not by a program
 	Op       *GitOp // Git: what exactly
+	Filter   *Filter // Read of a tree: the files that it goes into, if not all
 
 	// What the catalogue knows without looking at the disk. Stakes only raise Level.
 	Level   Level
@@ -80,9 +81,16 @@ type Effect struct {
 	Origin Origin
 }
 
+// A Filter narrows a search by the names of files and folders.
+type Filter struct {
+	Only, Except []string // wildcards
+	Unignored    bool     // it skips what git ignores
+}
+
 // An Origin is the command that causes an effect.
 type Origin struct {
 	Args       []string // after expansion, with the program's base name first; empty for a file tool
+	Dir        string   // where it runs
 	Start, End int      // the part of the call's text that leads to it, in bytes
 }
 

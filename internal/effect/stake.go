@@ -32,14 +32,17 @@ type Stake struct {
 	Path   string // after ".." and links; empty if the effect has no path
 	Zone   Zone
 	Exists bool
+	IsDir  bool
 	Vital  bool // Path is, or holds, all of home, a root or a system tree
+	Shared bool // Path is all of a folder where every program keeps temporary files
 	Guard  Guard
-	Secret bool // Path is, or holds, a key or credential file
+	// Precious marks a key, a credential file or a database, which nobody overwrites in passing.
+	Precious bool
 
 	Lost     []Loss   // files whose content git does not have
 	Refs     []Ref    // commits that no other branch or tag keeps
 	Branches []string // Push: the remote branches and tags that it lands on
-	Shared   string   // Push: the one among them that others build on, if any
+	Trunk    string   // Push: the one among them that others build on, if any
 	Leaks    []string // Commit: where it would record a secret, as file:line
 	Doubt    string   // why the stake could not be measured, if so
 }

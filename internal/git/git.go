@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"agentgate/internal/state"
 )
 
 // A Repo is a work tree.
@@ -112,4 +114,41 @@ func (r *Repo) list() [][2]string {
 		}
 	}
 	return r.settings
+}
+
+// Dirs returns the folder of this work tree's own state, and the one that all
+// work trees of the repository share. It does not start git.
+func (r *Repo) Dirs() (own, common string) {
+	own = filepath.Join(r.Root, ".git")
+	if target, ok := strings.CutPrefix(firstLine(own), "gitdir: "); ok {
+		own = from(r.Root, target)
+	}
+	return own, from(own, firstLine(filepath.Join(own, "commondir")))
+}
+
+// Branch returns the branch that is checked out, or "". It does not start git.
+func (r *Repo) Branch() string {
+	own, _ := r.Dirs()
+	branch, ok := strings.CutPrefix(firstLine(filepath.Join(own, "HEAD")), "ref: refs/heads/")
+	if !ok {
+		return ""
+	}
+	if branch == ".invalid" { // the refs are in a reftable
+		name, _ := r.Output("symbolic-ref", "--short", "HEAD")
+		return strings.TrimSpace(name)
+	}
+	return branch
+}
+
+func firstLine(path string) string {
+	data, _ := state.ReadFile(path, 1<<12)
+	line, _, _ := strings.Cut(string(data), "\n")
+	return strings.TrimSpace(line)
+}
+
+func from(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
 }

@@ -98,3 +98,9 @@ func secrecyOfName(name string) Class {
 	}
 	return Plain
 }
+
+// UsuallyPublic reports whether a Maybe file of this name, in lower case, leans towards holding no secret.
+func UsuallyPublic(name string) bool {
+	return slices.Contains([]string{".env.test", ".env.ci", ".envrc", ".npmrc", ".yarnrc.yml"}, name) || strings.HasSuffix(name, ".tfvars") && !strings.Contains(name, "secret") ||
+		slices.ContainsFunc([]string{"cert", "chain", "ca.", "ca-", "bundle"}, func(word string) bool { return strings.Contains(name, word) && strings.HasSuffix(name, ".pem") })
+}

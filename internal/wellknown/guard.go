@@ -1,0 +1,71 @@
+package wellknown
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"agentgate/internal/effect"
+)
+
+// Guard says why the clean path p matters in whatever folder it lies. With
+// whole, the folders that hold such files count too.
+func Guard(p string, whole bool) effect.Guard {
+	p = strings.ToLower(p)
+	if !strings.Contains(p, "/.") && !strings.Contains(p, "/user") && !strings.HasSuffix(p, "profile.ps1") {
+		return ""
+	}
+	has := func(places ...string) bool {
+		return slices.ContainsFunc(places, func(place string) bool { return leadsTo(p, place, whole) })
+	}
+	switch {
+	case has(".gate.toml", ".gateignore", ".sidecarignore", ".pushary"):
+		return effect.GateFiles
+	case has(".claude/settings.json", ".claude/settings.local.json", ".claude/hooks", ".claude/plugins", ".cursor/hooks.json", ".cursor/hooks",
+		".copilot/hooks", ".copilot/settings.json", ".copilot/config.json", ".gemini/settings.json", ".codex/hooks.json", ".codex/config.toml",
+		".codeium/windsurf/hooks.json", ".codeium/hooks.json", ".windsurf/hooks.json", ".devin/hooks.json",
+		".github/hooks", ".github/copilot/settings.json", ".github/copilot/settings.local.json", "code/user/settings.json"):
+		return effect.HookSettings
+	case path.Base(p) != ".git" && has(".git/hooks", ".git/config", ".git/config.worktree", ".husky", ".githooks"):
+		return effect.GitHooks
+	}
+	return ""
+}
+
+// leadsTo reports whether p is place or lies below it or, with whole, is a hidden folder on the way to it.
+func leadsTo(p, place string, whole bool) bool {
+	for rest := p; ; {
+		_, after, found := strings.Cut(rest, place)
+		if !found {
+			break
+		}
+		if strings.HasSuffix(p[:len(p)-len(after)-len(place)], "/") && (after == "" || after[0] == '/') {
+			return true
+		}
+		rest = after
+	}
+	for dir := path.Dir(place); whole && dir[0] == '.' && dir != "." && dir != ".github"; dir = path.Dir(dir) {
+		if strings.HasSuffix(p, "/"+dir) {
+			return true
+		}
+	}
+	return false
+}
+
+// HomeGuard is Guard for the files that matter only in a home folder. rel is the path from there.
+func HomeGuard(rel string) effect.Guard {
+	rel = strings.ToLower(rel)
+	switch {
+	case rel == ".gitconfig" || strings.HasPrefix(rel, ".config/git/"):
+		return effect.GitHooks
+	case strings.HasSuffix(rel, "profile.ps1"), slices.Contains([]string{".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases",
+		".profile", ".zshrc", ".zshenv", ".zprofile", ".zlogin", ".cshrc", ".kshrc", ".xprofile", ".xinitrc"}, rel):
+		return effect.Startup
+	}
+	for _, dir := range []string{".config/fish/", ".config/autostart/", ".config/systemd/", "library/launchagents/"} {
+		if strings.HasPrefix(rel, dir) {
+			return effect.Startup
+		}
+	}
+	return ""
+}
