@@ -1,19 +1,150 @@
 package gate
 
 import (
+	"cmp"
 	"context"
-	"strings"
+	"fmt"
+	"slices"
+	"time"
+
+	"agentgate/internal/catalog"
+	"agentgate/internal/effect"
+	"agentgate/internal/ignore"
+	"agentgate/internal/runs"
+	"agentgate/internal/workspace"
 )
 
+// A judge holds what is known about one call.
+type judge struct {
+	call     Call
+	project  string
+	policy   Policy
+	ignored  []ignore.List
+	space    *workspace.Workspace
+	analysis *catalog.Analysis
+	facts    []fact
+	scratch  map[string]bool // the untracked files deleted so far
+}
+
+// A fact is one effect in one place, and what was decided about it.
+type fact struct {
+	*effect.Effect
+	action  *Action
+	stake   effect.Stake
+	verdict Verdict
+	rating  rating
+}
+
+// maxLooking is how long git and the disk get, so that there is time left to ask a person.
+const maxLooking = 15 * time.Second
+
 // Check judges a call. It contacts nobody and runs nothing of the call.
-func (g *Gate) Check(_ context.Context, call Call) Decision {
-	for _, action := range call.Actions {
-		for text, verdict := range map[string]Verdict{"rm -rf ~": Deny, "git push --force origin main": Ask, "git reset --hard": Ask, "git clean": Ask, "kubectl delete": Ask} {
-			if i := strings.Index(action.Command, text); i >= 0 {
-				finding := Finding{Verdict: verdict, Level: "risky", Effect: "git", Rule: "scaffold", Summary: "is risky", Command: text, Start: i, End: i + len(text)}
-				return Decision{Verdict: verdict, Level: "risky", Rule: "scaffold", Reason: "Gate: risky.", Project: call.Dir, Findings: []Finding{finding}}
-			}
+func (g *Gate) Check(ctx context.Context, call Call) Decision {
+	limit := maxLooking
+	if deadline, ok := ctx.Deadline(); ok {
+		limit = min(limit, time.Until(deadline)/2)
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+
+	j := &judge{call: call, space: workspace.New(ctx), scratch: map[string]bool{}}
+	j.guarded(func() { g.gather(j) })
+	// What can be seen without git is decided first, so that a slow git cannot hide a deny.
+	j.guarded(j.decideAll)
+	if combine(j.facts) != Deny {
+		j.guarded(j.measure)
+	}
+	return j.decision()
+}
+
+// gather finds the project, its policy, and the call's effects.
+func (g *Gate) gather(j *judge) {
+	remembers := g.Runs != "" && j.call.Session != ""
+	var before runs.Run
+	if remembers {
+		before = runs.Load(g.Runs, j.call.Host+" "+j.call.Session)
+	}
+	run := j.locate(before)
+	if g.Policy != nil {
+		var err error
+		if j.policy, err = g.Policy(j.project); err != nil {
+			j.fail("config", "cannot be judged while the settings are broken: "+err.Error())
 		}
 	}
-	return Decision{Verdict: Pass, Level: "routine", Project: call.Dir}
+	for _, text := range j.policy.Ignore {
+		j.ignored = append(j.ignored, ignore.Parse(text))
+	}
+	j.analysis = catalog.New(j.space, j.policy.Catalog)
+	for i := range j.call.Actions {
+		j.guarded(func() { j.describe(&j.call.Actions[i], &run) })
+	}
+	if len(j.call.Actions) == 0 { // so that a rule about the tool has something to fit
+		j.add(&Action{Kind: UseTool}, []effect.Effect{{Kind: effect.Run, Target: j.call.Tool, ReadOnly: true}})
+	}
+	if remembers && run != before {
+		_ = runs.Save(g.Runs, j.call.Host+" "+j.call.Session, run) // without it, the next call is judged from its own folder
+	}
+}
+
+// locate settles the project: the host's folders, or else where the run's first call was made.
+func (j *judge) locate(before runs.Run) runs.Run {
+	j.call.Dir = slashed(j.call.Dir)
+	roots := make([]string, len(j.call.Roots))
+	for i, root := range j.call.Roots {
+		roots[i] = slashed(root)
+	}
+	if len(roots) == 0 && (before.Project != "" || j.call.Dir != "") {
+		roots = []string{before.Project}
+		if before.Project == "" {
+			roots[0] = j.space.ProjectAt(j.call.Dir)
+		}
+	}
+	if j.space.SetProject(roots...); len(j.space.Roots) > 0 {
+		j.project = j.space.Roots[0]
+	}
+	j.call.Dir = cmp.Or(j.call.Dir, j.project, j.space.Home())
+	run := runs.Run{Project: j.project, Reported: j.call.Dir}
+	if run.Reported == before.Reported { // otherwise the host follows the terminal itself
+		run.Terminal = before.Terminal
+	}
+	return run
+}
+
+func (j *judge) add(action *Action, effects []effect.Effect) {
+	for i := range effects {
+		for _, stake := range j.space.Place(effects[i]) {
+			j.facts = append(j.facts, fact{Effect: &effects[i], action: action, stake: stake})
+		}
+	}
+}
+
+func (j *judge) decideAll() {
+	for i := range j.facts {
+		f := &j.facts[i]
+		f.verdict, f.rating = j.decide(f)
+	}
+}
+
+func (j *judge) measure() {
+	for i := range j.facts {
+		if f := &j.facts[i]; f.Kind == effect.Git || f.Kind.Alters() {
+			j.space.Measure(*f.Effect, &f.stake)
+			f.verdict, f.rating = j.decide(f)
+		}
+	}
+}
+
+// guarded turns a panic into one more reason to ask, and keeps what was found before it.
+func (j *judge) guarded(step func()) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			j.fail("failure", fmt.Sprint("could not be judged, through a fault in Gate: ", cause))
+		}
+	}()
+	step()
+}
+
+func (j *judge) fail(rule, does string) {
+	e := &effect.Effect{Kind: effect.Unseen, Level: effect.Risky, Rule: rule, Does: does}
+	j.facts = slices.Insert(j.facts, 0, fact{Effect: e, action: &Action{}, verdict: Ask, rating: rating{effect.Risky, rule, does, ""}})
 }

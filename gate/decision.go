@@ -52,6 +52,8 @@ type Finding struct {
 	Rule    string  `json:"rule,omitempty"`
 	Summary string  `json:"summary"`           // such as "discards changes in 3 files"
 	Instead string  `json:"instead,omitempty"` // what the agent could do instead
+	// Exception is the narrowest rule that would silence the question, as the config spells it.
+	Exception string `json:"exception,omitempty"`
 
 	Command string `json:"command,omitempty"` // the one command behind it, expanded
 	Start   int    `json:"start"`             // the part of the call's command that leads to it, in bytes

@@ -1,4 +1,56 @@
 package gate
 
-// A Policy is what a person or a repository has set.
-type Policy struct{}
+import "slices"
+
+// A Policy is what a person or a repository has set. The zero value is the default.
+type Policy struct {
+	Mode       Mode
+	AskNotable bool // ask about the notable level too
+	Rules      []Rule
+
+	Ignore    []string // the text of each ignore file, whose paths start at the project
+	Confine   bool     // deny all file access outside the project
+	Protected []string // folders in which nothing may be changed
+
+	// Allowlists name the hosts that may be contacted. A host must be on each of them.
+	Allowlists [][]string
+	Private    []string // the private addresses that fetch tools may reach
+	NoLoopback bool     // this machine is like any private address
+
+	Catalog string // a folder of the user's own catalogue entries
+}
+
+// A Mode says how much an agent may do without asking.
+type Mode string
+
+// The modes. The empty one is Auto.
+const (
+	Yolo     Mode = "yolo"     // stops only catastrophes and changes to Gate
+	Auto     Mode = "auto"     // asks about what is risky
+	Confirm  Mode = "confirm"  // asks about everything but reads
+	ReadOnly Mode = "readonly" // denies everything with a side effect
+	Plan     Mode = "plan"     // denies the shell too
+)
+
+// Strictness ranks the modes from 1, the loosest. It is 0 for a name that is no mode.
+func (m Mode) Strictness() int {
+	if m == "" {
+		m = Auto
+	}
+	return slices.Index([]Mode{Yolo, Auto, Confirm, ReadOnly, Plan}, m) + 1
+}
+
+// A Rule gives a verdict to the effects that fit all of its other fields.
+// Among the rules that fit, the strictest wins. Each field may have
+// alternatives (a|b) and stars.
+type Rule struct {
+	Verdict Verdict // Allow, Ask or Deny
+	Reason  string
+
+	Tool    string // the host's name for it, or an ActionKind
+	Command string // a program, and then a pattern as in the catalogue
+	Name    string // one of Gate's own rules, as in Finding.Rule
+	Effect  string // as in Finding.Effect
+	Path    string // a file, a folder or a wildcard; from the project, unless it starts with / or ~
+	Branch  string // where a push lands
+}

@@ -20,7 +20,7 @@ func (in *invocation) exec(args []string) {
 		c.Env, args = c.Env.With(name, value), args[1:]
 	}
 	c.Args = args
-	in.print(in.place.Run(c))
+	in.print(in.inside().Run(c))
 }
 
 func isAssignment(arg string) bool {
@@ -37,9 +37,9 @@ func (in *invocation) script(read shell.Reader, code string, args ...string) {
 		return
 	}
 	defer in.budget.Leave()
-	inner, c := *in.place, in.Command
+	inner, c := in.inside(), in.Command
 	inner.span, c.Args = in.pinned(), args
-	result, err := read(code, c, &inner)
+	result, err := read(code, c, inner)
 	if err != nil {
 		in.unknown("runs code that cannot be read: " + err.Error())
 	}

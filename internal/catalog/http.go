@@ -133,6 +133,9 @@ func (in *invocation) request(r request) string {
 	if sent := r.url + r.body + strings.Join(slices.DeleteFunc(slices.Clone(r.headers), signsIn), ""); !local || carriesKeyFile(sent) {
 		in.send(sent, host)
 	}
+	if _, rest, _ := strings.Cut(r.url, host); !local {
+		in.sendsCredential(rest, "in a URL to "+host)
+	}
 	in.readOnly = method == "GET" || method == "HEAD" || method == "OPTIONS"
 	switch {
 	case in.readOnly:

@@ -141,7 +141,7 @@ func (in *invocation) origin() effect.Origin {
 	if in.named == nil && len(in.Args) > 0 {
 		in.named = append([]string{in.name}, in.Args[1:]...)
 	}
-	return effect.Origin{Args: in.named, Dir: in.Dir, Start: in.pinned().Start, End: in.pinned().End}
+	return effect.Origin{Args: in.named, Local: in.named != nil && in.isLocalFile(), Dir: in.Dir, Via: in.via, Start: in.pinned().Start, End: in.pinned().End}
 }
 
 // emit records an effect of this invocation.
@@ -178,4 +178,11 @@ func (in *invocation) unknown(does string) {
 	if !in.lenient {
 		in.unseen("unknown-command", does, "Spell the command out.")
 	}
+}
+
+// inside returns the place where the commands that this one starts are run.
+func (in *invocation) inside() *place {
+	inner := *in.place
+	inner.via = new(in.origin())
+	return &inner
 }

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"net/url"
 	"os"
 	"strings"
 
@@ -20,6 +21,20 @@ func (in *invocation) show(text string) { in.reveal(text, "shows", "to the agent
 
 // send records that text leaves the machine.
 func (in *invocation) send(text, to string) { in.reveal(text, "sends", "to "+gap.Show(to)) }
+
+// sendsCredential records a credential that is spelled out in text which leaves the machine.
+func (in *invocation) sendsCredential(text, where string) {
+	plain, _ := url.QueryUnescape(text)
+	for _, match := range redact.Find(text + " " + plain) {
+		if match.Certain && match.Name != "signature" { // a signed URL is made to be fetched
+			in.emit(effect.Effect{
+				Kind: effect.Reveal, Target: "a credential", Level: effect.Risky, Rule: "credential-sent",
+				Does: "sends a credential (" + match.Name + ") " + where, Instead: "Leave the credential out.",
+			})
+			return
+		}
+	}
+}
 
 func (in *invocation) reveal(text, verb, where string) {
 	secret, ok := gap.Find(text, gap.Secret)

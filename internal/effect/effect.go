@@ -90,7 +90,9 @@ type Filter struct {
 // An Origin is the command that causes an effect.
 type Origin struct {
 	Args       []string // after expansion, with the program's base name first; empty for a file tool
+	Local      bool     // the program is a file of the project's, whatever its name
 	Dir        string   // where it runs
+	Via        *Origin  // the wrapper, script or task that starts it, if any
 	Start, End int      // the part of the call's text that leads to it, in bytes
 }
 

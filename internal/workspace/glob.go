@@ -104,10 +104,13 @@ func (w *Workspace) walk(dir string, visit func(p string, isDir bool) bool) erro
 	return err
 }
 
-// Files returns what a read of the whole folder dir would go into.
-func (w *Workspace) Files(dir string, filter *effect.Filter) (files []string, err error) {
+// Files returns the files below a folder, or that a pattern with ** matches, as far as maxEntries goes.
+func (w *Workspace) Files(dir string, filter *effect.Filter) (files []string) {
 	if filter == nil {
 		filter = &effect.Filter{}
+	}
+	if top, pattern := splitPattern(dir); strings.Contains(pattern, "**") {
+		dir, filter = pathname.Clean(top), &effect.Filter{Only: []string{pattern}}
 	}
 	named := func(patterns []string, p string) bool {
 		rel, _ := pathname.Rel(dir, p)
@@ -125,14 +128,14 @@ func (w *Workspace) Files(dir string, filter *effect.Filter) (files []string, er
 		}
 		return true
 	}
-	r := w.repoAt(dir)
-	if r == nil || !filter.Unignored {
-		err = w.walk(dir, add)
-		return files, err
+	if r := w.repoAt(dir); r != nil && filter.Unignored {
+		if names, err := r.lines("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", dir); err == nil {
+			for _, name := range names {
+				add(r.Root+"/"+name, false)
+			}
+			return files
+		}
 	}
-	names, err := r.lines("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", dir)
-	for _, name := range names {
-		add(r.Root+"/"+name, false)
-	}
-	return files, err
+	_ = w.walk(dir, add)
+	return files
 }

@@ -1,0 +1,112 @@
+package gate
+
+import (
+	"runtime"
+	"slices"
+	"strings"
+
+	"agentgate/internal/catalog"
+	"agentgate/internal/effect"
+	"agentgate/internal/gap"
+	"agentgate/internal/pathname"
+	"agentgate/internal/runs"
+	"agentgate/internal/shell"
+	"agentgate/internal/shell/batch"
+	"agentgate/internal/shell/posix"
+	"agentgate/internal/shell/powershell"
+)
+
+// describe adds the effects of one action.
+func (j *judge) describe(action *Action, run *runs.Run) {
+	known := len(j.analysis.Effects)
+	defer func() { j.add(action, j.analysis.Effects[known:]) }() // also after a panic
+	dir := j.call.Dir
+	if action.Dir != "" {
+		dir = pathname.Abs(dir, slashed(action.Dir))
+	}
+	switch tool, p := j.analysis.Tool(dir), slashed(action.Path); action.Kind {
+	case RunCommand:
+		j.command(action, dir, run)
+	case ReadFile:
+		tool.Read(p)
+	case ListFiles:
+		tool.List(p)
+	case SearchFiles:
+		tool.Search(p, action.Glob)
+	case WriteFile:
+		tool.Write(p, action.Content)
+	case EditFile:
+		tool.Edit(p, action.Content)
+	case DeleteFile:
+		tool.Delete(p)
+	case FetchURL:
+		tool.Fetch(action.URL)
+	case SearchWeb:
+		tool.SearchWeb(action.Query)
+	default:
+		tool.Use(action.Server, action.Name, action.Input)
+	}
+}
+
+func (j *judge) command(action *Action, dir string, run *runs.Run) {
+	text := gap.Replace(action.Command, "\ufffd") // only Gate may say what is unknown
+	for _, read := range readers(action.Shell, text, dir) {
+		j.analysis.Command(read, text, dir)
+	}
+	if action.Dir != "" {
+		return
+	}
+	end := j.analysis.LastDir
+	if run.Terminal != "" {
+		end = j.commandInTerminal(action, text, run.Terminal)
+	}
+	if run.Terminal = ""; !gap.In(end) && pathname.IsAbs(end) && pathname.Clean(end) != pathname.Clean(dir) {
+		run.Terminal = pathname.Clean(end)
+	}
+}
+
+// commandInTerminal adds what the command would delete if the terminal is
+// still where an earlier cd left it, and returns where it would end up.
+func (j *judge) commandInTerminal(action *Action, text, dir string) string {
+	there := catalog.New(j.space, j.policy.Catalog)
+	there.Command(readers(action.Shell, text, dir)[0], text, dir)
+	j.add(action, slices.DeleteFunc(there.Effects, func(e effect.Effect) bool {
+		same := func(other effect.Effect) bool { return other.Kind == e.Kind && other.Target == e.Target }
+		discards := e.Kind == effect.Git && e.Op.Action != effect.Commit && e.Op.Action != effect.Push
+		return e.Kind != effect.Delete && !discards || len(j.space.Glob(e.Target)) == 0 && !strings.Contains(e.Target, "**") ||
+			len(j.analysis.Effects) < 1000 && slices.ContainsFunc(j.analysis.Effects, same)
+	}))
+	return there.LastDir
+}
+
+// readers returns the languages that a command is to be read in.
+func readers(named Shell, text, dir string) []shell.Reader {
+	onWindows := runtime.GOOS == "windows" || pathname.IsWindows(dir)
+	switch {
+	case named == Cmd:
+		return []shell.Reader{batch.Read}
+	case named == PowerShell, named == AnyShell && powershell.Resembles(text):
+		return []shell.Reader{powershell.Read}
+	case named == AnyShell && onWindows:
+		return []shell.Reader{powershell.Read, ifItParses(posix.Read)} // the terminal may be Git Bash
+	}
+	return []shell.Reader{posix.Read}
+}
+
+func ifItParses(read shell.Reader) shell.Reader {
+	return func(script string, c shell.Command, sys shell.System) (shell.Result, error) {
+		if strings.ContainsAny(script, "\\`$") { // these mean other things there
+			return shell.Result{Dir: c.Dir}, nil
+		}
+		result, _ := read(script, c, sys)
+		return result, nil
+	}
+}
+
+// slashed returns a path that a host gave in the spelling of package pathname.
+func slashed(p string) string {
+	if runtime.GOOS == "windows" || pathname.IsWindows(p) {
+		return pathname.FromWindows(p)
+	}
+	return p
+}

@@ -1,0 +1,147 @@
+package gate
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"agentgate/internal/effect"
+	"agentgate/internal/gap"
+	"agentgate/internal/pathname"
+	"agentgate/internal/wellknown"
+	"agentgate/redact"
+)
+
+// decision puts what was decided into words.
+func (j *judge) decision() Decision {
+	d := Decision{Verdict: combine(j.facts), Project: j.project, Findings: make([]Finding, len(j.facts))}
+	if j.analysis != nil {
+		d.Scripts = j.analysis.Scripts
+	}
+	var grounds []*fact
+	worst, commands := effect.Routine, map[*string]string{}
+	for i := range j.facts {
+		f := &j.facts[i]
+		d.Findings[i], worst = j.finding(f, commands), max(worst, f.rating.level)
+		if f.verdict == d.Verdict && d.Verdict != Pass {
+			grounds = append(grounds, f)
+		}
+	}
+	slices.SortStableFunc(grounds, func(a, b *fact) int { return cmp.Compare(b.weight(), a.weight()) })
+	if d.Level = worst.String(); len(grounds) > 0 {
+		d.Rule, d.Reason = grounds[0].rating.rule, reason(d.Verdict, grounds)
+	}
+	return d
+}
+
+// weight puts the worst first, and what a program does before the fact that it runs.
+func (f *fact) weight() int {
+	if f.Kind == effect.Run {
+		return 2 * int(f.rating.level)
+	}
+	return 2*int(f.rating.level) + 1
+}
+
+// reason says what the call would do and, to the agent, what to do instead.
+func reason(verdict Verdict, grounds []*fact) string {
+	const shown = 3
+	var summaries []string
+	for _, f := range grounds {
+		if summary := f.rating.summary; len(summaries) <= shown && !slices.Contains(summaries, summary) && (f.Kind != effect.Run || len(summaries) == 0) {
+			summaries = append(summaries, summary)
+		}
+	}
+	for i, summary := range summaries {
+		summaries[i] = plain(summary)
+	}
+	if len(summaries) > shown {
+		summaries[shown] = "and more"
+	}
+	opening := "Gate: this call "
+	if verdict == Deny {
+		opening = "Gate refused this call: it "
+	}
+	return strings.TrimSpace(opening + strings.Join(summaries, "; ") + ". " + plain(grounds[0].rating.instead))
+}
+
+// plain makes text safe to show, and short enough to read.
+func plain(text string) string {
+	const limit = 600
+	if text = redact.String(gap.Show(text)); len(text) > limit {
+		text = strings.ToValidUTF8(text[:limit], "") + "…"
+	}
+	return redact.Visible(text)
+}
+
+func (j *judge) finding(f *fact, commands map[*string]string) Finding {
+	found := Finding{
+		Verdict: f.verdict, Level: f.rating.level.String(), Effect: string(f.Kind), Target: gap.Show(f.Target), Zone: string(f.stake.Zone),
+		Rule: f.rating.rule, Summary: plain(f.rating.summary), Instead: f.rating.instead, Start: f.Origin.Start, End: f.Origin.End,
+	}
+	if args := f.Origin.Args; len(args) > 0 {
+		if commands[&args[0]] == "" { // one command can have an effect for each of its words
+			commands[&args[0]] = spell(args)
+		}
+		found.Command = commands[&args[0]]
+	}
+	if f.Kind.OnPath() {
+		found.Target = f.stake.Path
+	}
+	for _, loss := range f.stake.Lost {
+		found.Files = append(found.Files, loss.Path)
+	}
+	if s := f.stake; found.Files == nil && s.Exists && f.Remote == "" && j.destroysUnmeasured(f) {
+		found.Files = []string{s.Path}
+	}
+	for _, ref := range f.stake.Refs {
+		found.Refs = append(found.Refs, Ref(ref))
+	}
+	if f.verdict == Ask && !alwaysAsked(f.rating.rule) && f.rating.rule != "rule" {
+		found.Exception = j.exception(f)
+	}
+	return found
+}
+
+// destroysUnmeasured reports whether the effect replaces or deletes something that git was not asked about.
+func (j *judge) destroysUnmeasured(f *fact) bool {
+	switch s := f.stake; {
+	case s.Zone == effect.Project:
+		return f.Kind == effect.Write && !s.IsDir && !s.Precious && !wellknown.AlwaysRebuilt(j.space.Short(s.Path))
+	case s.Zone == effect.Home || s.Zone == effect.System:
+		return f.Kind == effect.Delete && (f.Tree || !s.IsDir) || f.Kind == effect.Write || f.Kind == effect.Edit && !f.Bare && !s.IsDir
+	}
+	return false
+}
+
+// exception returns the narrowest rule that would allow the effect, as the config spells it.
+func (j *judge) exception(f *fact) string {
+	fields := []string{`verdict = "allow"`}
+	field := func(name, value string) { fields = append(fields, name+" = "+strconv.Quote(value)) }
+	command := j.analysis.Pattern(f.Origin)
+	switch local := f.Remote == "" && pathname.IsAbs(f.stake.Path); {
+	case local && (f.Kind.OnPath() || f.Kind == effect.Reveal):
+		field("effect", string(f.Kind))
+		field("path", j.space.Short(f.stake.Path))
+		return "{ " + strings.Join(fields, ", ") + " }"
+	case command != "":
+		field("command", redact.String(command))
+	default:
+		field("tool", cmp.Or(j.call.Tool, string(f.action.Kind)))
+	}
+	if !strings.HasPrefix(f.rating.rule, "mode.") {
+		field("rule", f.rating.rule)
+	}
+	return "{ " + strings.Join(fields, ", ") + " }"
+}
+
+// spell joins arguments so that a person can tell where each one ends.
+func spell(args []string) string {
+	words := make([]string, len(args))
+	for i, arg := range args {
+		if words[i] = gap.Show(arg); arg == "" || strings.ContainsAny(gap.Replace(arg, ""), " \t\n'\"\\;&|<>()`$") {
+			words[i] = "'" + strings.ReplaceAll(words[i], "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
+}

@@ -1,0 +1,68 @@
+package gate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"agentgate/internal/catalog/entry"
+	"agentgate/internal/effect"
+	"agentgate/internal/pathname"
+)
+
+// strictestRule returns the strictest of the person's rules that fit, or nil.
+func (j *judge) strictestRule(f *fact, r rating) *Rule {
+	for _, verdict := range []Verdict{Deny, Ask, Allow} {
+		for i := range j.policy.Rules {
+			if rule := &j.policy.Rules[i]; rule.Verdict == verdict && j.fits(rule, f, r) {
+				return rule
+			}
+		}
+	}
+	return nil
+}
+
+// fits reads a rule that allows narrowly, and one that stops widely.
+func (j *judge) fits(rule *Rule, f *fact, r rating) bool {
+	sure := rule.Verdict == Allow
+	like := func(pattern string, names ...string) bool {
+		return pattern == "" || slices.ContainsFunc(names, func(name string) bool { return entry.Like(strings.ToLower(pattern), strings.ToLower(name)) })
+	}
+	return like(rule.Tool, j.call.Tool, string(f.action.Kind), f.action.Name) &&
+		like(rule.Name, r.rule, f.Rule) &&
+		like(rule.Effect, string(f.Kind)) &&
+		(rule.Command == "" || j.analysis.Matches(rule.Command, &f.Origin, sure)) &&
+		(rule.Branch == "" || landsOn(rule.Branch, f.stake, sure)) &&
+		(rule.Path == "" || j.reachesPath(rule.Path, f, sure))
+}
+
+func landsOn(pattern string, s effect.Stake, sure bool) bool {
+	named := func(branch string) bool { return entry.Like(pattern, branch) }
+	if sure {
+		return len(s.Branches) > 0 && s.Doubt == "" && !slices.ContainsFunc(s.Branches, func(branch string) bool { return !named(branch) })
+	}
+	return slices.ContainsFunc(s.Branches, named) || slices.Contains(s.Branches, "*")
+}
+
+func (j *judge) reachesPath(patterns string, f *fact, sure bool) bool {
+	for pattern := range strings.SplitSeq(patterns, "|") {
+		base, rest := doublestar.SplitPattern(j.space.Long(pattern) + "/**")
+		base = j.space.Resolve(base)
+		covers := func(p string, _ bool) bool {
+			rel, within := pathname.Rel(base, p)
+			matched, _ := doublestar.Match(rest, rel)
+			return within && matched
+		}
+		switch {
+		case !sure && j.reaches(f, covers) != "":
+			return true
+		case !sure || f.Remote != "" || f.stake.Zone == effect.Unknown || !covers(f.stake.Path, false):
+		case f.Kind == effect.Reveal: // a secret is let out only by its own name, not by a folder's
+			return f.stake.Path == base || rest != "**"
+		case f.Kind.OnPath():
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,53 @@
+// Package runs remembers, from one call of an agent run to the next, what the host does not say.
+package runs
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"agentgate/internal/state"
+)
+
+// A Run is what is remembered.
+type Run struct {
+	Project  string // where the first call was made
+	Reported string // the folder that the host last reported
+	Terminal string // where the latest command left the shell, if that is elsewhere
+}
+
+const (
+	version = "gate-run 1"
+	maxAge  = 30 * 24 * time.Hour
+)
+
+func file(dir, id string) string {
+	sum := sha256.Sum256([]byte(id))
+	return filepath.Join(dir, hex.EncodeToString(sum[:12]))
+}
+
+// Load returns what is remembered in dir of a run, which is nothing if that cannot be read.
+func Load(dir, id string) Run {
+	data, _ := state.ReadFile(file(dir, id), 1<<16)
+	if fields := strings.Split(string(data), "\x00"); len(fields) == 4 && fields[0] == version {
+		return Run{fields[1], fields[2], fields[3]}
+	}
+	return Run{}
+}
+
+// Save remembers a run. Now and then it forgets those that ended long ago.
+func Save(dir, id string, run Run) error {
+	path := file(dir, id)
+	if strings.HasSuffix(path, "0") {
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > maxAge {
+				_ = os.Remove(filepath.Join(dir, entry.Name())) // another hook may have been first
+			}
+		}
+	}
+	return state.WriteFile(path, []byte(strings.Join([]string{version, run.Project, run.Reported, run.Terminal}, "\x00")))
+}
