@@ -1,4 +1,6 @@
-// Package config reads the user's settings.
+// Package config reads the user's settings and a repository's policy.
+//
+// The about tag of each field is its help in the JSON Schema.
 package config
 
 import (
@@ -6,67 +8,122 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-
-	"github.com/pelletier/go-toml/v2"
+	"syscall"
 
 	"agentgate/internal/state"
 )
 
+// version is the newest format that this Gate reads.
+const version = 1
+
 // Config is the user's config.toml. The zero value is the default.
 type Config struct {
-	Version  int      `toml:"version"`
-	Offline  bool     `toml:"offline"` // Gate itself sends nothing
-	Approver Approver `toml:"approver"`
-	// Hosts says, by host name, what becomes of an unanswered question: "hold" or "prompt".
-	Hosts    map[string]string `toml:"hosts"`
-	Ledger   Ledger            `toml:"ledger"`
-	Snapshot Snapshot          `toml:"snapshot"`
-	Sandbox  Sandbox           `toml:"sandbox"`
+	Version int `toml:"version" about:"The format of this file."`
+	Policy
+	Projects map[string]Policy `toml:"projects" about:"Settings for one project each, by its folder."`
+	Offline  bool              `toml:"offline" about:"Gate itself sends nothing."`
+	Approver Approver          `toml:"approver" about:"How Gate reaches you."`
+	Hosts    map[string]string `toml:"hosts" about:"By host, what becomes of an unanswered question." oneof:"hold prompt"`
+	Ledger   Ledger            `toml:"ledger" about:"The record of calls."`
+	Snapshot Snapshot          `toml:"snapshot" about:"Saving work before a call destroys it."`
+	Sandbox  Sandbox           `toml:"sandbox" about:"What gate run allows."`
+}
+
+// Policy holds the settings that a repository may have too.
+type Policy struct {
+	Mode    string `toml:"mode" about:"How much an agent may do without asking." oneof:"auto confirm readonly plan yolo"`
+	AskAt   string `toml:"ask_at" about:"The lowest level that Gate asks about." oneof:"risky notable"`
+	Confine *bool  `toml:"confine" about:"Deny all file access outside the project."`
+	Rules   []Rule `toml:"rules" about:"Exceptions. Among those that fit, the strictest wins."`
+	Egress  Egress `toml:"egress" about:"Which hosts an agent may contact."`
+}
+
+// A Rule gives a verdict to the effects that fit all of its conditions.
+type Rule struct {
+	Verdict string `toml:"verdict" about:"What becomes of an effect that fits." oneof:"allow ask deny"`
+	Reason  string `toml:"reason" about:"Shown to the agent and to you."`
+	Tool    string `toml:"tool" about:"A tool's name, such as WebFetch or mcp__github__*, or a kind, such as shell."`
+	Command string `toml:"command" about:"A program and its first words, such as git push --force."`
+	Rule    string `toml:"rule" about:"One of Gate's rules, as gate check names it."`
+	Effect  string `toml:"effect" about:"Such as read, write, edit or delete; join several with |."`
+	Path    string `toml:"path" about:"A file, folder or wildcard; from the project, unless it starts with / or ~."`
+	Branch  string `toml:"branch" about:"The branch that a push lands on."`
+}
+
+// Egress holds the settings for contacting hosts.
+type Egress struct {
+	Allow    *[]string `toml:"allow" about:"If set, even empty, every other host is denied. *.example.com covers subdomains."`
+	Private  []string  `toml:"private" about:"Private hosts and networks that fetch tools may reach."`
+	Loopback *bool     `toml:"loopback" about:"Whether this machine may be reached. It may, by default."`
 }
 
 // Approver holds the settings for reaching a person.
 type Approver struct {
-	URL string `toml:"url"`
-	Key string `toml:"key"` // accepted so that gate login can move it somewhere safer
-	// ApproveOnTimeout lets the server's "approve" action stand when a delivered question gets no answer.
-	ApproveOnTimeout bool `toml:"approve_on_timeout"`
+	URL              string `toml:"url" about:"The server's address."`
+	Key              string `toml:"key" about:"Use gate login, which moves a key from here to a safer place."`
+	ApproveOnTimeout bool   `toml:"approve_on_timeout" about:"Let the server's approve action stand when a delivered question gets no answer."`
 }
 
 // Ledger holds the settings for the record of calls.
 type Ledger struct {
-	Off   bool `toml:"off"`
-	MaxMB int  `toml:"max_mb"`
+	Off   bool `toml:"off" about:"Record nothing."`
+	MaxMB int  `toml:"max_mb" about:"The size past which the oldest records go."`
 }
 
 // Snapshot holds the settings for saving work before it is destroyed.
 type Snapshot struct {
-	Off     bool `toml:"off"`
-	MaxMB   int  `toml:"max_mb"`
-	MaxDays int  `toml:"max_days"`
+	Off     bool `toml:"off" about:"Save nothing."`
+	MaxMB   int  `toml:"max_mb" about:"The size past which the oldest snapshots go."`
+	MaxDays int  `toml:"max_days" about:"The age past which a snapshot goes."`
 }
 
 // Sandbox holds the settings for gate run.
 type Sandbox struct {
-	Wrap      bool     `toml:"wrap"` // the hook confines each shell command
-	NoNetwork bool     `toml:"no_network"`
-	Writable  []string `toml:"writable"` // more folders that a confined command may write to
+	Wrap      bool     `toml:"wrap" about:"The hook confines each shell command, on hosts that let it."`
+	NoNetwork bool     `toml:"no_network" about:"Cut a confined command off from the network."`
+	Writable  []string `toml:"writable" about:"More folders that a confined command may write to."`
 }
 
 // Path returns where the user's config is.
 func Path() string { return state.ConfigPath("config.toml") }
 
-// Load reads the user's config. A missing file gives the default.
+// Load reads the user's config. A missing file gives the default. With an
+// error it still returns what it could read, so that a typing mistake lifts no deny.
 func Load() (Config, error) {
-	var config Config
-	data, err := state.ReadFile(Path(), 1<<20)
-	if errors.Is(err, fs.ErrNotExist) {
-		return config, nil
+	data, err := read(Path())
+	if data == nil {
+		return Config{}, err
 	}
+	config, err := parse(data)
 	if err != nil {
-		return config, err
-	}
-	if err := toml.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &config); err != nil {
-		return Config{}, fmt.Errorf("%s: %w", Path(), err)
+		config.Offline = config.Offline || bytes.Contains(data, []byte("\noffline")) || bytes.HasPrefix(data, []byte("offline"))
+		return config, fmt.Errorf("%s: %w", Path(), err)
 	}
 	return config, nil
+}
+
+func parse(data []byte) (config Config, err error) {
+	err = decode(data, &config)
+	problems := []error{err, checkVersion(config.Version), config.check(data)}
+	for _, policy := range config.Projects {
+		problems = append(problems, policy.check(data))
+	}
+	return config, first(problems)
+}
+
+// maxSize is the size of the largest config, policy or ignore file.
+const maxSize = 1 << 20
+
+// read returns a file as if it had been saved with no BOM and Unix line ends, or nil if it is not there.
+func read(path string) ([]byte, error) {
+	data, err := state.ReadFile(path, maxSize)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case bytes.IndexByte(data, 0) >= 0:
+		return nil, fmt.Errorf("%s is not UTF-8 text; save it as UTF-8", path)
+	}
+	return bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\r\n"), []byte("\n")), nil
 }

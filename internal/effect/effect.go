@@ -66,10 +66,10 @@ type Effect struct {
 	Tree   bool   // the effect reaches everything below the path
 	Remote string // the other machine or container that it happens on, if any
 
-	ReadOnly bool   // Run: the program is known to change nothing
-	Bare     bool   // Edit, Permit: nothing can be lost, as when a folder is made
-	Fetch    bool   // Contact: made by a fetch tool, not by a program
-	Op       *GitOp // Git: what exactly
+	ReadOnly bool    // Run: the program is known to change nothing
+	Bare     bool    // Edit, Permit: nothing can be lost, as when a folder is made
+	Fetch    bool    // Contact: made by a fetch tool, not by a program
+	Op       *GitOp  // Git: what exactly
 	Filter   *Filter // Read of a tree: the files that it goes into, if not all
 
 	// What the catalogue knows without looking at the disk. Stakes only raise Level.

@@ -122,7 +122,9 @@ func (r *repo) unmerged(names []string) (refs []effect.Ref, err error) {
 	for _, line := range listed {
 		commit, ref, _ := strings.Cut(line, " ")
 		branch := strings.TrimPrefix(ref, "refs/heads/")
-		if slices.ContainsFunc(names, func(name string) bool { return name == branch || gap.In(name) && branch != r.Branch() && !isTrunk(branch) }) {
+		if slices.ContainsFunc(names, func(name string) bool {
+			return name == branch || gap.In(name) && branch != r.Branch() && !isTrunk(branch)
+		}) {
 			doomed, others = append(doomed, effect.Ref{Repo: r.Root, Name: ref, Commit: commit}), append(others, "--exclude="+branch)
 		}
 	}
