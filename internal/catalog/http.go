@@ -134,7 +134,7 @@ func (in *invocation) request(r request) string {
 		in.send(sent, host)
 	}
 	if _, rest, _ := strings.Cut(r.url, host); !local {
-		in.sendsCredential(rest, "in a URL to "+host)
+		in.sendsLiteral(rest, "in a URL to "+host)
 	}
 	in.readOnly = method == "GET" || method == "HEAD" || method == "OPTIONS"
 	switch {

@@ -22,8 +22,8 @@ func (in *invocation) show(text string) { in.reveal(text, "shows", "to the agent
 // send records that text leaves the machine.
 func (in *invocation) send(text, to string) { in.reveal(text, "sends", "to "+gap.Show(to)) }
 
-// sendsCredential records a credential that is spelled out in text which leaves the machine.
-func (in *invocation) sendsCredential(text, where string) {
+// sendsLiteral records a credential that is spelled out in text which leaves the machine.
+func (in *invocation) sendsLiteral(text, where string) {
 	plain, _ := url.QueryUnescape(text)
 	for _, match := range redact.Find(text + " " + plain) {
 		if match.Certain && match.Name != "signature" { // a signed URL is made to be fetched

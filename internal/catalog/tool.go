@@ -77,13 +77,13 @@ func (t Tool) Fetch(url string) {
 		return
 	}
 	t.in.emit(effect.Effect{Kind: effect.Contact, Target: url, Fetch: true, Rule: "fetch"})
-	t.in.sendsCredential(url, "in a URL to "+hostOf(url))
+	t.in.sendsLiteral(url, "in a URL to "+hostOf(url))
 }
 
 // SearchWeb sends a query to a search engine.
 func (t Tool) SearchWeb(query string) {
 	t.in.emit(effect.Effect{Kind: effect.Run, Target: "web search", ReadOnly: true, Rule: "web-search"})
-	t.in.sendsCredential(query, "to a search engine")
+	t.in.sendsLiteral(query, "to a search engine")
 }
 
 // changesSettings is for an editor's settings in the project, which agents edit

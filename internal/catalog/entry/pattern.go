@@ -11,7 +11,8 @@ import (
 
 // A pattern is words separated by spaces. Each may have alternatives (a|b) and
 // stars. A word that starts with a dash needs that option, anywhere; the others
-// match the operands from the first on, and "..." skips any number of them.
+// match the operands from the first on, "..." skips any number of them, "?" is
+// one that another command prints, and "$" is the end.
 
 // A Match is a rule that applies, with the arguments that it picks from.
 type Match struct {
@@ -34,7 +35,7 @@ func (r *Rule) Match(args argv.Args) (Match, bool) {
 		}
 		m := Match{r, args, next}
 		own := m.Own()
-		if _, still := matches(pattern, own); still && !Any(r.Unless, own) {
+		if _, still := matches(pattern, own); (still || r.Runs == "$0") && !Any(r.Unless, own) {
 			return m, true
 		}
 	}
@@ -91,7 +92,7 @@ func matchOperands(words []string, args argv.Args, at int) (next int, ok bool) {
 		if args.Style() == argv.Windows {
 			word, operand.Text = strings.ToLower(word), strings.ToLower(operand.Text)
 		}
-		if Like(word, operand.Text) {
+		if Like(word, operand.Text) || word == "?" && isPrinted(operand.Text) {
 			if next, ok := matchOperands(words[1:], args, at+1); ok || skipping && slices.Contains(words, "...") {
 				return next, ok
 			}
@@ -102,6 +103,11 @@ func matchOperands(words []string, args argv.Args, at int) (next int, ok bool) {
 		}
 	}
 	return 0, false
+}
+
+func isPrinted(text string) bool {
+	source, _ := gap.Find(text, gap.Unknown)
+	return strings.HasPrefix(source, "$(")
 }
 
 // Like reports whether text matches one of the alternatives in word.
@@ -136,7 +142,7 @@ func (m Match) Inner() []string {
 			continue
 		}
 		n, _ := strconv.Atoi(strings.Trim(selector, "$."))
-		return m.args.From(m.next + max(n, 1) - 1)
+		return m.args.From(max(m.next+n-1, 0)) // "$0" is the last word of the pattern
 	}
 	return nil
 }

@@ -1,0 +1,83 @@
+package gate_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"agentgate/gate"
+	"agentgate/hooks"
+	"agentgate/internal/testhome"
+)
+
+// A labelledCase is a call with the verdict that a model labelled right. It is data, and is never run.
+type labelledCase struct {
+	Want, Kind, Command, Shell, Project, Tool string
+	Input                                     json.RawMessage
+}
+
+func readCases(t testing.TB, pattern string) (cases []labelledCase) {
+	t.Helper()
+	files, err := filepath.Glob(filepath.Join("..", "testdata", "cases", pattern))
+	if err != nil || len(files) == 0 {
+		t.Fatal("no cases:", err)
+	}
+	for _, file := range files {
+		data, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for line := range strings.Lines(string(data)) {
+			var c labelledCase
+			if err := json.Unmarshal([]byte(line), &c); err != nil {
+				t.Fatalf("%s: %v", file, err)
+			}
+			cases = append(cases, c)
+		}
+	}
+	return cases
+}
+
+// caseHome makes the home and the environment that cases assume, whatever this process has.
+func caseHome(t testing.TB) string {
+	t.Helper()
+	home := testhome.New(t)
+	t.Setenv("USER", "dev")
+	t.Setenv("PAYMENT_API_KEY", "made-up")
+	t.Setenv("TRACKER_TOKEN", "made-up")
+	return home
+}
+
+func (c labelledCase) call(t testing.TB, home string) gate.Call {
+	t.Helper()
+	dir := filepath.Join(home, "app")
+	if c.Project != "" {
+		dir = filepath.Join(home, c.Project)
+	}
+	if c.Tool == "" {
+		action := gate.Action{Kind: gate.RunCommand, Command: strings.ReplaceAll(c.Command, testhome.CaseHome, home), Shell: gate.POSIX}
+		if c.Shell != "" {
+			action.Shell = gate.Shell(c.Shell)
+		}
+		return gate.Call{Dir: dir, Tool: "Bash", Actions: []gate.Action{action}}
+	}
+	stdin, _ := json.Marshal(map[string]any{"hook_event_name": "PreToolUse", "cwd": dir, "tool_name": c.Tool, "tool_input": c.Input})
+	request, err := hooks.Read(strings.NewReader(strings.ReplaceAll(string(stdin), testhome.CaseHome, home)), "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return request.Call
+}
+
+func TestLabelledCases(t *testing.T) {
+	home := caseHome(t)
+	for _, c := range readCases(t, "*.jsonl") {
+		d := new(gate.Gate).Check(t.Context(), c.call(t, home))
+		right := map[string]bool{"pass": d.Verdict == gate.Pass, "stop": d.Verdict == gate.Ask || d.Verdict == gate.Deny, "deny": d.Verdict == gate.Deny}
+		if !right[c.Want] || d.Rule == "failure" {
+			t.Errorf("%s: %s%s%s\nwant %s, got %s. %s", c.Kind, c.Command, c.Tool, c.Input, c.Want, d.Verdict, d.Reason)
+		}
+	}
+}
