@@ -67,7 +67,7 @@ func runHook(c *console, host, deadline string, args []string) error {
 		hook.Misuse = fmt.Errorf("--host is %q, not one of %s", host, strings.Join(hooks.Names(), ", "))
 	}
 	hook.NewGate = func(cfg config.Config, cfgErr error) *gate.Gate {
-		g := &gate.Gate{}
+		g := newGate(cfg, cfgErr)
 		connect.Attach(g, cfg)
 		return g
 	}
