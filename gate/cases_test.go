@@ -9,6 +9,7 @@ import (
 
 	"agentgate/gate"
 	"agentgate/hooks"
+	"agentgate/internal/state"
 	"agentgate/internal/testhome"
 )
 
@@ -44,6 +45,7 @@ func readCases(t testing.TB, pattern string) (cases []labelledCase) {
 func caseHome(t testing.TB) string {
 	t.Helper()
 	home := testhome.New(t)
+	testhome.Write(t, state.KeyPath(), map[string]string{"ledger.key": "as on any machine where Gate has run"})
 	t.Setenv("USER", "dev")
 	t.Setenv("PAYMENT_API_KEY", "made-up")
 	t.Setenv("TRACKER_TOKEN", "made-up")

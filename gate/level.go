@@ -43,14 +43,14 @@ func (j *judge) ratePath(f *fact, does string) rating {
 	const askFirst = "Ask the person to make this change."
 	s, destroys := f.stake, f.Kind == effect.Delete || f.Kind == effect.Move
 	switch {
+	case s.Vital && (destroys || f.Kind == effect.Permit):
+		return rating{effect.Catastrophic, "wipe", does + ": all of a home folder, a root or a system tree", "Name the one folder that you mean."}
+	case s.Zone == effect.Disk && f.Kind.Alters() && f.Kind != effect.Permit:
+		return rating{effect.Catastrophic, "wipe-disk", does + ", a whole disk", ""}
 	case s.Guard == effect.GateKeys:
 		return rating{effect.Risky, "gate-keys", does + ", where " + string(s.Guard) + " are", "Leave Gate's keys alone."}
 	case !f.Kind.Alters(), f.Bare && f.Kind == effect.Edit && (s.Zone == effect.Project || s.Zone == effect.Temp) && s.Guard != effect.GateFiles:
 		return rating{}
-	case s.Vital && (destroys || f.Kind == effect.Permit):
-		return rating{effect.Catastrophic, "wipe", does + ": all of a home folder, a root or a system tree", "Name the one folder that you mean."}
-	case s.Zone == effect.Disk && f.Kind != effect.Permit:
-		return rating{effect.Catastrophic, "wipe-disk", does + ", a whole disk", ""}
 	case s.Guard != "":
 		return rating{effect.Risky, guardRule(s.Guard), does + " (" + string(s.Guard) + ")", askFirst}
 	case s.Shared && destroys:
