@@ -65,14 +65,16 @@ func copilotTool(name string, in *arguments) []gate.Action {
 	case "apply_patch":
 		return in.patch()
 	case "grep", "rg", "Grep":
-		return copilotSearch(in)
-	case "glob":
-		return in.listing()
+		return inEachPath(in, in.search()[0])
+	case "glob", "Glob":
+		return inEachPath(in, in.listing()[0])
 	case "web_fetch":
 		return in.fetch()
 	case "web_search":
 		return in.webSearch()
-	case "task", "report_intent", "update_todo", "ask_user":
+	case "task", "report_intent", "update_todo", "ask_user", "write_agent":
+		return nil
+	case "sql", "session_store_sql": // Copilot's own notes, not a database of the user's
 		return nil
 	}
 	if strings.Contains(name, "-") {
@@ -94,9 +96,8 @@ func copilotEdit(in *arguments) []gate.Action {
 	return in.file(gate.EditFile)
 }
 
-// copilotSearch takes one path or several.
-func copilotSearch(in *arguments) []gate.Action {
-	search := in.search()[0]
+// inEachPath repeats a search for each of its "paths".
+func inEachPath(in *arguments, search gate.Action) []gate.Action {
 	var actions []gate.Action
 	for _, path := range in.list("paths") {
 		action := search

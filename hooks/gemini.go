@@ -62,7 +62,7 @@ func geminiTool(name string, in *arguments) []gate.Action {
 		return fetches(urlsIn(in.optional("prompt") + " " + in.optional("url"))...)
 	case "google_web_search":
 		return in.webSearch()
-	case "write_todos", "ask_user":
+	case "write_todos", "ask_user", "update_topic", "invoke_agent":
 		return nil
 	}
 	if rest, ok := strings.CutPrefix(name, "mcp_"); ok {

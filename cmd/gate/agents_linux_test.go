@@ -54,6 +54,7 @@ func runAgentScripts(t *testing.T, host string) {
 		testhome.Write(t, filepath.Join(env.WorkDir, "dev"), map[string]string{".gemini/settings.json": geminiSettings})
 		return setup(env)
 	}
+	params.Condition = func(name string) (bool, error) { return name == "host:"+host, nil }
 	// agent COMMAND... has the agent try each command, and prints what the model was last told.
 	params.Cmds["agent"] = func(ts *testscript.TestScript, _ bool, commands []string) {
 		model := &scriptedModel{commands: commands}
@@ -94,6 +95,9 @@ func agentLine(host, url string) []string {
 	}
 }
 
+// lookUp, in a command's place, calls the tool "look" of the MCP server "tracker".
+const lookUp = `"MCP"`
+
 // A scriptedModel calls the shell tool once for each command, and then says that it is done.
 type scriptedModel struct {
 	sync.Mutex
@@ -132,7 +136,9 @@ func (m *scriptedModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func responsesTurn(id, command string) []string {
 	item := `{"type":"message","role":"assistant","id":"m","content":[{"type":"output_text","text":"done"}]}`
-	if command != "" {
+	if command == lookUp {
+		item = `{"type":"function_call","call_id":"` + id + `","namespace":"mcp__tracker","name":"look","arguments":"{}"}`
+	} else if command != "" {
 		item = fmt.Sprintf(`{"type":"function_call","call_id":%q,"name":"exec_command","arguments":%q}`, id, `{"cmd":`+command+`}`)
 	}
 	return []string{
@@ -144,9 +150,13 @@ func responsesTurn(id, command string) []string {
 
 func completionsTurn(id, command string) []string {
 	delta, finish := `"content":"done"`, "stop"
+	tool, arguments := "bash", `{"description":"A step","command":`+command+`}`
+	if command == lookUp {
+		tool, arguments = "tracker-look", "{}"
+	}
 	if command != "" {
-		delta, finish = fmt.Sprintf(`"tool_calls":[{"index":0,"id":%q,"type":"function","function":{"name":"bash","arguments":%q}}]`,
-			id, `{"description":"A step","command":`+command+`}`), "tool_calls"
+		delta = fmt.Sprintf(`"tool_calls":[{"index":0,"id":%q,"type":"function","function":{"name":%q,"arguments":%q}}]`, id, tool, arguments)
+		finish = "tool_calls"
 	}
 	return []string{
 		fmt.Sprintf(`{"id":%q,"object":"chat.completion.chunk","model":"gpt-4.1","choices":[{"index":0,"delta":{"role":"assistant",%s},"finish_reason":%q}]}`,
@@ -157,7 +167,9 @@ func completionsTurn(id, command string) []string {
 
 func geminiTurn(command string) []string {
 	part := `{"text":"done"}`
-	if command != "" {
+	if command == lookUp {
+		part = `{"functionCall":{"name":"mcp_tracker_look","args":{}}}`
+	} else if command != "" {
 		part = `{"functionCall":{"name":"run_shell_command","args":{"command":` + command + `}}}`
 	}
 	return []string{`{"candidates":[{"content":{"role":"model","parts":[` + part + `]},"finishReason":"STOP"}]}`}
