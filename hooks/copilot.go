@@ -23,11 +23,13 @@ func copilot() host {
 			return printed(object("permissionDecision", opinion(verdict), "permissionDecisionReason", quote(reason), "modifiedArgs", input))
 		},
 		report: func(r *Request, s *screening) Reply {
-			var result string
-			if text := s.replaced(r.output); text != "" {
-				result = object("resultType", `"success"`, "textResultForLlm", text)
+			cleaned := s.replaced(r.output)
+			if cleaned == "" {
+				return printed(object("additionalContext", quote(s.warning())))
 			}
-			return printed(object("modifiedResult", result, "additionalContext", quote(s.warning())))
+			// Copilot drops additionalContext when the result is replaced.
+			text := strings.TrimSpace(gjson.Parse(cleaned).String() + "\n" + s.warning())
+			return printed(object("modifiedResult", object("resultType", `"success"`, "textResultForLlm", quote(text))))
 		},
 	}
 }

@@ -91,7 +91,7 @@ func agentLine(host, url string) []string {
 	}
 	return []string{
 		"COPILOT_OFFLINE=true", "COPILOT_PROVIDER_BASE_URL=" + url + "/v1", "COPILOT_MODEL=gpt-4.1",
-		"copilot", "--allow-all-tools", "-p", "go",
+		"copilot", "--allow-all-tools", "--allow-all-paths", "-p", "go",
 	}
 }
 
