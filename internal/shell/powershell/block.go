@@ -147,7 +147,7 @@ func (r *reader) compile(code string) *value {
 		if !r.budget.Text(len(code)) {
 			return
 		}
-		parsed, err := parse(plainPunctuation(code))
+		parsed, err := parse(plainText(code))
 		if r.err == nil {
 			r.err = err
 		}
@@ -161,7 +161,7 @@ func (r *reader) script(p string, dotted bool, args []argument, input []*value) 
 	output := []*value{unknown("$(" + p + ")")}
 	r.sys.Source(r.command(input, p), p, func(code string) {
 		// A file that cannot be parsed is like any program that cannot be read.
-		block, _ := parse(plainPunctuation(code))
+		block, _ := parse(plainText(code))
 		r.foreign[block] = true
 		err := r.err
 		follow := func() {

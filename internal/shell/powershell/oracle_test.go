@@ -33,7 +33,7 @@ func TestAgainstPwsh(t *testing.T) {
 		t.Fatalf("pwsh: %v\n%s", err, output)
 	}
 	for i, script := range corpus {
-		block, err := parse(plainPunctuation(script))
+		block, err := parse(plainText(script))
 		got, want := commandsIn(block), answers[i].Commands
 		slices.Sort(got)
 		slices.Sort(want)

@@ -41,7 +41,7 @@ func Read(script string, c shell.Command, sys shell.System) (shell.Result, error
 		sys: sys, budget: sys.Budget(), outer: c.Env, state: &state{dir: c.Dir, vars: map[string]*value{}},
 		functions: map[string]*node{}, aliases: map[string]string{}, globals: map[string]bool{}, foreign: map[*node]bool{},
 	}
-	plain := plainPunctuation(script)
+	plain := plainText(script)
 	r.span, r.pinned = shell.Span{End: len(script)}, len(plain) != len(script)
 	block, err := parse(plain)
 	var args []argument
@@ -59,7 +59,7 @@ func Read(script string, c shell.Command, sys shell.System) (shell.Result, error
 // Resembles reports whether a line for an unknown shell is plainly PowerShell:
 // outside quotes, it has a Verb-Noun command or something else that only PowerShell has.
 func Resembles(line string) bool {
-	if !strings.ContainsAny(line, "-:") {
+	if !strings.ContainsAny(line, "-:/") {
 		return false
 	}
 	line, _, _ = strings.Cut(line, "<<") // a here-document may hold anything
@@ -86,7 +86,7 @@ func Resembles(line string) bool {
 			for end < len(line) && !among(line[end], " \t\r\n;|&(){'\"$") {
 				end++
 			}
-			if isOwnWord(line[i:end], first) {
+			if isOwnWord(line[i:end], first) || first && isCmdDelete(line[i:end], line[end:]) {
 				return true
 			}
 			first, i = false, end-1
@@ -102,6 +102,11 @@ func isOwnWord(word string, first bool) bool {
 	verb, noun, _ := strings.Cut(word, "-")
 	return word[0] == '[' && strings.Contains(word, "]::") ||
 		noun != "" && isVerb(verb) && ('A' <= noun[0] && noun[0] <= 'Z' || signatureOf(word).name != "")
+}
+
+// isCmdDelete spots cmd's own way to delete, which Read hands on to cmd.
+func isCmdDelete(word, rest string) bool {
+	return listed("del erase rd rmdir", word) && len(rest) > 3 && listed("/s /q /f", rest[1:3]) && among(rest[3], " /")
 }
 
 func isVerb(word string) bool {

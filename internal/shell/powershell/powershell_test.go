@@ -85,6 +85,12 @@ func TestRead(t *testing.T) {
 	}
 }
 
+func TestUTF16(t *testing.T) {
+	if got, err := shelltest.Follow(Read, "\xff\xfeg\x00i\x00t\x00 \x00a\x00"); got != "git|a" || err != nil {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestErrorKeepsEarlierStatements(t *testing.T) {
 	for _, broken := range []string{`"open`, `if (1) {`, `git (`, `}`, `@'x`, `<# x`, `$a = `, `git < x`} {
 		if got, err := shelltest.Follow(Read, "git a\n"+broken); got != "git|a" || err == nil {
@@ -110,10 +116,10 @@ func TestLimits(t *testing.T) {
 }
 
 func TestResembles(t *testing.T) {
-	yes := []string{`Remove-Item x`, `cd a; get-childitem`, `echo "$env:PATH"`, `$x = Get-Foo`, `rm x -Recurse`, `[IO.File]::Delete('x')`, `(Get-Item x).Length`}
+	yes := []string{`Remove-Item x`, `cd a; get-childitem`, `echo "$env:PATH"`, `$x = Get-Foo`, `rm x -Recurse`, `[IO.File]::Delete('x')`, `(Get-Item x).Length`, `rmdir /s /q x`}
 	no := []string{
 		``, `ls -la`, `echo "Remove-Item x"`, `grep '$env:x' a`, `pwsh -c 'Get-Item x'`, `update-alternatives --list`, `add-apt-repository x`,
-		"cat <<E\nGet-Item\nE", `ls # ; Get-Item`, `echo Get-Item`, `echo $env:/x`,
+		"cat <<E\nGet-Item\nE", `ls # ; Get-Item`, `echo Get-Item`, `echo $env:/x`, `rmdir /srv/x`,
 	}
 	for _, line := range slices.Concat(yes, no) {
 		if Resembles(line) != slices.Contains(yes, line) {

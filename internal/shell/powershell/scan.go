@@ -200,8 +200,12 @@ func listed(words, word string) bool {
 	return false
 }
 
-// plainPunctuation replaces the typographic marks that PowerShell takes for quotes, dashes and spaces.
-func plainPunctuation(script string) string {
+// plainText decodes the UTF-16 that Windows PowerShell saves files in, and replaces
+// the typographic marks that PowerShell takes for quotes, dashes and spaces.
+func plainText(script string) string {
+	if wide, ok := strings.CutPrefix(script, "\xff\xfe"); ok {
+		script = fromUTF16([]byte(wide))
+	}
 	return strings.Map(func(r rune) rune {
 		switch r {
 		case '‘', '’', '‚', '‛':
