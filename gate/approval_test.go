@@ -77,6 +77,7 @@ func TestWhatARuleMayWaive(t *testing.T) {
 		"no command":       {findings: []Finding{push, {Rule: "write"}}},
 		"a broken config":  {findings: []Finding{push, {Rule: "config", Command: "git push"}}},
 		"a limit":          {findings: []Finding{{Rule: "limit", Command: "git push"}, push}},
+		"host settings":    {findings: []Finding{{Rule: "host-settings", Command: "rm hooks.json"}}},
 		"kill is in doubt": {findings: []Finding{push}, killErr: errors.New("unreachable")},
 	} {
 		got := !c.want

@@ -89,7 +89,7 @@ func sessionID(id string) string {
 func riskyCommands(risks []Finding) (commands []string, waivable bool) {
 	waivable = len(risks) > 0
 	for _, risk := range risks {
-		if risk.Command == "" || len(risk.Command) > maxText || risk.Rule == "config" || risk.Rule == "limit" {
+		if risk.Command == "" || len(risk.Command) > maxText || alwaysAsked(risk.Rule) {
 			waivable = false
 			continue
 		}
