@@ -15,6 +15,7 @@ func (r *reader) awk(tokens []token) {
 
 // field returns $0, $1 and so on.
 func (r *reader) field(name string) value {
+	r.spend(len(r.Stdin) >> 14)
 	if name == "$1" && r.Names != "" {
 		return derived(str(r.Names))
 	}

@@ -107,6 +107,9 @@ func (r *reader) shift() value {
 // mapped follows map(f, items).
 func (r *reader) mapped(args value) value {
 	f, results := args.at(0, ""), list()
+	if r.Language == PHP && isPlain(f.text) { // a function is passed by its name
+		f = named(f.text)
+	}
 	r.each(r.spread(list(args.items[min(1, len(args.items)):]...)).elements(), func(v value) {
 		results.items = append(results.items, r.call(f, list(v)))
 	})
@@ -226,10 +229,7 @@ func (r *reader) listMethod(v value, name string, args value) (value, bool) {
 		})
 		return results.sealed(), true
 	case "then":
-		if result, ok := r.callBack(args, v); ok {
-			return result, true
-		}
-		return v, true
+		return r.call(args.at(0, ""), list(v).sealed()), true
 	}
 	return value{}, false
 }

@@ -209,6 +209,7 @@ func (r *reader) isTable(t token) bool {
 // collection follows the items of a list, a table or, with call, a call's arguments.
 func (r *reader) collection(tokens []token, call bool) value {
 	all := list()
+	r.spend(len(tokens))
 	if at := slices.IndexFunc(tokens, func(t token) bool { return t.is(word, "for") }); at > 0 && r.Language == Python {
 		if r.comprehension(tokens[:at], tokens[at:], &all); call {
 			return list(all.sealed()).sealed()

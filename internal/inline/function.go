@@ -114,7 +114,7 @@ func (r *reader) callBack(args value, given ...value) (result value, found bool)
 // each follows a loop's body for every element, or with a gap for those that are too many.
 func (r *reader) each(elements []value, body func(value)) {
 	for i, v := range elements {
-		if i == maxItems || i > 0 && !r.ample() {
+		if i == maxItems || i+1 < len(elements) && !r.ample() {
 			body(derived(elements[i:]...))
 			return
 		}
@@ -170,7 +170,7 @@ func (r *reader) spread(v value) value {
 
 // comprehension follows Python's "body for x in y if test", adding each result to made.
 func (r *reader) comprehension(body, clauses []token, made *value) {
-	if !r.enter() {
+	if !r.spend(len(clauses)) || !r.enter() {
 		return
 	}
 	defer r.leave()

@@ -176,9 +176,14 @@ func (l Language) is(languages ...Language) bool { return slices.Contains(langua
 
 // among reports whether word is one of the space-separated words in list.
 func among(word, list string) bool {
-	for candidate := range strings.SplitSeq(list, " ") {
-		if candidate == word {
-			return true
+	for start := 0; word != ""; start++ {
+		i := strings.Index(list[start:], word)
+		if i < 0 {
+			break
+		}
+		start += i
+		if end := start + len(word); (start == 0 || list[start-1] == ' ') && (end == len(list) || list[end] == ' ') {
+			return !strings.Contains(word, " ")
 		}
 	}
 	return false

@@ -10,6 +10,7 @@ import (
 // variable returns what a bare name stands for.
 func (r *reader) variable(name string) value {
 	if v, ok := r.vars[name]; ok {
+		r.spend(len(v.text)>>12 + len(v.items)>>4)
 		return v
 	}
 	if r.Language == Perl && name[0] == '$' {
@@ -62,7 +63,7 @@ func (r *reader) known(name string) value {
 	case "ARGV", "@ARGV", "$ARGV", "Deno.args":
 		return r.argv()
 	case "$_":
-		return derived(str(r.Stdin))
+		return r.field("$0")
 	case "__file__", "__filename", "__FILE__", "import.meta.filename":
 		return r.ownPath(r.File)
 	case "__dirname", "__dir__", "__DIR__", "import.meta.dirname", "import.meta.dir":

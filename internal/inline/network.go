@@ -69,9 +69,9 @@ func (r *reader) streamMethod(v value, name string, args value) value {
 		return list(v, unknown("address"))
 	case "fileno", "close", "getcode", "getsockname", "connect_ex":
 		return unknown(name)
+	case "then":
+		return r.call(args.at(0, ""), list(v).sealed())
 	}
-	if result, called := r.callBack(args, v); called && name == "then" {
-		return result
-	}
+	r.callBack(args, v)
 	return v
 }

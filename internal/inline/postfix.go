@@ -173,6 +173,8 @@ func (r *reader) lookUp(v value, key string) value {
 		return unknown(key)
 	case v.name != "" && v.name[0] != '<' && isPlain(key) && err != nil:
 		return r.member(v, key)
+	case v.name != "" && v.name[0] != '<':
+		return named(v.name + ".[]")
 	}
 	return derived(v)
 }

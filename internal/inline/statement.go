@@ -46,7 +46,7 @@ func endsStatement(t token) bool { return t.is(symbol, "\n ;") }
 
 // run follows statements, and returns the last one's value.
 func (r *reader) run(tokens []token) (last value) {
-	if !r.enter() {
+	if !r.spend(len(tokens)) || !r.enter() {
 		return value{}
 	}
 	defer r.leave()

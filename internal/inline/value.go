@@ -53,11 +53,17 @@ func named(name string) value {
 
 // derived is a value made from others, in a way that is not followed.
 func derived(from ...value) value {
-	texts := make([]string, len(from))
-	for i, v := range from {
-		texts[i] = v.String()
+	return str(gap.Derive("$(…)", taints(from)...))
+}
+
+// taints returns the texts that hold a secret, a download or the like.
+func taints(values []value) (texts []string) {
+	for _, v := range values {
+		if gap.Tainted(v.text) {
+			texts = append(texts, v.text)
+		}
 	}
-	return str(gap.Derive("$(…)", texts...))
+	return texts
 }
 
 // String returns the value as it would be printed, near enough.
@@ -69,9 +75,13 @@ func (v value) String() string {
 }
 
 // sealed gives a collection the taint of its items, so that no one need walk it.
+// The items of a very long one are given up.
 func (v value) sealed() value {
-	if all := derived(v.items...); gap.Tainted(all.text) {
-		v.text = all.text
+	if keep := 4 * maxItems; len(v.items) > keep {
+		v.items = append(v.items[:keep-1:keep-1], derived(v.items[keep-1:]...))
+	}
+	if texts := taints(v.items); len(texts) > 0 {
+		v.text = gap.Derive("", texts...)
 	}
 	return v
 }
