@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"agentgate/internal/config"
+	"agentgate/internal/ledger"
 	"agentgate/internal/snapshot"
 	"agentgate/redact"
 )
@@ -181,7 +182,9 @@ func (w *savedWork) showPlan(plan snapshot.Plan) {
 }
 
 func (w *savedWork) finishRestore(done, note, undoID string) {
-	_ = note
+	if err := ledger.Note(w.cfg.Ledger, "undo", note); err != nil {
+		fmt.Fprintln(w.err, "gate: not recorded in the ledger:", err)
+	}
 	if undoID != "" {
 		done += " To take this back: gate undo " + undoID
 	}
