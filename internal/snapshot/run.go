@@ -7,9 +7,16 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"agentgate/gate"
 	"agentgate/internal/effect"
+)
+
+// Notes are made for routine calls too, so they get less than a snapshot does.
+const (
+	maxNoteSize = 32 << 20
+	maxNoteWait = time.Second
 )
 
 // notePath returns where to note the project files that a call touches, or ""
@@ -53,7 +60,9 @@ func (s *Store) saveNote(ctx context.Context, path string, record Record, findin
 	if _, err := os.Lstat(path); err == nil {
 		return nil // a parallel call got here first
 	}
-	touched := newListing(ctx, s.maxBytes/4)
+	ctx, cancel := context.WithTimeout(ctx, maxNoteWait)
+	defer cancel()
+	touched := newListing(ctx, min(s.maxBytes/4, maxNoteSize))
 	for _, entry := range saved {
 		if within(record.Project, entry.Path) {
 			touched.entries, touched.seen[entry.Path] = append(touched.entries, entry), entry.Kind
@@ -70,6 +79,9 @@ func (s *Store) saveNote(ctx context.Context, path string, record Record, findin
 	}
 	if err != nil {
 		record.Failure = err.Error()
+		if ctx.Err() != nil || touched.size > touched.limit {
+			record.Failure = "its files were too many or too large to note"
+		}
 	} else if record.Entries = touched.entries; len(record.Entries) == 0 {
 		return nil
 	}
