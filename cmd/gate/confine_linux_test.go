@@ -147,7 +147,7 @@ func TestHookWorksInsideRun(t *testing.T) {
 	p, _ := confinedProject(t)
 	before := p.work()
 	payload := p.payload("Bash", map[string]string{"command": "git reset --hard"})
-	if answer := p.run(payload, "gate", "run", "sh", "-c", "gate hook && git reset --hard"); !strings.Contains(answer, "Can be undone") {
+	if answer := p.run(payload, "gate", "run", "sh", "-c", "gate hook && git reset --hard"); !strings.Contains(answer, "discards changes") {
 		t.Errorf("answer: %s", answer)
 	}
 	p.run("", "gate", "undo", "--yes")

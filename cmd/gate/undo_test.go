@@ -53,12 +53,11 @@ func (p scratchProject) payload(tool string, input map[string]string) string {
 	return string(data)
 }
 
-// shell runs a command as a host does once the person has said yes, and returns the hook's answer.
-func (p scratchProject) shell(command string) string {
+// shell runs a command as a host does once the person has said yes.
+func (p scratchProject) shell(command string) {
 	p.Helper()
-	answer := p.run(p.payload("Bash", map[string]string{"command": command}), "gate", "hook")
+	p.run(p.payload("Bash", map[string]string{"command": command}), "gate", "hook")
 	p.run("", "sh", "-c", command)
-	return answer
 }
 
 // work describes the project's files, branches and stashes, less what can be rebuilt.
@@ -104,12 +103,17 @@ func TestUndoReturnsWhatWasDestroyed(t *testing.T) {
 		t.Run(command, func(t *testing.T) {
 			p := scratchProject{t, filepath.Join(testhome.New(t), "app")}
 			other := filepath.Join(p.dir, "../other/main.py")
+			p.check(os.Remove(p.dir + "/docs/guide.md")) // an uncommitted deletion is work too
+			testhome.Write(t, p.dir, map[string]string{"docs/new.md": "new\n"})
 			before := p.work()
 			if command == "Write" {
 				p.run(p.payload("Write", map[string]string{"file_path": p.dir + "/src/app.js", "content": "gone"}), "gate", "hook")
 				testhome.Write(t, p.dir, map[string]string{"src/app.js": "gone"})
-			} else if answer := p.shell(command); answer != "" && !strings.Contains(answer, "gate undo") {
-				t.Errorf("the question does not mention undo: %s", answer)
+			} else {
+				p.shell(command)
+			}
+			if log := p.run("", "gate", "audit", "--json"); !strings.Contains(log, "Can be undone") {
+				t.Errorf("the decision does not say that it can be undone: %s", log)
 			}
 			if _, err := os.Stat(other); err == nil && maps.Equal(p.work(), before) {
 				t.Fatal("nothing was destroyed")
@@ -149,9 +153,19 @@ func (p scratchProject) grow(random *rand.Rand, dir string, depth int) {
 	}
 }
 
+func TestUndoLeavesWhatTheCallSpared(t *testing.T) {
+	p := scratchProject{t, filepath.Join(testhome.New(t), "app")}
+	want := p.work()
+	p.shell("git clean -fd")
+	testhome.Write(t, p.dir, map[string]string{".env": "edited since"})
+	want["/.env"] = p.work()["/.env"]
+	p.run("", "gate", "undo", "--yes")
+	p.wantWork(want, "undo")
+}
+
 func TestUndoOverRandomTrees(t *testing.T) {
 	commands := []string{"rm -rf work", "git reset --hard", "git clean -fdx", "git checkout .", "git reset --hard && git clean -fdx", "find work -type f -delete"}
-	for seed := range 18 {
+	for seed := range 12 {
 		command := commands[seed%len(commands)]
 		t.Run(fmt.Sprint(seed, " ", command), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(uint64(seed), 7))

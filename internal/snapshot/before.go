@@ -121,10 +121,10 @@ func (s *Store) saveAndNote(ctx context.Context, record Record, findings []gate.
 	})
 }
 
-// saveCall saves the work that git does not have. The committed files of a
-// deleted folder go with it if they fit, so that undo returns the folder whole.
+// saveCall saves the work that git does not have and, if it fits, the rest of what the call takes.
 func (s *Store) saveCall(ctx context.Context, record Record, findings []gate.Finding) (_ Record, err error) {
 	work := newListing(ctx, s.maxBytes/2)
+	work.project = record.Project
 	var refs []gate.Ref
 	for _, finding := range findings {
 		if err := work.addLost(finding); err != nil {
@@ -135,14 +135,14 @@ func (s *Store) saveCall(ctx context.Context, record Record, findings []gate.Fin
 	if len(work.entries)+len(refs) == 0 {
 		return record, nil
 	}
-	if err := errors.Join(work.addFolders(record.Project), s.putFiles(ctx, work.entries)); err != nil {
+	if err := errors.Join(work.addFolders(), s.putFiles(ctx, work.entries)); err != nil {
 		return record, err
 	}
 	if record.Refs, err = s.putRefs(ctx, refs, work.limit-work.size); err != nil {
 		return record, err
 	}
 	record.Entries = slices.Clone(work.entries)
-	if s.putCommitted(ctx, work, findings) == nil {
+	if s.putRest(ctx, work, findings) == nil {
 		record.Entries = work.entries
 	}
 	return record, s.writeRecord(s.callPath(record.ID), record)
@@ -160,22 +160,6 @@ func (l *listing) addLost(finding gate.Finding) error {
 		}
 	}
 	return nil
-}
-
-// putCommitted may use half of the time left, so that it never costs the snapshot.
-func (s *Store) putCommitted(ctx context.Context, work *listing, findings []gate.Finding) error {
-	deadline, _ := ctx.Deadline()
-	ctx, cancel := context.WithTimeout(ctx, time.Until(deadline)/2)
-	defer cancel()
-	work.ctx = ctx
-	for _, finding := range findings {
-		if effect.Kind(finding.Effect) == effect.Delete && touches(finding) {
-			if err := work.addTouched(finding); err != nil {
-				return err
-			}
-		}
-	}
-	return s.putFiles(ctx, work.entries)
 }
 
 // cause describes a call in one short line, free of secrets.

@@ -35,6 +35,8 @@ type Entry struct {
 	Size   int64       `json:"size,omitempty"`
 	Object string      `json:"object,omitempty"` // File: the SHA-256 of its content
 	Target string      `json:"target,omitempty"` // Link
+	// IfGone marks a path that the call may have spared, which is restored only if it is missing.
+	IfGone bool `json:"if_gone,omitempty"`
 }
 
 // Stat describes what path holds now, without reading it or following a link.

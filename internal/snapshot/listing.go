@@ -17,6 +17,7 @@ const maxEntries = 100_000
 // is refused without copying any of it.
 type listing struct {
 	ctx     context.Context
+	project string
 	limit   int64 // bytes; negative means none
 	lean    bool  // leave out nested folders that a package manager makes again
 	size    int64
@@ -95,10 +96,10 @@ func (l *listing) addCommitted(path string) error {
 	return l.ctx.Err()
 }
 
-// addFolders lists the folders between top and each entry below it, for their modes.
-func (l *listing) addFolders(top string) error {
+// addFolders lists the folders between the project and each entry in it, for their modes.
+func (l *listing) addFolders() error {
 	for _, entry := range l.entries {
-		for dir := filepath.Dir(entry.Path); within(top, dir) && dir != top && l.seen[dir] == ""; dir = filepath.Dir(dir) {
+		for dir := filepath.Dir(entry.Path); within(l.project, dir) && dir != l.project && l.seen[dir] == ""; dir = filepath.Dir(dir) {
 			if _, err := l.add(dir); err != nil {
 				return err
 			}

@@ -61,6 +61,7 @@ func (p *planner) add(entry Entry) error {
 		}
 	}
 	switch {
+	case entry.IfGone && now.Kind != Absent:
 	case now.Kind == Special:
 		return fmt.Errorf("%s is now a socket, pipe or device; move it away first", entry.Path)
 	case !entry.Matches(now):

@@ -64,7 +64,7 @@ func (s *Store) saveNote(ctx context.Context, path string, record Record, findin
 	defer cancel()
 	touched := newListing(ctx, min(s.maxBytes/4, maxNoteSize))
 	for _, entry := range saved {
-		if within(record.Project, entry.Path) {
+		if entry.IfGone = false; within(record.Project, entry.Path) {
 			touched.entries, touched.seen[entry.Path] = append(touched.entries, entry), entry.Kind
 		}
 	}

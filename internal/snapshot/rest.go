@@ -1,0 +1,112 @@
+package snapshot
+
+import (
+	"context"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"agentgate/gate"
+	"agentgate/internal/effect"
+	"agentgate/internal/git"
+	"agentgate/internal/wellknown"
+)
+
+// putRest adds what a call takes besides the work that is worth a question:
+// committed files, links, empty files, logs and lock files. Undo should return
+// those too, but they get half of the time left and never cost the snapshot.
+func (s *Store) putRest(ctx context.Context, l *listing, findings []gate.Finding) error {
+	deadline, _ := ctx.Deadline()
+	ctx, cancel := context.WithTimeout(ctx, time.Until(deadline)/2)
+	defer cancel()
+	l.ctx = ctx
+	for _, finding := range findings {
+		var err error
+		switch kind := effect.Kind(finding.Effect); {
+		case kind == effect.Delete && touches(finding):
+			err = l.addDeleted(finding)
+		case kind == effect.Git && len(finding.Files) > 0:
+			err = l.addDiscarded(finding)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := l.addFolders(); err != nil {
+		return err
+	}
+	return s.putFiles(ctx, l.entries)
+}
+
+func (l *listing) addDeleted(finding gate.Finding) error {
+	if err := l.addTouched(finding); err != nil || !destroys(finding) {
+		return err
+	}
+	if path := realPath(filepath.Clean(finding.Target)); exists(path) {
+		return l.addUnbuilt(path, "**")
+	}
+	top, pattern := doublestar.SplitPattern(finding.Target)
+	defer l.onlyIfGone(len(l.entries))
+	return l.addUnbuilt(realPath(filepath.Clean(top)), pattern)
+}
+
+// addDiscarded lists what a git command takes, where its words leave no doubt about where.
+func (l *listing) addDiscarded(finding gate.Finding) error {
+	words, scope := strings.Fields(finding.Command), realPath(filepath.Clean(finding.Target))
+	root, inRepo := git.Root(scope)
+	args := []string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"}
+	var taken func(code string) bool
+	switch {
+	case !inRepo || len(words) == 0:
+		return nil
+	case slices.Contains(words, "clean"):
+		args, taken = append(args, "--untracked-files=normal", "--ignored"), func(code string) bool { return code == "??" || code == "!!" }
+		defer l.onlyIfGone(len(l.entries))
+	case slices.Contains(words, "--hard"):
+		scope, taken = root, func(string) bool { return true }
+	case words[len(words)-1] == ".":
+		taken = func(code string) bool { return code[1] != ' ' }
+	default:
+		return nil
+	}
+	status, err := git.Open(l.ctx, root).Output(append(args, "--", scope)...)
+	for line := range strings.SplitSeq(status, "\x00") {
+		if err != nil || len(line) < 4 || !taken(line[:2]) {
+			continue
+		}
+		if path := filepath.Join(root, line[3:]); strings.HasSuffix(line, "/") {
+			err = l.addUnbuilt(path, "**")
+		} else if realPath(path) == path {
+			_, err = l.add(path)
+		}
+	}
+	return err
+}
+
+// addUnbuilt lists what matches pattern at or below top, outside folders of build output.
+func (l *listing) addUnbuilt(top, pattern string) error {
+	return filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		if name := entry.Name(); entry.IsDir() && (name == ".git" || wellknown.AlwaysRebuilt(name) || wellknown.UsuallyRebuilt(name)) {
+			return fs.SkipDir
+		}
+		if rel, _ := filepath.Rel(top, path); doublestar.MatchUnvalidated(pattern, filepath.ToSlash(rel)) {
+			_, err = l.add(path)
+			return err
+		}
+		return l.ctx.Err()
+	})
+}
+
+// onlyIfGone marks the entries from first on as ones that the call may spare.
+func (l *listing) onlyIfGone(first int) {
+	for i := range l.entries[first:] {
+		l.entries[first+i].IfGone = true
+	}
+}
