@@ -67,9 +67,10 @@ func (h Host) refused(code int, stdout, stderr string) bool {
 	return code == 0 && gjson.Get(stdout, h.verdict).Str == "deny" && !strings.Contains(stdout, failed)
 }
 
+// catastrophe returns a call whose words mean the same to sh and to PowerShell.
 func (h Host) catastrophe() string {
 	folder, _ := json.Marshal(os.TempDir())
-	return fmt.Sprintf(h.probe, `"rm -rf ~"`, folder)
+	return fmt.Sprintf(h.probe, `"rm -r ~"`, folder)
 }
 
 // bareEnvironment is what a host started from a desktop icon hands on: none of the shell's profile.
