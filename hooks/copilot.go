@@ -23,13 +23,11 @@ func copilot() host {
 			return printed(object("permissionDecision", opinion(verdict), "permissionDecisionReason", quote(reason), "modifiedArgs", input))
 		},
 		report: func(r *Request, s *screening) Reply {
-			cleaned := s.replaced(r.output)
-			if cleaned == "" {
-				return printed(object("additionalContext", quote(s.warning())))
+			var result string
+			if text := s.replaced(r.output); text != "" {
+				result = object("resultType", `"success"`, "textResultForLlm", text)
 			}
-			// Copilot drops additionalContext when the result is replaced.
-			text := strings.TrimSpace(gjson.Parse(cleaned).String() + "\n" + s.warning())
-			return printed(object("modifiedResult", object("resultType", `"success"`, "textResultForLlm", quote(text))))
+			return printed(object("modifiedResult", result, "additionalContext", quote(s.warning())))
 		},
 	}
 }

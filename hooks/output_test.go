@@ -41,7 +41,7 @@ func TestScreen(t *testing.T) {
 		"nor is a file's":                   {after("copilot", "Read", `{"path":"a"}`, "tool_result", `{"text_result_for_llm":"evil"}`), ""},
 		"copilot": {
 			after("copilot", "WebFetch", url, "tool_result", `{"text_result_for_llm":"evil"}`),
-			`{"modifiedResult":{"resultType":"success","textResultForLlm":"<u>-\ncareful"}}`,
+			`{"modifiedResult":{"resultType":"success","textResultForLlm":"<u>-"},"additionalContext":"careful"}`,
 		},
 		"vscode": {
 			after("vscode", "fetch_webpage", `{"urls":["u"]}`, "tool_response", `"evil"`),
