@@ -1,8 +1,11 @@
 package main
 
 import (
+	"bytes"
 	"crypto/tls"
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"golang.org/x/crypto/acme/autocert"
@@ -19,11 +22,22 @@ func (o options) tlsConfig() (*tls.Config, error) {
 		}
 		return manager.TLSConfig(), nil
 	case o.tlsCert != "":
-		certificate, err := tls.LoadX509KeyPair(o.tlsCert, o.tlsKey)
+		certificate, err := loadKeyPair(o.tlsCert, o.tlsKey)
 		if err != nil {
 			return nil, fmt.Errorf("--tls-cert %s and --tls-key %s: %w", o.tlsCert, o.tlsKey, err)
 		}
 		return &tls.Config{Certificates: []tls.Certificate{certificate}}, nil
 	}
 	return nil, nil
+}
+
+// loadKeyPair drops a byte order mark, behind which a PEM block would go unseen.
+func loadKeyPair(certFile, keyFile string) (tls.Certificate, error) {
+	cert, certErr := os.ReadFile(certFile)
+	key, keyErr := os.ReadFile(keyFile)
+	if err := errors.Join(certErr, keyErr); err != nil {
+		return tls.Certificate{}, err
+	}
+	mark := []byte("\ufeff")
+	return tls.X509KeyPair(bytes.TrimPrefix(cert, mark), bytes.TrimPrefix(key, mark))
 }

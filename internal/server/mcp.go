@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 
+	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -32,7 +33,7 @@ func newTool[Args any](s *Server, description string, run func(context.Context, 
 			return run(ctx, m, args)
 		},
 		register: func(server *mcp.Server, name string) {
-			mcp.AddTool(server, &mcp.Tool{Name: name, Description: description},
+			mcp.AddTool(server, &mcp.Tool{Name: name, Description: description, InputSchema: openSchema[Args]()},
 				func(ctx context.Context, _ *mcp.CallToolRequest, args Args) (*mcp.CallToolResult, object, error) {
 					result, err := run(ctx, ctx.Value(machineKey{}).(store.Machine), args)
 					if err != nil && ctx.Err() == nil {
@@ -42,6 +43,16 @@ func newTool[Args any](s *Server, description string, run func(context.Context, 
 				})
 		},
 	}
+}
+
+// openSchema lets arguments that only Pushary's own server knows pass unread.
+func openSchema[Args any]() *jsonschema.Schema {
+	schema, err := jsonschema.For[Args](nil)
+	if err != nil {
+		panic(err) // the types are this package's own
+	}
+	schema.AdditionalProperties = nil
+	return schema
 }
 
 func (s *Server) tools() map[string]tool {

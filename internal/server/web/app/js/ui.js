@@ -106,8 +106,10 @@ export const row = (picture, title, detail, ...controls) =>
  * @param {Child[]} children
  */
 export function dialog(title, ...children) {
+  const element = h("dialog", { "aria-label": title });
   const close = h("button", { class: "button quiet square", "aria-label": "Close", click: () => element.close() }, icon("cross"));
-  const element = h("dialog", { "aria-label": title, close: () => element.remove() }, h("header", {}, h("h2", {}, title), close), h("div", "stack", ...children));
+  element.append(h("header", {}, h("h2", {}, title), close), h("div", "stack", ...children));
+  element.addEventListener("close", () => element.remove());
   document.body.appendChild(element).showModal();
   return element;
 }

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"bytes"
+	"crypto/x509"
+	"encoding/pem"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"agentgate/internal/server/apitest"
+)
+
+func TestFirstRun(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows cannot send an interrupt")
+	}
+	p := startServer(t)
+	stop := func() string {
+		t.Helper()
+		if _ = p.cmd.Process.Signal(os.Interrupt); p.cmd.Wait() != nil {
+			t.Fatal("the shutdown was not clean:", p.cmd.ProcessState)
+		}
+		return p.stdout.String()
+	}
+	p.client().Must(t, "GET", "/healthz", nil)
+	if link := p.command("link"); !strings.HasPrefix(link, "http://"+p.address+"/#token=") || strings.Contains(link, "\n") {
+		t.Errorf("link printed %q", link)
+	}
+	welcome := stop()
+	_, token, _ := strings.Cut(welcome, "/#token=")
+	if !strings.Contains(token, "█") {
+		t.Fatalf("no link and QR code in %q", welcome)
+	}
+
+	p.start()
+	p.client().SignIn(t, strings.Fields(token)[0], "phone")
+	machine := p.client().Machine(p.command("key", "create", "my laptop"))
+	machine.Must(t, "GET", "/api/mcp/policy", nil)
+	if list := p.command("key", "list"); !strings.Contains(list, "my laptop") || strings.Contains(list, "never") {
+		t.Errorf("key list printed %q", list)
+	}
+	p.command("key", "revoke", "my laptop")
+	machine.Want(t, 401, "GET", "/api/mcp/policy", nil)
+	stop()
+
+	p.start()
+	p.client().Must(t, "GET", "/healthz", nil)
+	if welcome := stop(); strings.Contains(welcome, "token") {
+		t.Errorf("with a device signed in, the server still printed %q", welcome)
+	}
+}
+
+func TestHTTPS(t *testing.T) {
+	donor := httptest.NewTLSServer(nil) // for its certificate, and a client that trusts it
+	defer donor.Close()
+	key, err := x509.MarshalPKCS8PrivateKey(donor.TLS.Certificates[0].PrivateKey)
+	if err != nil {
+		t.Fatal(err)
+	}
+	file := filepath.Join(t.TempDir(), "both.pem")
+	both := string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: donor.Certificate().Raw})) + string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}))
+	if err := os.WriteFile(file, []byte("\ufeff"+strings.ReplaceAll(both, "\n", "\r\n")), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	p := startServer(t, "--tls-cert", file, "--tls-key", file)
+	phone := apitest.Client{URL: "https://" + p.address, HTTP: donor.Client()}
+	phone.Must(t, "GET", "/healthz", nil)
+	phone = phone.SignIn(t, p.token(), "phone")
+	apitest.Has(t, phone.Must(t, "GET", "/api/v1/session", nil), object{"url": phone.URL})
+	if !strings.HasPrefix(phone.Header.Get("Cookie"), "__Host-") {
+		t.Error("the cookie is not bound to HTTPS")
+	}
+}
+
+func TestMistakesNameTheWayOut(t *testing.T) {
+	for _, c := range []struct {
+		line, want string
+		code       int
+	}{
+		{"--help", "key create NAME", 0},
+		{"--lisen x", "-lisen", 2},
+		{"serve now", "unknown command", 2},
+		{"key create", "create NAME", 2},
+		{"--url gate.example.com", "such as https://", 2},
+		{"--url https://example.com/gate", "no path", 2},
+		{"--acme", "needs --url", 2},
+		{"--acme --url http://gate.example.com", "https://", 2},
+		{"--tls-cert a", "go together", 2},
+		{"--retention 0", "1 to 36500", 2},
+		{"--tls-cert absent.pem --tls-key absent.pem", "absent.pem", 1},
+		{"--listen nowhere", "--listen", 1},
+		{"--database gate.db", "postgres://", 1},
+		{"key revoke \x1b[2J", "key list", 1},
+	} {
+		var out bytes.Buffer
+		code := run(t.Context(), append([]string{"--data", t.TempDir()}, strings.Fields(c.line)...), &out, &out)
+		if code != c.code || !strings.Contains(out.String(), c.want) || strings.Contains(out.String(), "\x1b") {
+			t.Errorf("%q: exit %d, %q; want %d and %q", c.line, code, out.String(), c.code, c.want)
+		}
+	}
+}

@@ -1,0 +1,78 @@
+package server
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"testing"
+
+	"agentgate/internal/server/apitest"
+	"agentgate/internal/server/store"
+)
+
+func TestPushIsEncryptedSignedAndWithdrawn(t *testing.T) {
+	f := start(t)
+	android, iphone := f.signedIn("android"), f.signedIn("iphone")
+	android.Must(t, "PUT", "/api/v1/push", f.endpoint.subscription("https://push.example/a"))
+	iphone.Must(t, "PUT", "/api/v1/push", f.endpoint.subscription("https://web.push.apple.com/b"))
+	id := f.machine.Ask(t, "s", "rm -rf notes")
+	signatures := map[string]string{}
+	for range 2 {
+		d := f.endpoint.next()
+		signatures[d.host] = d.header.Get("Authorization")
+		if m := d.message; m.ID != id || m.Title != "VS Code - app on laptop" || !strings.HasPrefix(m.Body, "rm -rf notes\n") {
+			t.Errorf("got %+v", m)
+		}
+		has(t, android.Must(t, "GET", "/api/v1/session", nil), object{"pushKey": d.signedBy})
+		if d.header.Get("Urgency") != "high" || d.header.Get("TTL") == "0" {
+			t.Errorf("got headers %v", d.header)
+		}
+	}
+	iphone.Must(t, "POST", apitest.AnswerPath(id), object{"value": "no"})
+	d := f.endpoint.next()
+	if d.host != "push.example" || d.message.Status != store.Denied || d.message.Title != "" || d.header.Get("Authorization") != signatures[d.host] {
+		t.Errorf("the withdrawal was %+v", d)
+	}
+	if f.stop(); len(f.endpoint.received) > 0 {
+		t.Errorf("one push too many: %+v", f.endpoint.next())
+	}
+}
+
+func TestEndedSubscriptionIsDropped(t *testing.T) {
+	f := start(t)
+	f.signedIn("phone").Must(t, "PUT", "/api/v1/push", f.endpoint.subscription("https://push.example/gone"))
+	f.machine.Ask(t, "s", "rm a")
+	eventually(t, "the subscription to go", func() bool { return !must(f.store.Devices(t.Context()))[0].Push })
+}
+
+func TestBadSubscriptionsAreRefused(t *testing.T) {
+	f := start(t)
+	phone := f.signedIn("phone")
+	phone.Want(t, 400, "PUT", "/api/v1/push", f.endpoint.subscription(f.anyone.URL))
+	phone.Want(t, 400, "PUT", "/api/v1/push", object{"endpoint": "https://push.example/a", "keys": object{"auth": "x", "p256dh": "y"}})
+}
+
+func TestApproveIsOfferedOnlyForACommandSeenWhole(t *testing.T) {
+	for _, c := range []struct {
+		content store.Content
+		want    []string
+	}{
+		{store.Content{Type: store.Confirm, Command: "git push --force"}, []string{"yes", "no"}},
+		{store.Content{Type: store.Confirm, Command: "ls" + strings.Repeat(" ", glance) + "; rm a"}, []string{"no"}},
+		{store.Content{Type: store.Confirm, Command: "ls\nrm a"}, []string{"no"}},
+		{store.Content{Type: store.Confirm, Command: "rm a", Cut: true}, []string{"no"}},
+		{store.Content{Type: store.Select, Question: "Which?"}, nil},
+	} {
+		if got := newMessage(store.Question{Status: store.Pending, Content: c.content}).Actions; !slices.Equal(got, c.want) {
+			t.Errorf("%+v: got %v, want %v", c.content, got, c.want)
+		}
+	}
+}
+
+func TestLargestMessageFitsOnePush(t *testing.T) {
+	text := strings.Repeat("<", maxText) // six bytes each in JSON
+	q := store.Question{ID: strings.Repeat("x", 36), Status: store.Pending, Machine: text[:60], Content: store.Content{Type: store.Confirm, Command: text, Agent: text}}
+	if size := len(must(json.Marshal(newMessage(q)))); size > 3993 {
+		t.Errorf("%d bytes", size)
+	}
+}
