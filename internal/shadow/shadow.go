@@ -18,6 +18,7 @@ import (
 	"github.com/adrg/xdg"
 
 	"agentgate/internal/git"
+	"agentgate/internal/remove"
 	"agentgate/internal/state"
 )
 
@@ -123,7 +124,7 @@ func (s Shadow) Lock() (*os.File, error) {
 
 // Remove deletes the shadow and the repository's note of it.
 func (s Shadow) Remove(ctx context.Context) error {
-	if err := os.RemoveAll(filepath.Dir(s.Dir())); err != nil {
+	if err := remove.All(filepath.Dir(s.Dir())); err != nil {
 		return err
 	}
 	_, _ = git.Open(ctx, s.Main).Output("worktree", "remove", "--force", s.Dir()) // the repository may have gone

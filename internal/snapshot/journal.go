@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"agentgate/internal/remove"
 	"agentgate/internal/state"
 )
 
@@ -79,7 +80,7 @@ func (j *journal) enter(phase string) error {
 // clear deletes the spare names, and then the journal.
 func (j *journal) clear() error {
 	for _, swap := range j.Swaps {
-		if err := errors.Join(removeAll(swap.staged()), removeAll(swap.aside())); err != nil {
+		if err := errors.Join(remove.All(swap.staged()), remove.All(swap.aside())); err != nil {
 			return err
 		}
 		checkpoint()
@@ -109,7 +110,7 @@ func (w swap) backward() error {
 	if !exists(w.aside()) {
 		return nil
 	}
-	if err := removeAll(w.path()); err != nil { // made since the kill, and saved by recover
+	if err := remove.All(w.path()); err != nil { // made since the kill, and saved by recover
 		return err
 	}
 	return os.Rename(w.aside(), w.path())
@@ -186,15 +187,4 @@ func renameIfThere(from, to string) error {
 		return err
 	}
 	return nil
-}
-
-// removeAll is os.RemoveAll that read-only folders do not stop.
-func removeAll(path string) error {
-	_ = filepath.WalkDir(path, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	return os.RemoveAll(path)
 }

@@ -52,18 +52,23 @@ func (r Record) Summary() string {
 	if r.Failure != "" {
 		return "not saved"
 	}
-	var files int
+	var files, absent int
 	var size int64
 	for _, entry := range r.Entries {
-		if entry.Kind != Folder {
+		if entry.Kind == Absent {
+			absent++
+		} else if entry.Kind != Folder {
 			files, size = files+1, size+entry.Size
 		}
 	}
 	var parts []string
 	if files > 0 {
 		parts = append(parts, fmt.Sprintf("%s (%s)", Count(files, "file"), Size(size)))
-	} else if len(r.Entries) > 0 {
-		parts = append(parts, Count(len(r.Entries), "empty folder"))
+	} else if folders := len(r.Entries) - absent; folders > 0 {
+		parts = append(parts, Count(folders, "empty folder"))
+	}
+	if absent > 0 {
+		parts = append(parts, Count(absent, "deletion"))
 	}
 	for _, ref := range r.Refs {
 		parts = append(parts, ref.String())
