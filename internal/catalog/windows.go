@@ -27,6 +27,8 @@ func windowsProgram(name string) func(*invocation) {
 		return forFiles
 	case "taskkill", "tskill":
 		return taskKill
+	case "msiexec", "wscript", "cscript", "mshta", "regsvr32", "rundll32":
+		return runPackage
 	case "diskpart":
 		return diskPart
 	}
@@ -165,6 +167,14 @@ func wsl(in *invocation) {
 			linux.shell(strings.Join(words, " "))
 		}
 		in.printed = true
+	}
+}
+
+// runPackage describes a program that runs a file which Gate cannot read, but may have seen downloaded.
+func runPackage(in *invocation) {
+	for _, word := range in.parseWindows("").Words() {
+		p, _, _ := strings.Cut(pathname.FromWindows(word), ",")
+		in.visible(in.files[in.key(p)])
 	}
 }
 

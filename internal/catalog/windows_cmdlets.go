@@ -65,7 +65,7 @@ func otherCmdlet(name string) func(*invocation, argv.Args) {
 	case "invoke-sqlcmd":
 		return invokeSQL
 	case "set-clipboard":
-		return func(in *invocation, _ argv.Args) { in.print("") }
+		return func(in *invocation, args argv.Args) { in.send(in.Stdin+args.Value("-Value"), "the clipboard") }
 	}
 	return nil
 }
@@ -104,11 +104,7 @@ func bitsTransfer(in *invocation, args argv.Args) {
 }
 
 func sendMail(in *invocation, args argv.Args) {
-	content := strings.Join(args.Values("-Subject -Body"), "\n")
-	for _, p := range args.Values("-Attachments") {
-		content += in.read(p)
-	}
-	in.send(content, args.Value("-To"))
+	in.send(strings.Join(args.Values("-Subject -Body"), "\n")+in.input(args.Values("-Attachments")), args.Value("-To"))
 	in.alter(effect.Notable, "mail.send", "sends mail to "+gap.Show(args.Value("-To")))
 }
 
@@ -125,6 +121,9 @@ func startProcess(in *invocation, args argv.Args) {
 		in.contact(program)
 		in.send(program, hostOf(program))
 		return
+	}
+	if in.exists(program) {
+		program = in.abs(program)
 	}
 	line := strings.Join(args.Values("-ArgumentList"), " ")
 	words := batch.Split(line)

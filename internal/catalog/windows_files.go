@@ -119,7 +119,7 @@ func cmdCopy(in *invocation) {
 func (in *invocation) asUnix(describe func(*invocation), args ...string) {
 	in.origin() // the person is still shown the command as it was
 	twin := *in
-	twin.Args = append(in.Args[:1:1], args...)
+	twin.Args = slices.Concat(in.Args[:1], args)
 	describe(&twin)
 	in.printed, in.derived, in.readOnly = twin.printed, twin.derived, twin.readOnly
 }
@@ -204,4 +204,3 @@ func windowsPermit(in *invocation) {
 	}
 	in.onPath(p, e)
 }
-

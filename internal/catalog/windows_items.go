@@ -96,9 +96,10 @@ func setContent(in *invocation, args argv.Args) {
 		content = "\n"
 	}
 	for _, p := range in.items(args, true) {
-		if in.name == "add-content" || args.Has("-Append") {
+		switch {
+		case in.name == "add-content" || args.Has("-Append") || args.Has("-NoClobber") && in.exists(p):
 			in.appendTo(p, content)
-		} else {
+		default:
 			in.write(p, content)
 		}
 	}
@@ -127,6 +128,8 @@ func copyItem(in *invocation, args argv.Args) {
 			in.send(in.readTree(p), "another machine")
 		case args.Has("-FromSession"):
 			in.write(to, gap.New(gap.Download, "another machine"))
+		case args.Has("-NoClobber"):
+			in.asUnix(copyFiles, "-n", "--", p, to)
 		default:
 			in.asUnix(copyFiles, "--", p, to)
 		}
@@ -149,6 +152,8 @@ func newItem(in *invocation, args argv.Args) {
 			in.makeFolders([]string{p})
 		case likeAny("sym*|junction|hardlink", kind):
 			in.asUnix(link, "-srT", "--", pathname.FromWindows(value), p)
+		case args.Has("-NoClobber") && in.exists(p):
+			in.appendTo(p, value)
 		case value != "" || args.Has("-Force") && in.exists(p): // -Force empties a file that is there
 			in.write(p, value)
 		default:

@@ -92,6 +92,10 @@ func (r *reader) program(words []string, stdin string) string {
 			return output
 		}
 	}
+	if !strings.Contains(words[0], "/") && strings.HasSuffix(strings.ToLower(words[0]), ".exe") {
+		// cmd looks in the current folder first, where the call may have downloaded it.
+		r.sys.Source(r.command(r.dirs[0], stdin, words...), words[0], func(string) {})
+	}
 	if base := words[0][strings.LastIndexByte(words[0], '/')+1:]; !listed("cmd powershell pwsh", strings.TrimSuffix(strings.ToLower(base), ".exe")) {
 		for i, word := range words {
 			if !strings.ContainsAny(word, "\"'|^$;{}[]+") && (!strings.Contains(word, " ") || pathname.IsWindows(word) || word[0] == '/') {

@@ -123,13 +123,13 @@ func (r *reader) modify(value, modifiers string) string {
 	if !strings.ContainsAny(modifiers, "dpnx") {
 		return full
 	}
-	var parts string
+	var parts strings.Builder
 	for i, part := range []string{volume, strings.TrimPrefix(folder, volume), strings.TrimSuffix(name, extension), extension} {
 		if strings.Contains(modifiers, "dpnx"[i:i+1]) {
-			parts += part
+			parts.WriteString(part)
 		}
 	}
-	return parts
+	return parts.String()
 }
 
 // late replaces what cmd leaves until a command runs: the variables of for, and !NAME!.

@@ -141,7 +141,7 @@ func (b binding) with(name string, v *value) binding {
 			pairs = append(pairs, pair...)
 		}
 	}
-	b.pairs = append(pairs, text(name), v)
+	b.pairs = slices.Concat(pairs, []*value{text(name), v})
 	return b
 }
 

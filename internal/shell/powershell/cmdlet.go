@@ -38,12 +38,12 @@ func (r *reader) pipelineCmdlet(name string, c call) (output []*value, ok bool) 
 		return r.where(r.filterOf(c), c.input), true
 	case "select-object":
 		return r.selectObject(c), true
-	case "sort-object", "get-unique", "format-table", "format-list", "format-wide", "out-default", "out-host", "more":
+	case "sort-object", "get-unique", "format-table", "format-list", "format-wide", "out-default", "out-host":
 		for _, arg := range c.args {
 			r.perhaps(arg.value)
 		}
-		if output = c.input; strings.HasPrefix(name, "format-") && len(c.surplus) > 0 {
-			output = r.project(c.input, c.surplus[len(c.surplus)-1].each())
+		if output = c.input; strings.HasPrefix(name, "format-") {
+			output = r.project(c.input, c.get("Property").each())
 		}
 		if strings.HasPrefix(name, "out-") {
 			r.sys.Show(r.command(nil, c.name), printed(output))
@@ -106,13 +106,18 @@ func (r *reader) project(items, properties []*value) []*value {
 	return mapped(items, func(item *value) *value {
 		var pairs []*value
 		for _, property := range properties {
-			if property.is(tableKind) || property.is(blockKind) { // a calculated one
-				for _, part := range append(property.each(), property.items...) {
-					pairs = append(pairs, text(""), r.apply(part, item))
+			switch {
+			case property.is(tableKind) || property.is(blockKind): // a calculated one
+				for _, part := range slices.Concat(property.items, []*value{property}) {
+					if part.is(blockKind) {
+						pairs = append(pairs, text(""), r.apply(part, item))
+					} else if !part.is(tableKind) {
+						pairs = append(pairs, text(""), r.property(item, part.String()))
+					}
 				}
-			} else if pathname.IsPattern(property.String()) {
+			case pathname.IsPattern(property.String()):
 				return item
-			} else {
+			default:
 				pairs = append(pairs, property, r.property(item, property.String()))
 			}
 		}

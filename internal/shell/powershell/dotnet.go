@@ -35,6 +35,8 @@ func (r *reader) construct(class string, args []*value) *value {
 		return list(nil)
 	case strings.HasPrefix(class, "text.") && strings.HasSuffix(class, "encoding"):
 		return r.staticProperty("text.encoding", strings.TrimSuffix(class[len("text."):], "encoding"))
+	case strings.HasSuffix(class, "sqlcommand") && first != nil:
+		r.as("Invoke-Sqlcmd", "-Query", first.String())
 	case class == "string":
 		return join(first.each(), "")
 	}

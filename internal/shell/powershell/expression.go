@@ -108,6 +108,10 @@ func (r *reader) unary(n *node) *value {
 		if yes, sure := v.truth(); sure {
 			return boolean(!yes)
 		}
+		if v.is(existsKind) {
+			there, _ := v.items[1].truth()
+			return &value{kind: existsKind, text: v.text, items: []*value{v.items[0], boolean(!there)}}
+		}
 	case "join":
 		return join(v.each(), "")
 	case "split":

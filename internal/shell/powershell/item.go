@@ -1,6 +1,7 @@
 package powershell
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -22,7 +23,7 @@ func (r *reader) itemCmdlet(name string, c call) (output []*value, ok bool) {
 			c.binding = c.with("Path", list(slices.Concat(c.get("Path").each(), loose)))
 		}
 	case "copy-item", "move-item", "rename-item", "compress-archive", "expand-archive", "import-csv", "set-acl", "set-item", "new-item":
-	case "select-string", "set-content", "add-content":
+	case "select-string", "set-content", "add-content", "out-file":
 		if !nth(c.input, 0).is(fileKind) || c.has("Path") {
 			return r.onItems(name, c), true
 		}
@@ -78,6 +79,9 @@ func (r *reader) onItems(name string, c call) []*value {
 	if p := r.path(nth(paths, 0)); provider(p) == "env" {
 		return r.environment(name, strings.TrimLeft(p[len("env:"):], "/"), c)
 	}
+	if target := cmp.Or(c.get("Destination"), c.get("Path")); r.absent != "" && r.abs(r.path(target)) == r.absent {
+		c.surplus = append(slices.Clip(c.surplus), text("-NoClobber"))
+	}
 	switch name {
 	case "get-childitem", "get-item":
 		if len(paths) == 0 {
@@ -91,7 +95,11 @@ func (r *reader) onItems(name string, c call) []*value {
 		}
 	case "test-path":
 		r.run(nil, r.words(c.signature, c.binding)...)
-		return []*value{unknown("$(Test-Path)")}
+		answer := unknown("$(Test-Path)")
+		if len(paths) == 1 && !c.has("PathType") {
+			answer.kind, answer.items = existsKind, []*value{text(r.abs(r.path(paths[0]))), boolean(true)}
+		}
+		return []*value{answer}
 	case "new-item":
 		r.run(c.input, r.words(c.signature, c.binding)...)
 		if len(paths) == 0 {

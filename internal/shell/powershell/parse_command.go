@@ -185,8 +185,9 @@ func (p *parser) escape() string {
 		return string(rune(code))
 	}
 	p.pos += 2
-	if i := strings.IndexByte("0abefnrtv", p.src[p.pos-1]); i >= 0 {
-		return "\x00\a\b\x1b\f\n\r\t\v"[i : i+1]
+	// Windows PowerShell reads `e as a plain e, which may spell a command.
+	if i := strings.IndexByte("0abfnrtv", p.src[p.pos-1]); i >= 0 {
+		return "\x00\a\b\f\n\r\t\v"[i : i+1]
 	}
 	return p.src[p.pos-1 : p.pos]
 }

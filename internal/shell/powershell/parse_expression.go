@@ -128,6 +128,7 @@ func (p *parser) unary() *node {
 		return &node{form: unaryForm, text: operator, kids: []*node{p.unary()}}
 	}
 	n := p.postfix(p.primary())
+	p.skip()
 	if operator := p.takeAny("++ --"); operator != "" {
 		return &node{form: unaryForm, text: operator, kids: []*node{n}}
 	}

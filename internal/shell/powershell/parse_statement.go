@@ -231,10 +231,11 @@ func (p *parser) parameters() *node {
 	n := &node{form: paramsForm}
 	p.expect("(")
 	for p.skipLines(); !p.done() && !p.at(")"); p.skipAlso("\r\n,") {
-		var attributes string
+		start := p.pos
 		for ; p.at("["); p.skipLines() {
-			attributes += "[" + p.typeName() + "]"
+			p.typeName()
 		}
+		attributes := p.src[start:p.pos]
 		p.expect("$")
 		variable := &node{form: variableForm, text: p.variableName()}
 		if p.skipLines(); p.take("=") {

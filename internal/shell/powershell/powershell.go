@@ -28,6 +28,7 @@ type reader struct {
 	functions map[string]*node
 	aliases   map[string]string
 	globals   map[string]bool // variables that were set for every scope
+	absent    string          // a path that the branch in hand has found not to exist
 	calls     []*node         // the blocks being run
 
 	span    shell.Span // of the command in hand

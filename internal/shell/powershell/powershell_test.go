@@ -48,6 +48,7 @@ func scripts() [][2]string {
 
 		// Control.
 		{`if (Test-Path a) { $p = 'x' } else { $p = 'y' }; git $p`, `Test-Path|-Path|a ; git|x ; git|y`},
+		{`if (!(Test-Path a)) { cp b a } else { cp c a }`, `Test-Path|-Path|a ; Copy-Item|-Path|b|-Destination|a|-NoClobber ; Copy-Item|-Path|c|-Destination|a`},
 		{`if ($false) { git a } elseif ('a' -eq 'A') { git b } else { git c }`, `git|b`},
 		{`foreach ($x in 'a','b') { git $x }; 1..2 | % { git $_ }`, `git|a ; git|b ; git|1 ; git|2`},
 		{`$p = 'a'; while ($go) { git $p; $p = 'b' }`, `git|a ; git|b`},

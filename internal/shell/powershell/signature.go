@@ -15,6 +15,8 @@ Export-Clixml; Path|LiteralPath; InputObject Depth Encoding; Force NoClobber
 Export-Csv; Path|LiteralPath Delimiter; InputObject Encoding UseQuotes; Append Force NoClobber NoTypeInformation
 ForEach-Object; Process; MemberName Begin End Parallel ThrottleLimit InputObject ArgumentList; AsJob
 Format-Hex; Path|LiteralPath; InputObject Encoding Count Offset; Raw
+Format-List; Property; GroupBy InputObject; Force
+Format-Table; Property; GroupBy InputObject; AutoSize Wrap HideTableHeaders Force
 Get-ChildItem; Path|LiteralPath|lp Filter; Include Exclude Depth Attributes; Recurse|s|r Force Name File|af Directory|ad Hidden|h ReadOnly System FollowSymlink
 Get-Content; Path|LiteralPath|lp; TotalCount|First|Head Tail|Last ReadCount Encoding Delimiter Filter Include Exclude Stream; Raw Wait Force AsByteStream
 Get-Item; Path|LiteralPath|lp; Filter Include Exclude Stream; Force

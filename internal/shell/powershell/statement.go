@@ -118,6 +118,8 @@ func (r *reader) assign(target *node, v *value) {
 		}
 	case memberForm, indexForm:
 		switch object, key := r.eval(target.kids[0]), r.eval(target.kids[1]); {
+		case strings.EqualFold(key.String(), "CommandText"): // of a database command, which is about to run
+			r.as("Invoke-Sqlcmd", "-Query", v.String())
 		case object.is(tableKind):
 			r.assign(target.kids[0], table(append(list(object.items).each(), key, v)...))
 		case object.is(listKind) || gap.Tainted(v.String()):
@@ -134,9 +136,22 @@ func (r *reader) conditional(clauses []*node) (output []*value) {
 	case 1:
 		return r.statements(clauses[0].kids)
 	}
-	then := func() { output = append(output, r.statements(clauses[1].kids)...) }
-	otherwise := func() { output = append(output, r.conditional(clauses[2:])...) }
-	switch yes, sure := r.eval(clauses[0]).truth(); {
+	test, outer := r.eval(clauses[0]), r.absent
+	defer func() { r.absent = outer }()
+	assume := func(answer bool) {
+		if r.absent = outer; test.is(existsKind) && test.items[1].text != boolean(answer).text {
+			r.absent = test.items[0].text
+		}
+	}
+	then := func() {
+		assume(true)
+		output = append(output, r.statements(clauses[1].kids)...)
+	}
+	otherwise := func() {
+		assume(false)
+		output = append(output, r.conditional(clauses[2:])...)
+	}
+	switch yes, sure := test.truth(); {
 	case !sure:
 		r.maybe(then, otherwise)
 	case yes:

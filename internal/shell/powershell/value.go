@@ -32,6 +32,7 @@ const (
 	bytesKind  // text holds the bytes
 	typeKind   // text is the name of a .NET type, as typeName gives it
 	objectKind // an instance of the type in text; items are what it was made from
+	existsKind // what Test-Path gave; items are the path, and the answer which means that it is there
 	foundKind  // what the cmdlet in text found, and items are its arguments
 )
 

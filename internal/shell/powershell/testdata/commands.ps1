@@ -6,7 +6,7 @@ $answers = foreach ($script in [Console]::In.ReadToEnd() | ConvertFrom-Json) {
     $errors = $null
     $tree = [Parser]::ParseInput($script, [ref]$null, [ref]$errors)
     $commands = $tree.FindAll({ $args[0] -is [CommandAst] }, $true) | ForEach-Object {
-        '{0} {1}' -f ($_.GetCommandName() ?? '?'), ($_.CommandElements.Count - 1)
+        '{0} {1}' -f (($_.GetCommandName() ?? '?') -replace '\e', 'e'), ($_.CommandElements.Count - 1)
     }
     @{ Valid = $errors.Count -eq 0; Commands = @($commands) }
 }
