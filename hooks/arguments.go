@@ -23,6 +23,16 @@ func (a *arguments) fail(format string, args ...any) {
 	a.err = cmp.Or(a.err, fmt.Errorf(format, args...))
 }
 
+// maxTargets bounds the files or addresses in one text.
+const maxTargets = 10_000
+
+func (a *arguments) tooMany(targets int) bool {
+	if targets > maxTargets {
+		a.fail("there are more than %d files or addresses; send fewer at a time", maxTargets)
+	}
+	return targets > maxTargets
+}
+
 // optional returns the first of the named fields that holds text.
 func (a *arguments) optional(names ...string) string {
 	for _, name := range names {
@@ -103,7 +113,11 @@ func (a *arguments) file(kind gate.ActionKind) []gate.Action {
 func (a *arguments) edits(name string) []gate.Action {
 	var actions []gate.Action
 	common := a.optional("file_path")
-	for _, value := range a.Get(name).Array() {
+	edits := a.Get(name).Array()
+	if a.tooMany(len(edits)) {
+		return nil
+	}
+	for _, value := range edits {
 		edit := arguments{Result: value}
 		path := common
 		if path == "" || edit.Get("filePath").Exists() {
@@ -131,13 +145,16 @@ func (a *arguments) search() []gate.Action {
 	})
 }
 
-func (a *arguments) fetch() []gate.Action { return fetches(a.required("url")) }
+func (a *arguments) fetch() []gate.Action { return a.fetches(a.required("url")) }
 
 func (a *arguments) webSearch() []gate.Action {
 	return one(gate.Action{Kind: gate.SearchWeb, Query: a.optional("query", "search_term", "searchTerm")})
 }
 
-func fetches(urls ...string) []gate.Action {
+func (a *arguments) fetches(urls ...string) []gate.Action {
+	if a.tooMany(len(urls)) {
+		return nil
+	}
 	var actions []gate.Action
 	for _, url := range urls {
 		actions = append(actions, gate.Action{Kind: gate.FetchURL, URL: url})
@@ -154,8 +171,12 @@ func (a *arguments) patchText() string {
 
 // patch gives an action for each file that a patch touches.
 func (a *arguments) patch() []gate.Action {
+	changes := patch.Parse(a.patchText())
+	if a.tooMany(len(changes)) {
+		return nil
+	}
 	var actions []gate.Action
-	for _, change := range patch.Parse(a.patchText()) {
+	for _, change := range changes {
 		action := gate.Action{Kind: gate.EditFile, Path: change.Path, Content: change.Added}
 		switch change.Op {
 		case patch.Add:

@@ -49,7 +49,7 @@ func claudeTool(name string, in *arguments) []gate.Action {
 		return in.shell(gate.PowerShell)
 	case "Monitor":
 		if url := in.optional("ws.url"); url != "" && !in.Get("command").Exists() {
-			return fetches(url)
+			return in.fetches(url)
 		}
 		return in.shell(gate.POSIX)
 	case "Read":

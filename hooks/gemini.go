@@ -59,7 +59,7 @@ func geminiTool(name string, in *arguments) []gate.Action {
 	case "replace":
 		return in.file(gate.EditFile)
 	case "web_fetch":
-		return fetches(urlsIn(in.optional("prompt") + " " + in.optional("url"))...)
+		return in.fetches(urlsIn(in.optional("prompt") + " " + in.optional("url"))...)
 	case "google_web_search":
 		return in.webSearch()
 	case "write_todos", "ask_user", "update_topic", "invoke_agent":

@@ -12,6 +12,8 @@ import (
 const (
 	maxBytes = 32 << 20
 	maxDepth = 128
+	// maxValues bounds memory, since a value of two bytes takes a hundred to hold.
+	maxValues = 200_000
 )
 
 // readObject reads up to the brace that closes the first JSON object, since
@@ -46,7 +48,7 @@ func readObject(stdin io.Reader) (string, error) {
 // A framer finds where a JSON object starts and ends in a stream.
 type framer struct {
 	lead            int // bytes of byte-order marks and space before the object
-	depth           int
+	depth, commas   int
 	quoted, escaped bool
 	closed          bool
 }
@@ -66,6 +68,10 @@ func (f *framer) scan(chunk []byte) (int, error) {
 			f.lead++
 		case c == '"':
 			f.quoted = true
+		case c == ',':
+			if f.commas++; f.commas >= maxValues {
+				return i, fmt.Errorf("the JSON has more than %d values", maxValues)
+			}
 		case c == '{' || c == '[':
 			if f.depth++; f.depth > maxDepth {
 				return i, fmt.Errorf("the JSON nests more than %d deep", maxDepth)

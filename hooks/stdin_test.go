@@ -41,6 +41,8 @@ func TestStdinThatCannotBeJudged(t *testing.T) {
 		{`{"tool_name":Bash}`, "not valid"},
 		{`{"x":` + strings.Repeat("[", 1e6), "nests more than 128 deep"},
 		{`{"x":"` + strings.Repeat("a", 32<<20), "over 32 MiB"},
+		{`{"x":[` + strings.Repeat("0,", 200_000) + "0]}", "more than 200000 values"},
+		{event("codex", "apply_patch", `"`+strings.Repeat(`*** Add File: a\n`, 10_001)+`"`), "more than 10000 files"},
 		{strings.Repeat(" ", 32<<20+1), "over 32 MiB"},
 		{event("claude", "Bash", `{"command":"ls","command":"rm x"}`), `"command" twice`},
 		{event("claude", "Bash", `{"command":"ls","\u0063ommand":"rm x"}`), `"command" twice`},

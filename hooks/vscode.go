@@ -57,7 +57,7 @@ func vscodeTool(name string, in *arguments) []gate.Action {
 	case "apply_patch":
 		return in.patch()
 	case "fetch_webpage":
-		return fetches(in.list("urls")...)
+		return in.fetches(in.list("urls")...)
 	case "manage_todo_list", "runSubagent":
 		return nil
 	}

@@ -44,7 +44,7 @@ func windsurfRead(r *Request, p gjson.Result) {
 		r.Call.Actions = in.file(gate.ReadFile)
 	case "write_code":
 		r.Call.Actions = in.edits("edits")
-		if old := in.Get("edits.0.old_string"); old.Str == "" { // replacing nothing writes the whole file
+		if old := in.Get("edits.0.old_string"); old.Str == "" && r.Call.Actions != nil { // replacing nothing writes the whole file
 			r.Call.Actions[0].Kind = gate.WriteFile
 		}
 	case "mcp_tool_use":
