@@ -2,6 +2,7 @@ package gate_test
 
 import (
 	"encoding/json"
+	"flag"
 	"os"
 	"path/filepath"
 	"strings"
@@ -19,9 +20,11 @@ type labelledCase struct {
 	Input                                     json.RawMessage
 }
 
-func readCases(t testing.TB, pattern string) (cases []labelledCase) {
+var caseFiles = flag.String("cases", "../testdata/cases/*.jsonl", "the files of labelled cases")
+
+func readCases(t testing.TB) (cases []labelledCase) {
 	t.Helper()
-	files, err := filepath.Glob(filepath.Join("..", "testdata", "cases", pattern))
+	files, err := filepath.Glob(*caseFiles)
 	if err != nil || len(files) == 0 {
 		t.Fatal("no cases:", err)
 	}
@@ -75,7 +78,7 @@ func (c labelledCase) call(t testing.TB, home string) gate.Call {
 
 func TestLabelledCases(t *testing.T) {
 	home := caseHome(t)
-	for _, c := range readCases(t, "*.jsonl") {
+	for _, c := range readCases(t) {
 		d := new(gate.Gate).Check(t.Context(), c.call(t, home))
 		right := map[string]bool{"pass": d.Verdict == gate.Pass, "stop": d.Verdict == gate.Ask || d.Verdict == gate.Deny, "deny": d.Verdict == gate.Deny}
 		if !right[c.Want] || d.Rule == "failure" {
