@@ -33,7 +33,7 @@ func (j *judge) decide(f *fact) (Verdict, rating) {
 		return Allow, r.because("rule", "a rule allows that", rule.Reason)
 	case mode == Yolo:
 		return Pass, r
-	case r.level == effect.Risky, r.level == effect.Notable && j.policy.AskNotable:
+	case r.level == effect.Risky, j.policy.AskNotable && (r.level == effect.Notable || f.removes()):
 		return Ask, r
 	case mode == Confirm && !f.onlyReads():
 		return Ask, r.because("mode.confirm", "this is confirm mode", "")
@@ -51,6 +51,12 @@ func alwaysAsked(rule string) bool {
 // request does is told by the program that makes it.
 func (f *fact) onlyReads() bool {
 	return f.Kind == effect.List || f.Kind == effect.Read || f.Kind == effect.Contact || f.Kind == effect.Reveal || f.Kind == effect.Run && f.ReadOnly
+}
+
+// removes reports whether the effect deletes or discards, even with nothing to lose.
+func (f *fact) removes() bool {
+	return f.Kind == effect.Delete || f.Kind == effect.Git && f.Op.Action != effect.Commit ||
+		f.Kind.Alters() && slices.Contains([]string{"rmdir", "dd", "truncate"}, f.Rule) || f.Kind == effect.Write && f.Does == "wipes"
 }
 
 // combine gives a call the strictest verdict of its effects. An allow switches

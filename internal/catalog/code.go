@@ -33,7 +33,13 @@ func (in *invocation) shell(code string, args ...string) { in.script(posix.Read,
 
 // script is like shell, for any language that has a reader.
 func (in *invocation) script(read shell.Reader, code string, args ...string) {
-	if !in.visible(code) || !in.budget.Text(len(code)) || !in.budget.Enter() {
+	if !in.visible(code) { // what could be decoded may be worse than hidden
+		if _, decoded := gap.Find(code, gap.Decoded); !decoded {
+			return
+		}
+		code = gap.Replace(code, "")
+	}
+	if !in.budget.Text(len(code)) || !in.budget.Enter() {
 		return
 	}
 	defer in.budget.Leave()

@@ -190,8 +190,12 @@ func (in *invocation) write(p, text string) {
 	if in.writeStream(p, text) {
 		return
 	}
+	if p == in.Absent {
+		in.appendTo(p, text)
+		return
+	}
 	in.onPath(p, effect.Effect{Kind: effect.Write})
-	if text == "" && in.exists(p) && !in.moved(p) {
+	if strings.TrimSpace(text) == "" && in.exists(p) && !in.moved(p) {
 		target, _ := in.follow(p)
 		in.onPath(target, effect.Effect{Kind: effect.Delete, Does: "empties"})
 	}

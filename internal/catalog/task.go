@@ -24,6 +24,10 @@ func taskProgram(name string) func(*invocation) {
 		return severalScripts
 	case "make", "gmake":
 		return makeTargets
+	case "just":
+		return justRecipes
+	case "composer":
+		return composerScript
 	}
 	return nil
 }
@@ -161,6 +165,43 @@ func makeTargets(in *invocation) {
 		makefile.Parse(text)
 		for _, command := range makefile.Commands(targets) {
 			inner.shell(command)
+		}
+	})
+}
+
+func justRecipes(in *invocation) {
+	args := in.parseInOrder("-f --justfile -d --working-directory")
+	if in.readOnly = args.Has("-n --dry-run -l --list --summary -s --show --dump --evaluate -h --help --version"); in.readOnly {
+		return
+	}
+	file := args.Value("-f --justfile")
+	for _, name := range []string{"justfile", "Justfile", ".justfile"} {
+		if file == "" && in.exists(name) {
+			file = name
+		}
+	}
+	in.withCode(cmp.Or(file, "justfile"), func(inner *invocation, text string) {
+		for _, command := range taskfile.JustCommands(text, args.Words()) {
+			inner.shell(command)
+		}
+	})
+}
+
+func composerScript(in *invocation) {
+	words := in.parse("-d --working-dir").Words()
+	if len(words) > 1 && entry.Like("run|run-script", words[0]) {
+		words = words[1:]
+	}
+	if len(words) == 0 {
+		return
+	}
+	in.withCode("composer.json", func(inner *invocation, text string) {
+		for _, step := range gjson.Get(text, "scripts."+gjson.Escape(words[0])).Array() {
+			code, isReference := strings.CutPrefix(step.Str, "@")
+			if isReference && !entry.Like("php *|composer *", code) {
+				code = "composer " + code
+			}
+			inner.shell(code)
 		}
 	})
 }

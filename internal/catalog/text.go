@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/hex"
 	"path"
@@ -96,7 +97,7 @@ func cat(in *invocation) {
 func tee(in *invocation) {
 	args, text := in.parse(""), in.Stdin
 	if text == "" {
-		text = "\n"
+		text = gap.New(gap.Unknown, "input")
 	}
 	for _, p := range args.Words() {
 		if args.Has("-a --append") {
@@ -120,7 +121,7 @@ func someLines(in *invocation) {
 	}
 	text := in.input(paths)
 	if in.readOnly = output == ""; !in.readOnly {
-		in.write(output, text+"\n")
+		in.write(output, cmp.Or(text, gap.New(gap.Unknown, "input")))
 		text = ""
 	}
 	in.print(text)

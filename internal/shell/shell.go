@@ -12,6 +12,8 @@ type Command struct {
 	Stdin string   // what it would read; empty if nothing is piped in
 	Env   Env
 	Span  Span
+	// Absent is a path, as the script gave it, that must be missing for the command to be reached.
+	Absent string
 }
 
 // An Env gives a variable's value. A variable from outside the call is a gap.

@@ -112,6 +112,9 @@ func (w *Workspace) placePartlyKnown(e effect.Effect) []effect.Stake {
 	unknown := effect.Stake{Path: gap.Show(e.Target), Zone: effect.Unknown}
 	if !pathname.IsAbs(known) {
 		unknown.Guard = wellknown.Guard(pathname.Clean("/"+gap.Replace(e.Target, "_")), e.Tree)
+		if strings.HasSuffix(unknown.Path, "$(which)/gate") {
+			unknown.Guard = effect.GateFiles
+		}
 		if name := path.Base(e.Target); unknown.Guard == "" && wellknown.AlwaysRebuilt(name) && !strings.HasSuffix(name, ".log") {
 			unknown.Zone = effect.Temp
 		}

@@ -2,6 +2,7 @@
 package argv
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -89,7 +90,7 @@ func (s Syntax) split(options []Option, arg string, at int) []Option {
 	for i, letter := range arg[1:] {
 		name, rest := "-"+string(letter), arg[min(len(arg), 1+i+len(string(letter))):]
 		if rest != "" && (rest[0] == '=' || s.listed(s.Values, name) || s.listed(s.Optional, name)) {
-			return append(options, Option{name, strings.TrimPrefix(rest, "="), true, at})
+			return append(options, Option{name, cmp.Or(strings.TrimPrefix(rest, "="), rest), true, at}) // -d= is the value "="
 		}
 		options = append(options, Option{Name: name, At: at})
 	}

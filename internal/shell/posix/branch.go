@@ -85,6 +85,9 @@ func (e *expander) testExpr(expr syntax.TestExpr) outcome {
 	case *syntax.Word:
 		return e.test(e.single(expand.Literal, expr))
 	case *syntax.UnaryTest:
+		if expr.Op == syntax.TsNot {
+			return e.testExpr(expr.X).not()
+		}
 		if word, ok := expr.X.(*syntax.Word); ok {
 			return e.test(expr.Op.String(), e.single(expand.Literal, word))
 		}
@@ -112,6 +115,10 @@ func (e *expander) test(args ...string) outcome {
 		return e.decided(args[0] != "", args...)
 	case len(args) == 2 && (args[0] == "-n" || args[0] == "-z"):
 		return e.decided((args[1] != "") == (args[0] == "-n"), args...)
+	case len(args) == 2 && (args[0] == "-f" || args[0] == "-e"):
+		return outcome{states{e.s}, states{e.s.without(args[1])}}
+	case len(args) == 3 && args[0] == "!":
+		return e.test(args[1:]...).not()
 	case len(args) == 3:
 		if holds, ok := compare(args[0], args[1], args[2]); ok {
 			return e.decided(holds, args...)

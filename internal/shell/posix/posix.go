@@ -148,5 +148,5 @@ func (r *reader) pin(pinned bool) func() {
 
 // command describes a program started from s.
 func (r *reader) command(s *state, io streams, args ...string) shell.Command {
-	return shell.Command{Args: args, Dir: s.dir, Stdin: io.in.text, Env: s.exported(r.outer), Span: r.span}
+	return shell.Command{Args: args, Dir: s.dir, Stdin: io.in.text, Env: s.exported(r.outer), Span: r.span, Absent: s.absent}
 }

@@ -5,6 +5,8 @@ import (
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"agentgate/internal/gap"
 )
 
 // A redirection is the files that one statement has open.
@@ -43,7 +45,7 @@ func (r *reader) redirected(stmt *syntax.Stmt, s *state, io streams) outcome {
 		if file.path == stdout {
 			r.sys.Write(c, file.path, inner.out.String(), file.appending)
 		} else {
-			r.sys.Write(c, file.path, "\n", file.appending) // messages, whatever they are
+			r.sys.Write(c, file.path, gap.New(gap.Unknown, "messages"), file.appending)
 		}
 	}
 	if moved && stdout == "" {

@@ -22,6 +22,7 @@ type state struct {
 	dir          string
 	pushed       []string // by pushd
 	exitsOnError bool     // set -e
+	absent       string   // a file that a test on the way here found missing
 }
 
 func (s *state) with(name string, value expand.Variable) *state {
@@ -46,9 +47,18 @@ func (s *state) withArgs(args []string) *state {
 	return &next
 }
 
+func (s *state) without(file string) *state {
+	if s.absent == file {
+		return s
+	}
+	next := *s
+	next.absent = file
+	return &next
+}
+
 func (s *state) in(dir string) *state {
 	next := *s.with("OLDPWD", text(s.dir))
-	next.dir = dir
+	next.dir, next.absent = dir, ""
 	return &next
 }
 
@@ -75,7 +85,7 @@ func (s *state) exported(outer shell.Env) shell.Env {
 }
 
 func (s *state) equal(t *state) bool {
-	return s == t || s.dir == t.dir && s.exitsOnError == t.exitsOnError && slices.Equal(s.args, t.args) &&
+	return s == t || s.dir == t.dir && s.absent == t.absent && s.exitsOnError == t.exitsOnError && slices.Equal(s.args, t.args) &&
 		slices.Equal(s.pushed, t.pushed) && maps.EqualFunc(s.vars, t.vars, sameValue)
 }
 
@@ -86,7 +96,7 @@ func sameValue(a, b expand.Variable) bool {
 // merge returns a state that stands for both.
 func (s *state) merge(t *state) *state {
 	next := *s
-	next.exitsOnError = s.exitsOnError && t.exitsOnError
+	next.exitsOnError, next.absent = s.exitsOnError && t.exitsOnError, ""
 	if s.dir != t.dir {
 		next.dir = gap.New(gap.Unknown, "$PWD")
 	}

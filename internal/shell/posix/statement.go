@@ -13,7 +13,10 @@ import (
 // list follows statements one after another.
 func (r *reader) list(stmts []*syntax.Stmt, from states, io streams) outcome {
 	result := outcome{ok: from}
-	for _, stmt := range stmts {
+	for i, stmt := range stmts {
+		if i > 0 { // what a test found holds for its own statement alone
+			result = result.each(func(s *state) *state { return s.without(from[0].absent) })
+		}
 		result = r.fromEach(stmt, result.all(), io)
 	}
 	return result
