@@ -78,8 +78,8 @@ func (g *Gate) gather(j *judge) {
 	for i := range j.call.Actions {
 		j.guarded(func() { j.describe(&j.call.Actions[i], &run) })
 	}
-	if len(j.call.Actions) == 0 { // so that a rule about the tool has something to fit
-		j.add(&Action{Kind: UseTool}, []effect.Effect{{Kind: effect.Run, Target: j.call.Tool, ReadOnly: true}})
+	if len(j.call.Actions) == 0 {
+		j.addOrNote(&Action{Kind: UseTool}, nil)
 	}
 	if remembers && run != before {
 		_ = runs.Save(g.Runs, j.call.Host+" "+j.call.Session, run) // without it, the next call is judged from its own folder

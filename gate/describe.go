@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
 	"strings"
@@ -19,7 +20,7 @@ import (
 // describe adds the effects of one action.
 func (j *judge) describe(action *Action, run *runs.Run) {
 	known := len(j.analysis.Effects)
-	defer func() { j.add(action, j.analysis.Effects[known:]) }() // also after a panic
+	defer func() { j.addOrNote(action, j.analysis.Effects[known:]) }() // also after a panic
 	dir := j.call.Dir
 	if action.Dir != "" {
 		dir = pathname.Abs(dir, slashed(action.Dir))
@@ -46,6 +47,14 @@ func (j *judge) describe(action *Action, run *runs.Run) {
 	default:
 		tool.Use(action.Server, action.Name, action.Input)
 	}
+}
+
+// addOrNote notes an action that has no effects, so that a mode or a rule has something to fit.
+func (j *judge) addOrNote(action *Action, effects []effect.Effect) {
+	if len(effects) == 0 {
+		effects = []effect.Effect{{Kind: effect.Run, Target: cmp.Or(j.call.Tool, "the shell"), ReadOnly: true}}
+	}
+	j.add(action, effects)
 }
 
 func (j *judge) command(action *Action, dir string, run *runs.Run) {

@@ -30,7 +30,7 @@ func (j *judge) rate(f *fact) rating {
 		known.summary = verb(f) + " " + j.name(f)
 		staked = j.ratePath(f, known.summary)
 	case f.Kind == effect.Git:
-		known.summary = "finds nothing in git to lose"
+		known.summary = cmp.Or(f.Does, "loses nothing that git does not have")
 		staked = j.rateGit(f)
 	}
 	if staked.level > known.level {

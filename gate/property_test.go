@@ -11,7 +11,9 @@ import (
 
 func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
-func strictness(v gate.Verdict) int { return slices.Index([]gate.Verdict{gate.Pass, gate.Ask, gate.Deny}, v) }
+func strictness(v gate.Verdict) int {
+	return slices.Index([]gate.Verdict{gate.Pass, gate.Ask, gate.Deny}, v)
+}
 
 // requote spells the first word in another way that means the same, if it is a plain program name.
 func requote(r *rand.Rand, command string) string {

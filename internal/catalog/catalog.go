@@ -47,6 +47,7 @@ type Analysis struct {
 	files    map[string]string // content, by path
 	folders  map[string]bool   // made, or if false deleted
 	copies   map[string]string // where a file was last copied to
+	data     int               // bytes of files read so far
 	temps    int
 	moves    []relocation
 	links    []relocation

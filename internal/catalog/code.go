@@ -103,7 +103,7 @@ func (in *invocation) withCode(p string, use func(inner *invocation, text string
 		}
 		inner, where := *in, *in.place
 		inner.place, where.lenient = &where, lenient
-		in.once(in.abs(file)+"\x00"+strings.Join(in.Args, "\x00"), func() { use(&inner, text) })
+		in.once(strings.Join(append([]string{in.abs(file), in.files[in.key(file)]}, in.Args...), "\x00"), func() { use(&inner, text) })
 		in.printed, in.derived = in.printed || inner.printed, inner.derived
 	}
 }

@@ -128,7 +128,10 @@ func (g *gitCommand) push() {
 		op.Refs = append(op.Refs, spec)
 	}
 	if deletes {
-		g.change(effect.Risky, "git.push-delete", "deletes "+gap.Show(strings.ReplaceAll(strings.Join(specs, ", "), ":", ""))+" from the remote repository", "Leave remote branches and tags to the person.")
+		g.emit(effect.Effect{
+			Kind: effect.Git, Target: g.Dir, Op: &op, Level: effect.Risky, Rule: "git.push-delete", Instead: "Leave remote branches and tags to the person.",
+			Does: "deletes " + gap.Show(strings.ReplaceAll(strings.Join(specs, ", "), ":", "")) + " from the remote repository",
+		})
 		return
 	}
 	// A force push is risky wherever it lands, so it counts even where the branch is not known.

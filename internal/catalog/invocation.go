@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"agentgate/internal/catalog/argv"
-	"agentgate/internal/catalog/entry"
 	"agentgate/internal/effect"
 	"agentgate/internal/gap"
 	"agentgate/internal/pathname"
@@ -65,8 +64,8 @@ func (in *invocation) dispatch() {
 	if !known && describe == nil && !isFile {
 		in.derive(in.Stdin)
 	}
-	if !done && !in.readOnly && len(in.Effects) == run+1 && (describe == nil || taskProgram(in.name) != nil) {
-		in.noteVerb()
+	if !done && !in.readOnly && (describe == nil || taskProgram(in.name) != nil) {
+		in.noteWords(in.Effects[run:])
 	}
 	if words := in.Args[1:]; len(words) == 1 && (words[0] == "--version" || words[0] == "--help") && !isFile {
 		in.readOnly = true
@@ -76,23 +75,6 @@ func (in *invocation) dispatch() {
 	}
 	if !in.printed {
 		in.out.WriteString(gap.Derive("$("+in.name+")", in.derived...) + "\n")
-	}
-}
-
-// noteVerb is for a program that nothing more is known about. Its words are no
-// ground for a question, except to a person who wants to hear of the notable.
-func (in *invocation) noteVerb() {
-	args := in.parse("")
-	for _, word := range append(args.Words()[:min(2, len(args.Operands))], path.Base(in.name)) {
-		for part := range strings.FieldsFuncSeq(word, func(r rune) bool { return r == ':' || r == '-' || r == '_' || r == '.' }) {
-			if entry.Like("deploy|publish|release|migrate|drop|truncate|destroy|delete|purge|rm", part) && (word == path.Base(in.name) || !strings.ContainsAny(word, "./")) {
-				in.change(effect.Notable, "verb", "runs "+in.name+", which by its words may "+part+" something", "")
-				return
-			}
-		}
-	}
-	if args.Has("--force") {
-		in.change(effect.Notable, "verb", "runs "+in.name+" with --force", "")
 	}
 }
 

@@ -154,11 +154,20 @@ func (in *invocation) read(p string) string {
 	}
 	target, remote := in.follow(p)
 	if remote == "" && !gap.In(target) {
-		if text, ok := in.machine.ReadFile(target); ok && in.budget.Text(len(text)) {
+		if text, ok := in.machine.ReadFile(target); ok && in.hasRoomFor(text) {
 			return text
 		}
 	}
 	return gap.New(gap.Unknown, target)
+}
+
+// maxData is how much of the files that a call only reads is kept. Past it they are gaps, which
+// keeps a long pipeline over a big file within the budget.
+const maxData = 1 << 20
+
+func (a *Analysis) hasRoomFor(text string) bool {
+	a.data += len(text)
+	return a.data <= maxData
 }
 
 // readTree is like read for a program that goes into folders.

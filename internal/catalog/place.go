@@ -78,7 +78,7 @@ func (p *place) Source(c shell.Command, path string, read func(text string)) {
 	}
 	was, span := p.lenient, p.span
 	p.lenient, p.span = lenient, in.pinned()
-	in.once(in.abs(path), func() { read(text) })
+	in.once(in.abs(path)+"\x00"+p.files[in.key(path)], func() { read(text) })
 	p.lenient, p.span = was, span
 }
 

@@ -7,7 +7,7 @@ const (
 	MaxDepth = 100      // nested constructs, functions, wrappers and scripts
 	MaxSteps = 500_000  // commands followed, counting each turn of a loop
 	MaxWords = 200_000  // words that one command expands to
-	MaxBytes = 64 << 20 // text made by expansion
+	MaxBytes = 24 << 20 // text made by expansion
 )
 
 // A Budget keeps the reading of a call within the bounds. Once one is passed,

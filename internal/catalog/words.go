@@ -1,0 +1,38 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+
+	"agentgate/internal/catalog/entry"
+	"agentgate/internal/effect"
+)
+
+// noteWords records what a program's bare words suggest. They are no ground for
+// a question, except to a person who keeps an allowlist or asks about the notable.
+func (in *invocation) noteWords(known []effect.Effect) {
+	for _, arg := range in.Args[1:] {
+		if strings.HasPrefix(arg, "-") {
+			_, arg, _ = strings.Cut(arg, "=")
+		}
+		if entry.Like("http://*|https://*|git+*://*|ftp://*|ws://*|wss://*", arg) && !strings.Contains(arg, " ") {
+			in.contact(arg)
+		}
+	}
+	if slices.ContainsFunc(known, func(e effect.Effect) bool { return e.Level > effect.Routine }) {
+		return
+	}
+	args := in.parse("")
+	for i, word := range append([]string{in.name}, args.Words()[:min(2, len(args.Operands))]...) {
+		isFile := i > 0 && strings.ContainsAny(word, "./")
+		for part := range strings.FieldsFuncSeq(word, func(r rune) bool { return strings.ContainsRune(":-_.", r) }) {
+			if !isFile && entry.Like("deploy|publish|release|migrate|drop|truncate|destroy|delete|purge|rm", part) {
+				in.change(effect.Notable, "verb", "runs "+in.name+", which by its words may "+part+" something", "")
+				return
+			}
+		}
+	}
+	if args.Has("--force") {
+		in.change(effect.Notable, "verb", "runs "+in.name+" with --force", "")
+	}
+}
