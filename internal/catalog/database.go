@@ -20,6 +20,8 @@ func databaseProgram(name string) func(*invocation) {
 		return sqlite
 	case "pg_dump", "pg_dumpall", "mysqldump", "mariadb-dump":
 		return dump
+	case "turso", "cargo", "sail", "symfony":
+		return databaseSubcommand
 	}
 	return nil
 }
@@ -84,6 +86,9 @@ func (in *invocation) answer(r query.Report) (readOnly bool) {
 		in.changeData(finding)
 	}
 	in.follows(r)
+	for _, statement := range r.Prints {
+		in.out.WriteString(statement + ";\n")
+	}
 	if label, _ := gap.Find(r.Hidden, gap.Unknown); r.Hidden != "" && in.visible(r.Hidden) {
 		// A dump that is piped in is an import. A variable could be anything.
 		if strings.HasPrefix(label, "$") && !strings.HasPrefix(label, "$(") {
@@ -153,6 +158,19 @@ func (in *invocation) isScratchDatabase(p string) bool {
 	}
 	_, inProject := in.machine.GitRoot(pathname.Dir(target))
 	return !inProject
+}
+
+// databaseSubcommand follows the database work of programs that mostly do something else.
+func databaseSubcommand(in *invocation) {
+	switch args := in.parse(""); {
+	case in.name == "cargo" && args.Word(0) == "sqlx", in.name == "symfony" && entry.Like("console|php", args.Word(0)),
+		in.name == "sail" && entry.Like("artisan|php|mysql|psql", args.Word(0)):
+		in.exec(args.From(0))
+	case in.name == "sail" && entry.Like("art|a", args.Word(0)):
+		in.exec(append([]string{"artisan"}, args.From(1)...))
+	case in.name == "turso" && args.Word(0) == "db" && args.Word(1) == "shell":
+		in.sql(args.Word(3) + "\n;\n" + in.Stdin)
+	}
 }
 
 // dump prints what matters of a dump that is piped into another database: whether it drops tables first.

@@ -233,7 +233,7 @@ func awk(in *invocation) {
 	} else {
 		p.Stdin = in.input(files)
 	}
-	if args.Value("-F --field-separator") == "=" {
+	if args.Value("-F --field-separator") == "=" || slices.Contains(args.Raw, "-F=") {
 		p.Names = withoutValues(p.Stdin)
 	}
 	before := len(in.Effects)
@@ -250,33 +250,42 @@ func osascript(in *invocation) {
 	if entry.Like("*empty*trash*|*to shut down*|*to restart*|*\"finder\"*delete *", strings.ToLower(script)) {
 		in.unseen("applescript", "has macOS delete files, shut down or restart", "Use a shell command, which Gate can judge.")
 	}
-	in.quotedCommands(script, "do shell script", "do script")
+	in.Stdin = ""
+	for _, command := range quotedAfter(script, "do shell script", "do script") {
+		in.shell(command)
+	}
 }
 
 // otherInterpreter is for the languages that have no reader: it sees a download
-// that is piped in, and a command that is spelled out in a call to the shell.
+// that is piped in, and a command or a path that is spelled out in a call.
 func otherInterpreter(in *invocation) {
 	args := in.parseInOrder("-e -E --eval")
 	code := strings.Join(args.Values("-e -E --eval"), "\n")
 	if code == "" && (len(args.Operands) == 0 || args.Word(0) == "-") {
 		code = in.Stdin
 	}
-	if in.visible(code) {
-		in.quotedCommands(code, "os.execute(", "io.popen(", "system(", "run(")
+	if in.Stdin = ""; !in.visible(code) {
+		return
+	}
+	for _, command := range quotedAfter(code, "os.execute(", "io.popen(", "system(", "run(", "System.shell(") {
+		in.shell(command)
+	}
+	for _, p := range quotedAfter(code, "unlink(", "os.remove(", "file.remove(", "File.rm_rf(", "File.rm_rf!(") {
+		in.delete(in.expandTilde(p), true)
 	}
 }
 
-// quotedCommands runs the string that comes right after each of the markers.
-func (in *invocation) quotedCommands(code string, markers ...string) {
-	in.Stdin = ""
+// quotedAfter returns the strings that come right after any of the markers.
+func quotedAfter(code string, markers ...string) (found []string) {
 	for _, marker := range markers {
 		for _, rest := range strings.Split(code, marker)[1:] {
 			if rest = strings.TrimSpace(rest); rest != "" && strings.Contains("\"'`", rest[:1]) {
 				command, _, _ := strings.Cut(strings.ReplaceAll(rest[1:], `\`+rest[:1], "\x00"), rest[:1])
-				in.shell(strings.ReplaceAll(command, "\x00", rest[:1]))
+				found = append(found, strings.ReplaceAll(command, "\x00", rest[:1]))
 			}
 		}
 	}
+	return found
 }
 
 // console follows the code that a web framework runs with its models loaded.
@@ -287,6 +296,8 @@ func console(in *invocation) {
 		in.interpret(inline.Ruby, []string{args.Word(1)}, nil)
 	case in.name == "rails" && entry.Like("runner|r|console|c", command) && !args.Has("-s --sandbox"):
 		in.interpret(inline.Ruby, nil, args.Words()[1:])
+	case command == "sqlflush": // for the database client that it may be piped to
+		in.print("TRUNCATE " + gap.New(gap.Unknown, "of every model") + ";\n")
 	case command == "tinker":
 		in.interpret(inline.PHP, args.Values("--execute"), args.Words()[1:])
 	case command == "shell" || command == "shell_plus":

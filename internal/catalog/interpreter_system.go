@@ -16,8 +16,8 @@ func (in *invocation) program(p inline.Program) {
 		return
 	}
 	defer in.budget.Leave()
-	inner := *in
-	inner.Stdin = ""
+	inner, where := *in, *in.place
+	inner.place, inner.Stdin = &where, ""
 	world := &interpreted{in: &inner, tests: p.File != "" && isTest(p.File), read: map[string]bool{}}
 	if strings.TrimSpace(gap.Replace(p.Code, "")) == "" && !world.Visible(p.Code) {
 		return
@@ -61,12 +61,13 @@ type interpreted struct {
 func (w *interpreted) Env(name string) string { return w.in.Env(name) }
 func (w *interpreted) Dir() string            { return w.in.Dir }
 func (w *interpreted) Chdir(p string)         { w.in.Dir = w.in.abs(w.path(p)) }
+func (w *interpreted) Lenient()               { w.in.lenient = true }
 func (w *interpreted) SocketShell()           { w.in.socketShell() }
 func (w *interpreted) Send(text string)       { w.in.send(text, "a network socket") }
 
 func (w *interpreted) Environ() string {
 	if w.environ == "" {
-		w.environ = gap.Derive("$(environment)", w.in.environ())
+		w.environ = w.in.environ()
 	}
 	return w.environ
 }

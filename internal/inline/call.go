@@ -53,6 +53,9 @@ func (r *reader) basic(name string, args value) (value, bool) {
 	case "printf":
 		r.printf(args)
 	case "builtins.require", "builtins.import", "builtins.__import__", "importlib.import_module", "process.mainModule.require":
+		if file := args.at(0, "").text; strings.HasSuffix(file, ".json") {
+			return derived(r.read(file)), true
+		}
 		return r.module(args.at(0, "name").text), true
 	case "builtins.getattr":
 		return r.member(args.at(0, ""), args.at(1, "").text), true
@@ -72,11 +75,12 @@ func (r *reader) basic(name string, args value) (value, bool) {
 		}
 		return r.lookUp(r.known("ENV"), args.at(0, "key").text), true
 	case "dotenv.dotenv_values":
-		file := ".env"
-		if given, ok := args.arg(0, "dotenv_path"); ok {
-			file = given.text
+		return r.dotenv(args), true
+	case "dotenv.config", "dotenv.load_dotenv":
+		loaded := r.dotenv(args)
+		if r.loaded = loaded.text; name == "dotenv.config" {
+			return loaded, true
 		}
-		return value{name: dotenvType, text: gap.Derive("$(dotenv)", r.sys.Read(file))}, true
 	case "builtins.input", "gets", "getline", "fileinput.input":
 		return derived(str(r.Stdin)), true
 	case "shift":
@@ -148,96 +152,4 @@ func (r *reader) printf(args value) {
 	rest := args.items[min(1, len(args.items)):]
 	redirection := slices.DeleteFunc(slices.Clone(rest), func(v value) bool { return v.key == "" })
 	r.print(list(append(redirection, r.format(args.at(0, "").text, list(rest...)))...))
-}
-
-// method follows a call of one of v's methods.
-func (r *reader) method(v value, name string, args value) value {
-	if result, ok := r.typedMethod(v, name, args); ok {
-		return result
-	}
-	isModule := v.name != "" && v.name[0] != '<'
-	if isModule {
-		if result, ok := r.library(v.name+"."+name, args); ok {
-			return result
-		}
-	}
-	if r.storeMethod(v.name, name, args) {
-		return named(v.name + "." + name + "()")
-	}
-	if result, ok := r.listMethod(v, name, args); ok {
-		return result
-	}
-	if own := r.vars[name]; own.fn != nil && isModule { // of a class in the program
-		return r.invoke(own.fn, args)
-	}
-	if !isModule || gap.Tainted(v.text) {
-		return r.textMethod(v, name, args)
-	}
-	r.callBack(args)
-	if len(args.items) > 0 && args.items[0].fn == nil && (!args.items[0].whole || len(args.items[0].items) > 0) {
-		return named(v.name + "." + name + "(…)")
-	}
-	return named(v.name + "." + name + "()")
-}
-
-func (r *reader) typedMethod(v value, name string, args value) (value, bool) {
-	switch v.name {
-	case environType, dotenvType:
-		return r.environMethod(v, name, args), true
-	case pathType:
-		return r.pathMethod(v, name, args)
-	case fileType, printerType:
-		return r.fileMethod(v, name, args), true
-	case socketType, responseType:
-		return r.streamMethod(v, name, args), true
-	}
-	// The methods that only a path has say what an unknown value is.
-	if r.Language == Python && among(name, "unlink write_text write_bytes rglob iterdir") && v.name != "os" {
-		return r.pathMethod(v, name, args)
-	}
-	return value{}, false
-}
-
-func (r *reader) environMethod(env value, name string, args value) value {
-	switch name {
-	case "get", "fetch", "pop", "setdefault":
-		return r.lookUp(env, args.at(0, "").text)
-	case "items", "each", "each_pair", "map", "to_a":
-		pair := list(unknown("name"), derived(env)).sealed()
-		r.callBack(args, pair.items...)
-		return list(pair).sealed()
-	case "copy", "to_h", "to_hash", "toObject", "inspect", "values", "to_s", "sort":
-		return env
-	}
-	return unknown(name)
-}
-
-// listMethod follows the methods that call a function for each element, or once a value is ready.
-func (r *reader) listMethod(v value, name string, args value) (value, bool) {
-	switch name {
-	case "forEach", "each", "map", "flatMap", "each_line", "each_with_index", "filter", "select", "reject", "sort", "uniq":
-		results := list()
-		r.each(v.elements(), func(element value) {
-			result, called := r.callBack(args, element)
-			if f := args.at(0, ""); !called && len(args.items) > 0 {
-				result = r.call(f, list(element))
-			}
-			if !strings.HasSuffix(strings.ToLower(name), "map") {
-				result = kept(element, args, name == "filter" || name == "select")
-			}
-			results.items = append(results.items, result)
-		})
-		return results.sealed(), true
-	case "then":
-		return r.call(args.at(0, ""), list(v).sealed()), true
-	}
-	return value{}, false
-}
-
-// kept returns an element as a filter has narrowed it.
-func kept(element, args value, filtered bool) value {
-	if f := args.at(0, "").fn; filtered && f != nil && strings.Contains(f.first.text, "*") {
-		return f.first
-	}
-	return element
 }

@@ -28,7 +28,8 @@ func names(tokens []token) (params []token) {
 		tokens = tokens[0].kids
 	}
 	due := true
-	for _, t := range tokens {
+	for i, t := range tokens {
+		t.rest = i > 0 && tokens[i-1].is(symbol, "* ...")
 		if due && t.kind != symbol && !t.is(word, "self cls string int array") {
 			params, due = append(params, t), false
 		}
@@ -78,7 +79,11 @@ func (r *reader) invoke(f *function, args value) value {
 		if v, ok := r.vars[param.text]; ok {
 			shadowed[param.text] = v
 		}
-		r.bind([]token{param}, args.at(i, param.text))
+		if param.rest {
+			r.set(param.text, list(args.positional(i)...).sealed())
+		} else {
+			r.bind([]token{param}, args.at(i, param.text))
+		}
 	}
 	if r.Language == Perl {
 		r.vars["@_"] = args

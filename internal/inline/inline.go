@@ -62,6 +62,9 @@ type System interface {
 	// Visible reports whether text that is about to run as code can be read.
 	Visible(code string) bool
 	SocketShell()
+	// Lenient says that from here on only what is plain to see counts, as the
+	// functions that nothing is seen to call have no arguments to go by.
+	Lenient()
 
 	Print(text string)
 	// Request makes an HTTP request, and returns the response.
@@ -98,7 +101,8 @@ type reader struct {
 	vars      map[string]value
 	stars     []string // modules imported with *
 	functions []*function
-	result    value // of the function in hand
+	loaded    string // a file of variables that it has put in its environment
+	result    value  // of the function in hand
 
 	depth, steps, maxSteps int
 	err                    error
@@ -113,11 +117,13 @@ func Read(p Program, sys System) error {
 	for name, text := range p.Vars {
 		r.vars[name] = str(text)
 	}
+	r.memory = mentions(p.Code, `:memory: 'sqlite://' "sqlite://"`)
 	if p.Language == Awk {
 		r.awk(r.parse(p.Code))
 	} else {
 		r.run(r.parse(p.Code))
 	}
+	sys.Lenient()
 	for i := 0; i < len(r.functions) && !p.Plain; i++ {
 		if f := r.functions[i]; !f.called {
 			r.invoke(f, value{})

@@ -3,8 +3,6 @@ package inline
 import (
 	"path"
 	"strings"
-
-	"agentgate/internal/gap"
 )
 
 // variable returns what a bare name stands for.
@@ -48,7 +46,7 @@ func starred(module string) string {
 func (r *reader) known(name string) value {
 	switch name {
 	case "os.environ", "process.env", "Bun.env", "Deno.env", "ENV", "$ENV", "%ENV", "$_ENV", "$_SERVER", "ENVIRON":
-		return value{name: environType, text: gap.Derive("$(environment)", r.sys.Environ())}
+		return r.environment()
 	case "sys.stdin", "sys.stdin.buffer", "process.stdin", "Bun.stdin", "STDIN", "$stdin", "ARGF":
 		return value{name: fileType, text: "/dev/stdin", file: &handle{content: r.Stdin}}
 	case "sys.stdout", "sys.stderr", "process.stdout", "process.stderr", "STDOUT", "STDERR", "$stdout", "$stderr":
@@ -115,6 +113,8 @@ func (r *reader) module(name string) value {
 // member returns a field of v.
 func (r *reader) member(v value, name string) value {
 	switch {
+	case v.name == dotenvType && name == "parsed":
+		return v
 	case v.name == environType || v.name == dotenvType || v.whole && name != "length":
 		return r.lookUp(v, name)
 	case v.name == pathType:

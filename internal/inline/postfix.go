@@ -115,15 +115,25 @@ func (r *reader) dot(c *cursor, v value, spelled string) (value, string) {
 		if !negated {
 			r.narrow(owner, name, args)
 		}
-		if v.whole && among(name, "append push extend") && r.spend(len(v.items)) {
-			r.set(owner, list(slices.Concat(v.items, r.spread(args).items)...).sealed())
-		}
-		if name == "close" && owner == "" && v.file != nil && v.file.writes { // open(p, "w").close()
-			r.write(v.text, "")
-		}
+		r.mutate(v, owner, name, args)
 		return r.method(v, name, args), ""
 	}
 	return r.member(v, name), spelled
+}
+
+// mutate follows the methods that change their receiver, which the program calls variable.
+func (r *reader) mutate(v value, variable, method string, args value) {
+	switch {
+	case v.whole && among(method, "append push extend") && r.spend(len(v.items)):
+		if method == "extend" {
+			args = r.spread(args)
+		}
+		r.set(variable, list(slices.Concat(v.items, args.items)...).sealed())
+	case method == "read" && strings.HasPrefix(v.name, "configparser."):
+		r.set(variable, derived(r.read(args.at(0, "").text)))
+	case method == "close" && variable == "" && v.file != nil && v.file.writes: // open(p, "w").close()
+		r.write(v.text, "")
+	}
 }
 
 func (r *reader) index(v value, brackets token) value {

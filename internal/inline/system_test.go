@@ -37,7 +37,8 @@ func (r *recorder) Env(name string) string {
 	return gap.New(gap.Unknown, name)
 }
 
-func (r *recorder) Environ() string     { return r.Env("TOKEN") }
+func (r *recorder) Environ() string     { return "TOKEN=" + r.Env("TOKEN") }
+func (r *recorder) Lenient()            {}
 func (r *recorder) Dir() string         { return "/app" }
 func (r *recorder) Chdir(p string)      { r.note("cd", p) }
 func (r *recorder) Write(p, _ string)   { r.note("write", path.Clean(p)) }

@@ -33,7 +33,10 @@ func (r *reader) textFunction(name string, args value) (value, bool) {
 		r.each(first.elements(), func(v value) { pairs.items = append(pairs.items, list(unknown("index"), v).sealed()) })
 		return pairs.sealed(), true
 	case "Object.entries":
-		return list(list(unknown("name"), derived(first)).sealed()).sealed(), true
+		if first.whole {
+			return entries(first, true), true
+		}
+		return list(list(unknown("name"), r.searched(first)).sealed()).sealed(), true
 	case "sprintf":
 		return r.format(first.text, list(args.items[min(1, len(args.items)):]...)), true
 	case "join", "implode":

@@ -25,6 +25,7 @@ type token struct {
 	kids   []token
 	spaced bool // white space comes before it
 	block  bool // a group that is surely statements
+	rest   bool // a parameter that takes all the arguments left
 }
 
 func (t token) is(kind kind, texts string) bool { return t.kind == kind && among(t.text, texts) }

@@ -59,8 +59,8 @@ func derived(from ...value) value {
 // taints returns the texts that hold a secret, a download or the like.
 func taints(values []value) (texts []string) {
 	for _, v := range values {
-		if gap.Tainted(v.text) {
-			texts = append(texts, v.text)
+		if text := contentOf(v).text; gap.Tainted(text) {
+			texts = append(texts, text)
 		}
 	}
 	return texts
@@ -96,6 +96,12 @@ func (v value) arg(n int, keys string) (value, bool) {
 		}
 	}
 	return v.option(keys)
+}
+
+// positional returns the items that have no key, from the nth on.
+func (v value) positional(n int) []value {
+	items := slices.DeleteFunc(slices.Clone(v.items), func(item value) bool { return item.key != "" })
+	return items[min(n, len(items)):]
 }
 
 // at is like arg, with a gap for an item that is missing.
@@ -152,6 +158,12 @@ func (v value) elements() []value {
 	switch {
 	case v.name == environType:
 		return []value{unknown("name")}
+	case v.text == "/dev/stdin" && v.file != nil && v.file.content != "" && len(v.file.content) < 4096:
+		var lines []value
+		for line := range strings.Lines(v.file.content) {
+			lines = append(lines, str(line))
+		}
+		return lines
 	case v.file != nil:
 		return []value{derived(str(v.file.content))}
 	case v.whole && len(v.items) > 0 && !slices.ContainsFunc(v.items, func(item value) bool { return item.key != "" }):

@@ -57,7 +57,7 @@ func Describe(server, name, input string) Use {
 	c.all = slices.Concat(split(server), c.name)
 	c.verb, c.word = c.name.verb()
 	// A tool that does many things is told which: manage_bucket {"action": "delete"}.
-	if action := split(c.args.text("action operation op method verb")); len(action) <= 4 && c.verb != looks && c.verb < removes && c.args.text(urlKeys) == "" {
+	if action := split(c.args.text("action action_name operation operation_name op method verb")); len(action) <= 4 && c.verb != looks && c.verb < removes && c.args.text(urlKeys) == "" {
 		if verb, word := action.verb(); verb >= removes || verb == looks && c.verb == unknownVerb {
 			c.verb, c.word, c.name = verb, word, slices.Concat(c.name, action)
 		}

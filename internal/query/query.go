@@ -23,6 +23,7 @@ type Report struct {
 	Includes []string // files of more statements
 	Reads    []string // files that are loaded or shown
 	Writes   []string // files that the client replaces
+	Prints   []string // statements that it builds as its results, which may be piped to a client
 	Hidden   string   // a gap that stands where a statement would
 	Unsure   bool     // something in it is not known to only read
 }

@@ -136,6 +136,9 @@ func (r *reader) statement(s statement) {
 		r.privileges(s)
 	default:
 		r.Unsure = r.Unsure || !among(head, "select with values table explain set use pragma from summarize (") || s.has("into") || head == "pragma" && s.has("=")
+		if head == "select" {
+			r.results(s)
+		}
 		r.verbs(s)
 	}
 }
@@ -177,13 +180,24 @@ func (r *reader) rollBack() {
 
 // strings reads the strings in s as one statement, as EXECUTE 'a' || b does.
 func (r *reader) strings(s statement) {
+	r.script(s.joined())
+}
+
+// joined returns the strings in s, with a name in each place between them.
+func (s statement) joined() string {
 	var script strings.Builder
 	for _, t := range s {
 		if t.kind == text {
 			script.WriteString(strings.NewReplacer("%I", "x", "%s", "x", "%L", "x").Replace(t.text) + " x ")
 		}
 	}
-	r.script(strings.TrimSuffix(script.String(), " x "))
+	return strings.TrimSuffix(script.String(), " x ")
+}
+
+func (r *reader) results(s statement) {
+	if from := s.index("from"); from > 0 && LooksLikeSQL(s[:from].joined()) {
+		r.Prints = append(r.Prints, s[:from].joined())
+	}
 }
 
 func (r *reader) privileges(s statement) {
