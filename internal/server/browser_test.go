@@ -67,6 +67,7 @@ func TestFromHookToPhoneAndBack(t *testing.T) {
 	b.sees("All agents are stopped")
 	eventually(t, "ls to be denied", denied)
 	b.press("Resume all")
+	b.press("Resume")
 	eventually(t, "ls to pass again", func() bool { return !denied() })
 }
 

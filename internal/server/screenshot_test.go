@@ -29,9 +29,12 @@ func (b *tab) look(phone bool, theme string) {
 	if phone {
 		b.do(chromedp.EmulateViewport(390, 780, chromedp.EmulateScale(2), chromedp.EmulateMobile, chromedp.EmulateTouch))
 	} else {
-		b.do(chromedp.EmulateViewport(1240, 830, chromedp.EmulateScale(1.5)))
+		b.do(chromedp.EmulateViewport(1240, 860, chromedp.EmulateScale(1.5)))
 	}
-	time.Sleep(900 * time.Millisecond) // cards that have moved take a moment to steady
+	// Cards that have moved take a moment to steady, and then to fade in.
+	time.Sleep(400 * time.Millisecond)
+	b.until(`!document.querySelector("[aria-disabled=true]")`)
+	time.Sleep(300 * time.Millisecond)
 }
 
 func (b *tab) save(path string) {
@@ -126,6 +129,7 @@ func TestScreenshots(t *testing.T) {
 	<-verdict
 	b.gallery("stopped")
 	b.press("Resume all")
+	b.press("Resume")
 	for _, view := range [][2]string{
 		{"History", "history"}, {"git fetch", "details"}, {"Close"}, {"Policy", "policy"}, {"Devices", "devices"}, {"Pair a device", "pair"}, {"Close"},
 	} {

@@ -4,7 +4,7 @@ import { api } from "./api.js";
 import { fill, h, icon } from "./dom.js";
 import { ago } from "./format.js";
 import { watch } from "./live.js";
-import { button, panel, row, toast } from "./ui.js";
+import { button, confirmThen, panel, row, toast } from "./ui.js";
 
 /** @import { Agents, Kill, Machine, Run, Scope } from "./types.js" */
 
@@ -32,10 +32,11 @@ async function setKill({ machineId, session }, on) {
 export function masterSwitch(signal) {
   const control = h("div", "master");
   const banner = h("div", { class: "banner", role: "alert" });
+  const resume = () => confirmThen("Resume all agents?", "Machines and runs that were stopped one by one stay stopped.", "Resume", () => setKill(everything, false));
   const show = (/** @type {Kill | undefined} */ kill) => {
     fill(control, kill
-      ? button("Resume all", () => setKill(everything, false), { kind: "resume", icon: "play", about: "agents", key: "all" })
-      : button("Stop all", () => setKill(everything, true), { kind: "danger kill", icon: "stop", about: "agents", key: "all" }));
+      ? button("Resume all", resume, { icon: "play", about: "agents", key: "all" })
+      : button("Stop all", () => setKill(everything, true), { kind: "danger", icon: "stop", about: "agents", key: "all" }));
     fill(banner, kill && h("p", "note", icon("stop"),
       h("span", {}, h("strong", {}, "All agents are stopped. "), `${kill.by} did this ${ago(kill.createdAt)}. Their calls are refused until you resume.`)));
   };

@@ -8,8 +8,14 @@ import { button, form, toast } from "./ui.js";
 // A tap this soon after a card appears or moves was meant for whatever was there before.
 const STEADY_AFTER = 600;
 
+/**
+ * Keeps lines from breaking after a hyphen, where --hard would read as two words.
+ * @param {string} text
+ */
+const words = (text) => text.split(/(\s+)/).map((word) => (word.includes("-") && word.length < 25 ? h("span", "word", word) : word));
+
 /** @param {Question} q */
-export const commandParts = (q) => q.parts.map((part) => (part.risky ? h("mark", {}, part.text) : part.text));
+const commandParts = (q) => q.parts.map((part) => h(part.risky ? "mark" : "span", {}, ...words(part.text)));
 
 /**
  * What was asked, for a card or for the history.
@@ -19,7 +25,7 @@ export const particulars = (q) => [
   h("p", "question", q.question),
   q.parts.length > 0 && h("pre", "command", h("code", {}, ...commandParts(q))),
   q.cut && h("p", "note caution", icon("alert"), "This is only part of it. The rest was too long to send."),
-  q.stakes && h("ul", "stakes", ...q.stakes.map((stake) => h("li", "note", icon("alert"), stake))),
+  q.stakes && h("ul", "stakes", ...q.stakes.map((stake) => h("li", "note", icon("alert"), h("span", {}, stake)))),
   q.undo && h("p", "note muted", icon("undo"), q.undo),
   q.context && h("p", "context muted", q.context),
 ];
@@ -84,8 +90,8 @@ export class Card {
     if (type === "select") return options.map((option, i) => button(labels[i], consent(option), { kind: "consent wide" }));
     if (type === "input") return [this.textForm("Your answer", placeholder, h("button", "button primary", "Send"), (text) => this.answer(text))];
     return [
-      button("Deny", () => this.answer("no"), { kind: "deny danger", icon: "cross" }),
-      button("Approve", consent("yes"), { kind: "approve consent solid", icon: "check" }),
+      button("Deny", () => this.answer("no"), { kind: "danger", icon: "cross" }),
+      button("Approve", consent("yes"), { kind: "consent solid", icon: "check" }),
     ];
   }
 
@@ -96,9 +102,9 @@ export class Card {
       toast("Stopped. It can do nothing until you resume it.");
     };
     return h("footer", {},
-      type === "confirm" && button("Deny with message", () => this.askWhy(), { kind: "quiet explain", icon: "message" }),
-      button("Leave to desk", () => this.answer("defer"), { kind: "quiet defer", icon: "machine" }),
-      machineId && button(session ? "Stop agent" : "Stop machine", stop, { kind: "quiet stop", icon: "stop" }));
+      type === "confirm" && button("Deny with message", () => this.askWhy(), { kind: "quiet", icon: "message" }),
+      button("Leave to desk", () => this.answer("defer"), { kind: "quiet", icon: "machine" }),
+      machineId && button(session ? "Stop agent" : "Stop machine", stop, { kind: "quiet", icon: "stop" }));
   }
 
   askWhy() {

@@ -15,8 +15,8 @@ import { button, confirmThen, panel, row } from "./ui.js";
 export function notificationRow(device, session) {
   const obstacle = push.obstacle();
   if (device.push) {
-    return row("bell", "Notifications are on", "This device rings when an agent asks.",
-      button("Send a test", sendTest, { kind: "slim", key: "test" }), button("Turn off", push.disable, { kind: "slim", about: "notifications", key: "push" }));
+    return row("bell", "Notifications are on", "It rings when an agent asks.",
+      button("Test", sendTest, { kind: "slim quiet", about: "notifications", key: "test" }), button("Turn off", push.disable, { kind: "slim", about: "notifications", key: "push" }));
   }
   return row("bell", "Notifications are off", obstacle || "Without them, you see questions only while Gate is open.",
     !obstacle && button("Turn on", () => push.enable(session), { kind: "slim primary", about: "notifications", key: "push" }));
@@ -59,7 +59,7 @@ export function devicesPage(signal, session) {
   });
   return [
     panel("This device", null, here),
-    panel("Devices that answer", button("Pair a device", () => pairDevice(session), { kind: "slim pair", icon: "plus" }), deviceList),
-    panel("Machines that ask", button("Connect", () => addMachine(session), { kind: "slim connect", icon: "plus", about: "a machine" }), machineList),
+    panel("Devices that answer", button("Pair a device", () => pairDevice(session), { kind: "slim", icon: "plus" }), deviceList),
+    panel("Machines that ask", button("Connect", () => addMachine(session), { kind: "slim", icon: "plus", about: "a machine" }), machineList),
   ];
 }

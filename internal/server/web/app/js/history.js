@@ -1,5 +1,5 @@
 import { api } from "./api.js";
-import { commandParts, origin, particulars } from "./card.js";
+import { origin, particulars } from "./card.js";
 import { chart } from "./chart.js";
 import { fill, h } from "./dom.js";
 import { agentName, ago, duration, statusNames } from "./format.js";
@@ -28,10 +28,8 @@ function showDetails(q) {
 function entry(q) {
   const who = [agentName(q), q.project, q.machine].filter(Boolean).join(" · ");
   return h("li", {}, h("button", { class: "entry", "data-key": q.id, click: () => showDetails(q) },
-    q.parts.length > 0 ? h("code", "what", ...commandParts(q)) : h("span", "what", q.question),
-    pill(q),
-    h("span", "who muted small", who),
-    h("span", "when muted small", q.answer && `${q.answer.by} · `, ago(q.createdAt))));
+    h("span", {}, q.command ? h("code", "what", q.command) : h("span", "what", q.question), pill(q)),
+    h("span", "muted small", h("span", "who", who), h("span", "when", q.answer && h("span", "by", `${q.answer.by} · `), ago(q.createdAt)))));
 }
 
 /** @param {AbortSignal} signal */

@@ -21,7 +21,7 @@ import { waiting } from "./waiting.js";
  * @param {() => unknown} work
  */
 function step(done, picture, title, detail, verb, work) {
-  const line = row(done ? "check" : picture, title, done ? "Done" : detail, !done && button(verb, work, { kind: `slim primary step-${picture}`, key: picture }));
+  const line = row(done ? "check" : picture, title, done ? "Done" : detail, !done && button(verb, work, { kind: "slim primary", key: picture }));
   line.classList.toggle("calm", done);
   return line;
 }
@@ -42,7 +42,7 @@ function setup(signal, session) {
     if (connected && tried) return fill(holder, reminder && h("ul", "panel rows", reminder));
     fill(holder, panel("Get started", null, h("ol", "rows",
       step(connected, "machine", "Connect a machine", "Give the computer where your agents run a key.", "Connect", () => addMachine(session)),
-      step(devices.length > 1 || rings, "phone", "Pair your phone", "Scan a code. There is no account to make.", "Pair", () => pairDevice(session)),
+      step(devices.length > 1 || matchMedia("(pointer: coarse)").matches, "phone", "Pair your phone", "Scan a code. There is no account to make.", "Pair", () => pairDevice(session)),
       reminder,
       step(tried, "message", "Try it", "Send yourself a harmless question.", "Send a test", sendTest))));
   });

@@ -73,7 +73,7 @@ function ruleList(initial, template, touch) {
   const adder = button("Add rule", () => {
     add(template).focus();
     touch();
-  }, { kind: "slim add-rule", icon: "plus" });
+  }, { kind: "slim", icon: "plus" });
   initial.forEach(add);
   const code = (/** @type {string} */ text) => h("code", {}, text);
   const help = h("p", "muted small help", "The closest pattern wins: ", code("Bash(git push)"), " is that command alone, ",
@@ -107,8 +107,8 @@ function editor(policy, touch, reload) {
   return form("stack", save,
     panel("Risky calls", null, h("div", "fields", ...defaults.fields), help("Machines pick up a change within five minutes. No wait outlasts the hook's own deadline.")),
     rules.element,
-    panel("Override", null, h("div", "fields", field("For every question, until you change it back", override)), help("Applies at once. Use it to keep the phone quiet while you are at the desk.")),
-    h("div", "buttons", button("Discard changes", reload), h("button", "button primary", "Save policy")));
+    panel("Override", null, h("div", "fields", field("How to ask about everything", override)), help("Applies at once, until you change it back. Use it to keep the phone quiet while you are at the desk.")),
+    h("div", "buttons saving", button("Discard changes", reload), h("button", "button primary", "Save policy")));
 }
 
 /** @param {AbortSignal} signal */

@@ -12,6 +12,7 @@
  * @property {string} session
  * @property {string} question
  * @property {{text: string, risky?: boolean}[]} parts
+ * @property {string} [command]
  * @property {string} [context]
  * @property {string[]} [options]
  * @property {string[]} [labels]

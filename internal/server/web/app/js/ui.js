@@ -32,7 +32,8 @@ function once(work, report) {
   let busy = false;
   return async (/** @type {Event} */ event) => {
     event.preventDefault();
-    if (busy) return;
+    // The second half of a double click may land on the opposite button: Resume, where Stop was.
+    if (busy || (event instanceof MouseEvent && event.detail > 1)) return;
     busy = true;
     try {
       await work();
@@ -65,7 +66,11 @@ export function form(className, submit, ...children) {
     problem.textContent = "";
     return submit();
   };
-  return h("form", { class: className, submit: once(work, (text) => problem.append(text)) }, ...children.slice(0, -1), problem, children.at(-1));
+  const report = (/** @type {string} */ text) => {
+    problem.append(text);
+    problem.scrollIntoView({ block: "nearest" });
+  };
+  return h("form", { class: className, submit: once(work, report) }, ...children.slice(0, -1), problem, children.at(-1));
 }
 
 /**
