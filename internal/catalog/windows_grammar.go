@@ -30,8 +30,8 @@ const (
 )
 
 // cmdletRules is searched from the top, and the first that matches counts.
-func cmdletRules() [22]cmdletRule {
-	return [...]cmdletRule{
+func cmdletRules() []cmdletRule {
+	return []cmdletRule{
 		{"format|clear|remove", "volume|disk|partition|physicaldisk", effect.Catastrophic, "disk.wipe", "wipes a disk or a partition"},
 		{"initialize|resize|set|new", "disk|partition|volume", effect.Risky, "disk.change", "changes disks or partitions"},
 		{"stop|restart|rename|add", "computer", effect.Risky, "windows.power", "shuts this machine down, restarts it or changes its name or domain"},

@@ -23,14 +23,24 @@ func (r *reader) call(callee, args value) value {
 }
 
 // library follows a call of one of the functions that are known by name.
-func (r *reader) library(name string, args value) (value, bool) {
+func (r *reader) library(name string, args value) (result value, known bool) {
+	if len(args.items) > 0 && len(args.items[0].choices) > 0 && r.spend(len(args.items)) {
+		result = acrossChoices(args.items[0], func(first value) (v value) {
+			first.key = args.items[0].key
+			v, known = r.library(name, list(append([]value{first}, args.items[1:]...)...).sealed())
+			return v
+		})
+		return result, known
+	}
 	switch {
 	case r.Language == JavaScript:
 		name = strings.TrimSuffix(strings.TrimSuffix(name, "Sync"), ".sync")
 	case r.Language == Perl && among(name[:max(0, strings.LastIndexByte(name, '.'))], "File.Path File.Copy File.Slurp MIME.Base64 CORE LWP.Simple"):
 		name = name[strings.LastIndexByte(name, '.')+1:]
 	case r.Language == Ruby:
-		name = strings.TrimPrefix(name, "Kernel.")
+		if name = strings.TrimPrefix(name, "Kernel."); among(name, "rm rm_f rm_r rm_rf mv cp cp_r") { // after include FileUtils
+			name = "FileUtils." + name
+		}
 	}
 	// A bare name such as unlink or exec is built in only to some of the languages.
 	if r.Language.is(Python, JavaScript) && !strings.Contains(name, ".") {

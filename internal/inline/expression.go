@@ -80,6 +80,8 @@ func (r *reader) choice(c *cursor, left value) value {
 
 func (r *reader) binary(op string, left, right value) value {
 	switch {
+	case len(left.choices) > 0:
+		return acrossChoices(left, func(v value) value { return r.binary(op, v, right) })
 	case among(op, "+ <<") && left.whole && r.spend(len(left.items)+len(right.items)):
 		if !right.whole {
 			right = list(right)

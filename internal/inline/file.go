@@ -111,6 +111,8 @@ func (r *reader) contentFunction(name string, args value) (value, bool) {
 			r.put(to, derived(first).text)
 		}
 		return derived(first), true
+	case "shutil.copyfileobj":
+		r.put(args.at(1, ""), contentOf(first).text)
 	case "fwrite", "fputs":
 		r.put(first, args.at(1, "").String())
 	default:

@@ -30,6 +30,8 @@ func (r *reader) pathFunction(name string, args value) (value, bool) {
 		return value{name: fileType, text: r.temporary(), file: &handle{writes: true}}, true
 	case "tempfile.mkstemp":
 		return list(unknown("descriptor"), str(r.temporary())), true
+	case "shutil.which":
+		return str(unknown("which").text + "/" + first.text), true
 	case "fs.mkdtemp":
 		return str(first.text + "XXXXXX"), true
 	case "os.path.join", "path.resolve":

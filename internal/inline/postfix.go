@@ -22,7 +22,10 @@ func (r *reader) postfix(c *cursor, v value, spelled string) value {
 		case t.is(symbol, ":") && r.isAnnotated(c) && spelled != "":
 			c.upTo(func(t token) bool { return t.is(symbol, "=") })
 		case t.is(group, "[") && (!t.spaced || r.Language != Ruby), t.is(group, "{") && r.Language == Perl && strings.HasPrefix(spelled, "$") && !t.spaced:
-			v, spelled = r.index(v, c.next()), ""
+			if key := spell(c.next().kids); v.name == environType && c.accept(symbol, "=") {
+				r.set(environType+key, r.expression(c, choosing))
+			}
+			v, spelled = r.index(v, t), ""
 		case r.callFollows(c, v, spelled):
 			v, spelled = r.call(v, r.arguments(c, v.name)), ""
 		case t.kind == text && r.Language == JavaScript && !t.spaced:
@@ -169,6 +172,9 @@ func (r *reader) lookUp(v value, key string) value {
 	n, err := strconv.Atoi(key)
 	switch {
 	case v.name == environType && isPlain(key):
+		if set, ok := r.vars[environType+key]; ok {
+			return set
+		}
 		return str(r.sys.Env(key))
 	case v.name == environType:
 		return derived(v)

@@ -9,13 +9,14 @@ import (
 
 // A value is what is known of an expression.
 type value struct {
-	text  string // as a string, with gaps; for a path or an open file, the path
-	name  string // how it was reached, such as "os.path" or "sqlite3.connect()"; or one of the types below
-	key   string // as an item: its key, or its keyword as an argument
-	items []value
-	fn    *function
-	file  *handle
-	whole bool // a list or a table, of which items is all that is known
+	text    string // as a string, with gaps; for a path or an open file, the path
+	name    string // how it was reached, such as "os.path" or "sqlite3.connect()"; or one of the types below
+	key     string // as an item: its key, or its keyword as an argument
+	items   []value
+	choices []value // the values that it is one of, if those are known
+	fn      *function
+	file    *handle
+	whole   bool // a list or a table, of which items is all that is known
 }
 
 // The types of value that have methods of their own.
@@ -179,7 +180,29 @@ func either(a, b value) value {
 	if a.text == b.text && !a.whole {
 		return a
 	}
-	return derived(a, b)
+	v := derived(a, b)
+	if all := slices.Concat(a.possible(), b.possible()); len(all) <= maxChoices {
+		v.choices = all
+	}
+	return v
+}
+
+const maxChoices = 4
+
+func (v value) possible() []value {
+	if len(v.choices) > 0 {
+		return v.choices
+	}
+	return []value{v}
+}
+
+// acrossChoices applies f to each value that v may be.
+func acrossChoices(v value, f func(value) value) value {
+	result := f(v.choices[0])
+	for _, choice := range v.choices[1:] {
+		result = either(result, f(choice))
+	}
+	return result
 }
 
 // join makes a string of parts.

@@ -59,7 +59,7 @@ func (c *call) removesLittle() bool {
 		_, filtered := c.args.find(filterKeys + " id")
 		return filtered && !c.hasEmptyFilter()
 	case among(c.word, "reset clear empty flush"):
-		return !c.all.has(databases + " redis mongo mongodb table collection branch bucket queue index data all trash password project cluster volume storage")
+		return !c.all.has(databases + " redis mongo mongodb migrate schema table collection branch bucket queue index data all trash password project cluster volume storage")
 	}
 	isInfrastructure := c.all.has(databases + " kubernetes k8s kubectl aws gcp azure cloudflare cluster neo4j registry github gitlab npm")
 	return c.name.last().has(slight) && (!isInfrastructure || c.name.has("label reaction assignee reviewer pending star")) && !c.name.has("all") ||

@@ -161,7 +161,11 @@ func (r *reader) words(s signature, b binding) []string {
 			if listed(pathParameters, name) {
 				word = r.path(item)
 			}
-			words = append(words, "-"+name, word)
+			if strings.HasPrefix(word, "-") { // so that it cannot pass for a switch
+				words = append(words, "-"+name+":"+word)
+			} else {
+				words = append(words, "-"+name, word)
+			}
 		}
 	}
 	return append(words, texts(b.surplus)...)

@@ -67,8 +67,10 @@ func (r *reader) scoped(body func()) {
 // bindParameters sets a block's parameters and $args. It returns the one that the pipeline feeds.
 func (r *reader) bindParameters(block *node, args []argument, recursive bool) (fed string) {
 	var declared []*node
+	previews := false
 	if len(block.kids) > 0 && block.kids[0].form == paramsForm {
 		declared = block.kids[0].kids
+		previews = strings.Contains(strings.ToLower(block.kids[0].text), "supportsshouldprocess")
 	}
 	var s signature
 	fed = "null"
@@ -86,7 +88,7 @@ func (r *reader) bindParameters(block *node, args []argument, recursive bool) (f
 	b := s.bind(args)
 	r.set("args", list(b.surplus))
 	r.set("psboundparameters", table(b.pairs...))
-	if b.on("WhatIf") {
+	if previews && b.on("WhatIf") {
 		r.set("whatifpreference", boolean(true))
 	}
 	for _, p := range declared {
@@ -97,7 +99,9 @@ func (r *reader) bindParameters(block *node, args []argument, recursive bool) (f
 			v = text(v.String() + gap.New(gap.Unknown, "…"))
 		case !given && len(variable.kids) > 0:
 			v = r.eval(variable.kids[0])
-		case !given && (b.unsure || len(r.calls) == 1 && !listed(s.switches, variable.text)):
+		case !given && !b.unsure && listed(s.switches, variable.text):
+			v = boolean(false)
+		case !given && (b.unsure || len(r.calls) == 1):
 			v = unknown("$" + variable.text)
 		}
 		r.set(variable.text, v)
@@ -156,6 +160,11 @@ func (r *reader) compile(code string) *value {
 	return block
 }
 
+// load stands for compiling or loading .NET code, which is not read. The System still learns where it comes from.
+func (r *reader) load(sources []*value) {
+	r.sys.Eval(r.command(nil, "Add-Type"), gap.Derive("code", texts(sources)...), func(string) {})
+}
+
 // script follows a script file, in the caller's scope if it is dotted.
 func (r *reader) script(p string, dotted bool, args []argument, input []*value) []*value {
 	output := []*value{unknown("$(" + p + ")")}
@@ -167,7 +176,7 @@ func (r *reader) script(p string, dotted bool, args []argument, input []*value) 
 		follow := func() {
 			r.locateScript(p)
 			output = r.invoke(block, args, input)
-			r.land("exit throw")
+			r.land("exit")
 		}
 		if dotted {
 			follow()

@@ -99,6 +99,8 @@ func (r *reader) dispatch(target *value, dotted bool, c call) (output []*value) 
 		block = target.code
 	}
 	switch {
+	case block != nil && !target.is(blockKind) && unalias(given) != given: // the alias comes first, where it exists
+		r.scoped(func() { r.invoke(block, c.args, c.input) })
 	case block != nil && dotted:
 		return r.invoke(block, c.args, c.input)
 	case block != nil:
@@ -129,7 +131,13 @@ func (r *reader) dispatch(target *value, dotted bool, c call) (output []*value) 
 		c.binding = c.with("ItemType", text("Directory"))
 	}
 	c.name = cmp.Or(c.name, name)
-	return r.cmdlet(c)
+	output = r.cmdlet(c)
+	for _, parameter := range []string{"OutVariable", "ErrorVariable", "PipelineVariable"} {
+		if c.has(parameter) {
+			r.set(strings.TrimPrefix(c.get(parameter).String(), "+"), derived("-"+parameter, output...))
+		}
+	}
+	return output
 }
 
 // meansProgram reports whether an alias is given the arguments of the program of

@@ -1,11 +1,9 @@
 package powershell
 
 import (
-	"path"
 	"slices"
 	"strings"
 
-	"agentgate/internal/gap"
 	"agentgate/internal/pathname"
 )
 
@@ -14,7 +12,8 @@ func (r *reader) cmdlet(c call) []*value {
 	if c.has("InputObject") && !c.piped {
 		c.input = c.get("InputObject").each()
 	}
-	if yes, sure := r.vars["whatifpreference"].truth(); yes && sure && !c.has("WhatIf") {
+	verb, _, _ := strings.Cut(c.name, "-")
+	if yes, sure := r.vars["whatifpreference"].truth(); yes && sure && !c.has("WhatIf") && listed("Remove Clear Set Add Copy Move Rename Stop", verb) {
 		c.binding = c.with("WhatIf", boolean(true))
 	}
 	name := strings.ToLower(c.name)
@@ -139,6 +138,11 @@ func (r *reader) sessionCmdlet(name string, c call) (output []*value, ok bool) {
 		if module := c.get("Name"); isScript(module.String()) {
 			r.script(r.path(module), true, nil, nil)
 		}
+	case "add-type":
+		for _, arg := range c.args {
+			r.load([]*value{arg.value})
+		}
+		return nil, false
 	case "set-alias", "new-alias":
 		r.aliases[strings.ToLower(c.get("Name").String())] = c.get("Value").String()
 	case "set-variable", "new-variable":
@@ -191,87 +195,8 @@ func (r *reader) invokeCommand(c call) (output []*value) {
 	}
 	dir := r.dir
 	if r.scoped(func() { output = r.invoke(block.code, args, c.input) }); c.name == "Start-Job" {
-		r.land("exit throw")
+		r.land("exit")
 		r.inEvery(func(s *state) { s.dir = dir })
 	}
 	return output
-}
-
-// pathCmdlet follows the cmdlets that work out paths or change folder.
-func (r *reader) pathCmdlet(name string, c call) (output []*value, ok bool) {
-	paths := c.get("Path").each()
-	if len(paths) == 0 {
-		paths = c.input
-	}
-	switch name {
-	case "get-location":
-		return []*value{file(r.dir)}, true
-	case "push-location", "set-location":
-		if name == "push-location" {
-			r.pushed = append(slices.Clip(r.pushed), r.dir)
-		} else if len(paths) == 0 {
-			paths = []*value{text("~")}
-		}
-		if p := r.path(nth(paths, 0)); p == "-" || p == "+" {
-			r.dir = gap.New(gap.Unknown, "the previous folder")
-		} else if p != "" {
-			r.changeDir(p, strings.EqualFold(c.get("ErrorAction").String(), "stop"))
-		}
-	case "pop-location":
-		if n := len(r.pushed); n > 0 {
-			r.dir, r.pushed = r.pushed[n-1], r.pushed[:n-1]
-		}
-	case "join-path":
-		rest := slices.Concat(c.get("ChildPath").each(), c.get("AdditionalChildPath").each(), c.surplus)
-		return mapped(paths, func(p *value) *value { return joinPath(append([]*value{p}, rest...)) }), true
-	case "split-path":
-		return mapped(paths, func(p *value) *value { return r.splitPath(c, p) }), true
-	case "resolve-path":
-		return mapped(paths, func(p *value) *value { return file(r.abs(r.path(p))) }), true
-	case "new-temporaryfile":
-		return []*value{file(r.outer("TEMP") + "/tmpXXXX.tmp")}, true
-	case "new-guid":
-		return []*value{rough(someGUID)}, true
-	case "get-random":
-		if len(c.input) > 0 {
-			return mapped(c.input, someOf), true
-		}
-		return []*value{rough("0000")}, true
-	case "get-date":
-		return []*value{rough("0000-00-00")}, true
-	default:
-		return nil, false
-	}
-	return nil, true
-}
-
-// someGUID stands for a fresh one, which can only ever name something new.
-const someGUID = "00000000-0000-0000-0000-000000000000"
-
-func joinPath(parts []*value) *value {
-	joined := nth(parts, 0).String()
-	for _, part := range parts[min(1, len(parts)):] {
-		joined = strings.TrimRight(joined, `/\`) + "/" + strings.TrimLeft(part.String(), `/\`)
-	}
-	return rough(joined)
-}
-
-func (r *reader) splitPath(c call, v *value) *value {
-	p := r.path(v)
-	switch {
-	case c.on("Leaf"):
-		return rough(path.Base(p))
-	case c.on("Qualifier"):
-		return rough(pathname.Volume(p))
-	case c.on("LeafBase") || c.on("Extension") || c.on("NoQualifier") || c.on("IsAbsolute"):
-		return derived("$(Split-Path)", v)
-	}
-	return rough(parentOf(p))
-}
-
-func parentOf(p string) string {
-	if gap.In(path.Base(p)) {
-		return gap.Derive("$(Split-Path "+p+")", p)
-	}
-	return pathname.Dir(p)
 }

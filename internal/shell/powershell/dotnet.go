@@ -53,6 +53,8 @@ func (r *reader) staticProperty(class, name string) *value {
 		return text("\n")
 	case class == "environment" && name == "systemdirectory":
 		return rough(r.outer("WINDIR") + "/System32")
+	case class == "microsoft.win32.registry":
+		return &value{kind: objectKind, text: class}
 	case class == "string" && name == "empty":
 		return text("")
 	case class == "io.path" && name == "directoryseparatorchar":
@@ -98,14 +100,16 @@ func (r *reader) static(class, name string, args []*value) *value {
 	case "diagnostics.process.start":
 		return r.as("Start-Process", "-FilePath", r.path(first), "-ArgumentList", second.String())
 	case "reflection.assembly.load":
-		if gap.Tainted(first.String()) {
-			r.compile(first.String())
-		}
+		r.load(args)
 	}
 	var v *value
 	switch class {
 	case "io.file", "io.directory", "microsoft.visualbasic.fileio.filesystem":
 		v = r.fileCall(name, r.path(first), args)
+	case "microsoft.win32.registry":
+		if v = r.staticProperty(class, name); strings.HasPrefix(name, "set") || strings.HasPrefix(name, "delete") {
+			r.as("Set-ItemProperty", "-Path", "Registry::"+first.String())
+		}
 	case "io.path":
 		v = r.pathCall(name, args)
 	case "environment":

@@ -34,6 +34,9 @@ func (r *reader) compute(n *node) *value {
 	case typeForm:
 		return &value{kind: typeKind, text: typeName(n.text)}
 	case castForm:
+		if typeName(n.text) == "ref" { // whatever it is handed to may change it
+			r.assign(n.kids[0], derived("$([ref])", r.eval(n.kids[0])))
+		}
 		return r.cast(n.text, r.eval(n.kids[0]))
 	case unaryForm:
 		return r.unary(n)
@@ -130,8 +133,8 @@ func (r *reader) methodCall(n *node) *value {
 	switch {
 	case gap.In(name):
 		return collect(r.run(nil, name))
-	case object.is(listKind) && listed("Add AddRange Append AppendLine Push Enqueue", name):
-		r.assign(n.kids[0], list(slices.Concat(object.items, nth(args, 0).each())))
+	case object.is(listKind) && listed("Add AddRange Insert InsertRange Push Enqueue", name):
+		r.assign(n.kids[0], list(slices.Concat(object.items, nth(args, len(args)-1).each())))
 		return nil
 	case object.is(tableKind) && strings.EqualFold(name, "Add"):
 		r.assign(n.kids[0], table(append(slices.Clip(object.items), nth(args, 0), nth(args, 1))...))

@@ -38,6 +38,10 @@ func (r *reader) method(object *value, name string, args []*value) *value {
 		return collect(r.actOn(object, "Stop-Process"))
 	case object.kind == foundKind && listed("delete uninstall", key):
 		return collect(r.actOn(object, "Remove-CimInstance"))
+	case object.kind == foundKind && listed("win32shutdown shutdown reboot format stopservice", key):
+		return r.as("Invoke-CimMethod", "-MethodName", key)
+	case object.kind == objectKind && object.text == "microsoft.win32.registry":
+		return r.static(object.text, key, args)
 	case object.kind == objectKind:
 		return r.objectMethod(object, key, args)
 	case listed("delete moveto copyto", key) && (object.kind == fileKind || !object.exact()):

@@ -32,8 +32,11 @@ func (p *parser) statement() *node {
 		p.takeWhile(isName)
 		p.skipLines()
 	}
-	if p.attributesThenParam() {
-		return p.parameters()
+	if start := p.pos; p.attributesThenParam() {
+		attributes := p.src[start:p.pos]
+		n := p.parameters()
+		n.text = attributes
+		return n
 	}
 	start, word := p.pos, p.keyword()
 	p.pos += len(word)

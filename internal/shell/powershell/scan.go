@@ -35,7 +35,7 @@ const (
 	indexForm                  // object, index
 	groupForm                  // statements, whose output is the value; text is "@" for an array
 	blockForm                  // statements; text is their source
-	paramsForm                 // variables, each with its default as a kid
+	paramsForm                 // text is the attributes; casts of variables, each with its default as a kid
 	sectionForm                // text is begin, process or end; a block
 	parameterForm              // text, with a kid if written -name:value
 	redirectForm               // text is the operator; the target, unless streams are merged

@@ -15,7 +15,7 @@ type state struct {
 	dir    string
 	pushed []string
 	vars   map[string]*value // by lower-case name
-	jump   string            // break, continue, return, throw or exit, while one is under way
+	jump   string            // break, continue, return or exit, while one is under way
 	failed bool              // the latest Set-Location found no such folder
 }
 

@@ -1,6 +1,7 @@
 package powershell
 
 import (
+	"slices"
 	"strings"
 
 	"agentgate/internal/gap"
@@ -167,6 +168,9 @@ const maxTurns = 200
 
 // turns follows body for each item, with the named variable set to it.
 func (r *reader) turns(name string, items []*value, body func()) {
+	if len(items) == 0 { // the body is still looked at, with an item that names nothing, in case they were misjudged
+		items = []*value{rough(someGUID)}
+	}
 	if len(items) > maxTurns {
 		items = append(items[:maxTurns:maxTurns], derived("$"+name, items[maxTurns:]...))
 	}
@@ -218,9 +222,6 @@ func (r *reader) loop(head []*node, body *node) (output []*value) {
 
 func (r *reader) cases(n *node) (output []*value) {
 	items := r.eval(n.kids[0]).each()
-	if len(items) == 0 {
-		items = []*value{nil}
-	}
 	steps := []func(){func() {}}
 	for i := 1; i < len(n.kids); i += 2 {
 		steps = append(steps, func() {
@@ -232,25 +233,26 @@ func (r *reader) cases(n *node) (output []*value) {
 	return output
 }
 
+// try follows each handler from where the block ended, and from the folder it began in.
 func (r *reader) try(n *node) (output []*value) {
 	follow := func(block *node) { output = append(output, r.statements(block.kids)...) }
-	handlers := n.kids[1:]
+	handlers, began := n.kids[1:], r.dir
 	if n.text == "finally" {
 		handlers = handlers[:len(handlers)-1]
 	}
-	steps := []func(){func() { follow(n.kids[0]) }}
+	follow(n.kids[0])
+	steps := []func(){func() {}}
 	for _, handler := range handlers {
-		steps = append(steps, func() {
-			r.set("_", unknown("$_"))
-			follow(handler)
-		})
+		for _, dir := range slices.Compact([]string{r.dir, began}) {
+			steps = append(steps, func() {
+				r.dir, r.jump = dir, ""
+				r.set("_", unknown("$_"))
+				follow(handler)
+			})
+		}
 	}
-	r.maybe(steps...)
-	if len(handlers) > 0 {
-		r.land("throw")
-	}
-	if n.text == "finally" {
-		r.land("throw exit return break continue") // it runs whatever happened
+	if r.maybe(steps...); n.text == "finally" {
+		r.land("exit return break continue") // it runs whatever happened
 		follow(n.kids[len(n.kids)-1])
 	}
 	return output
@@ -260,6 +262,8 @@ func (r *reader) leave(n *node) (output []*value) {
 	if len(n.kids) > 0 && n.text != "break" && n.text != "continue" {
 		output = r.statement(n.kids[0])
 	}
-	r.inEvery(func(s *state) { s.jump = n.text })
+	if n.text != "throw" { // a trap or a preference may let the script go on after that
+		r.inEvery(func(s *state) { s.jump = n.text })
+	}
 	return output
 }

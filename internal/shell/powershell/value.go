@@ -111,18 +111,16 @@ func (v *value) exact() bool {
 // truth returns what a condition makes of the value, and whether that is certain.
 func (v *value) truth() (yes, sure bool) {
 	switch {
-	case v == nil:
-		return false, true
 	case !v.exact():
 		return true, false
+	case v == nil || v.text == "" && len(v.items) == 0: // it may be a program's output, which is not known in full
+		return false, false
 	case v.kind == listKind && len(v.items) == 1:
 		return v.items[0].truth()
-	case v.kind == listKind:
-		return len(v.items) > 0, true
 	case v.kind == boolKind || v.kind == numberKind:
 		return v.text != "False" && v.text != "0", true
 	}
-	return v.kind == tableKind || v.text != "", true
+	return true, true
 }
 
 func (v *value) integer() (int, bool) {
