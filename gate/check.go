@@ -105,7 +105,7 @@ func (j *judge) locate(before runs.Run) runs.Run {
 	j.call.Dir = cmp.Or(j.call.Dir, j.project, j.space.Home())
 	run := runs.Run{Project: j.project, Reported: j.call.Dir}
 	if run.Reported == before.Reported { // otherwise the host follows the terminal itself
-		run.Terminal = before.Terminal
+		run.Terminal, run.Previous = before.Terminal, before.Previous
 	}
 	return run
 }

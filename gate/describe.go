@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"agentgate/internal/catalog"
 	"agentgate/internal/effect"
 	"agentgate/internal/gap"
 	"agentgate/internal/pathname"
@@ -65,11 +64,14 @@ func (j *judge) command(action *Action, dir string, run *runs.Run) {
 	if action.Dir != "" {
 		return
 	}
-	end := j.analysis.LastDir
-	if run.Terminal != "" {
-		end = j.commandInTerminal(action, text, run.Terminal)
+	end, start := j.analysis.LastDir, run.Terminal
+	if isDir, _ := j.space.Stat(start); start != "" && !isDir && !pathname.IsWindows(start) {
+		start = run.Previous
 	}
-	if run.Terminal = ""; !gap.In(end) && pathname.IsAbs(end) && pathname.Clean(end) != pathname.Clean(dir) {
+	if start != "" {
+		end = j.commandInTerminal(action, text, start)
+	}
+	if run.Terminal, run.Previous = "", start; !gap.In(end) && pathname.IsAbs(end) && pathname.Clean(end) != pathname.Clean(dir) {
 		run.Terminal = pathname.Clean(end)
 	}
 }
@@ -77,7 +79,7 @@ func (j *judge) command(action *Action, dir string, run *runs.Run) {
 // commandInTerminal adds what the command would delete if the terminal is
 // still where an earlier cd left it, and returns where it would end up.
 func (j *judge) commandInTerminal(action *Action, text, dir string) string {
-	there := catalog.New(j.space, j.policy.Catalog)
+	there := j.analysis.Afresh()
 	there.Command(readers(action.Shell, text, dir)[0], text, dir)
 	j.add(action, slices.DeleteFunc(there.Effects, func(e effect.Effect) bool {
 		same := func(other effect.Effect) bool { return other.Kind == e.Kind && other.Target == e.Target }

@@ -91,6 +91,9 @@ func TestRunRemembersProjectAndTerminal(t *testing.T) {
 		{"a", "app", "rm thesis.md", gate.Ask},
 		{"b", "app", "rm thesis.md", gate.Pass},
 		{"a", "app", "rm -rf dist", gate.Pass},
+		{"a", "app", "cd missing", gate.Pass},
+		{"a", "app", "cd missing", gate.Pass},
+		{"a", "app", "rm thesis.md", gate.Ask},
 		{"a", "app", "cd ~/app", gate.Pass},
 		{"a", "app", "rm thesis.md", gate.Pass},
 		{"a", "other", "echo x > main.py", gate.Ask}, // the model chose this folder

@@ -1,4 +1,8 @@
 // Gate judges a coding agent's tool calls before they run. See gate help.
+//
+// A hook lives for a millisecond, too short to follow changes in the number of CPUs.
+//
+//go:debug updatemaxprocs=0
 package main
 
 import (

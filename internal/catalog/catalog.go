@@ -40,7 +40,7 @@ type Analysis struct {
 	userDir string
 	budget  shell.Budget
 	seen    map[string]bool
-	entries map[string]*entry.Entry
+	entries map[string]namedEntry
 	user    map[string]*entry.Entry
 
 	// What earlier parts of the call have done, which later parts depend on.
@@ -61,10 +61,17 @@ type Analysis struct {
 // New starts an analysis. userDir holds the user's own entries, if any.
 func New(machine Machine, userDir string) *Analysis {
 	return &Analysis{
-		machine: machine, userDir: userDir, seen: map[string]bool{}, entries: map[string]*entry.Entry{},
+		machine: machine, userDir: userDir, seen: map[string]bool{}, entries: map[string]namedEntry{},
 		files: map[string]string{}, folders: map[string]bool{}, copies: map[string]string{}, aliases: map[string]string{},
 		repos: map[string]*repoState{}, printers: map[string]effect.Origin{},
 	}
+}
+
+// Afresh starts another analysis, which shares only the entries that have been read.
+func (a *Analysis) Afresh() *Analysis {
+	fresh := New(a.machine, a.userDir)
+	fresh.entries, fresh.user = a.entries, a.user
+	return fresh
 }
 
 // maxCommand is the longest command that is read.

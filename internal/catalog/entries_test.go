@@ -17,11 +17,6 @@ import (
 
 var update = flag.Bool("update", false, "write aliases.txt and the manual's table of rules")
 
-type namedEntry struct {
-	name string
-	*entry.Entry
-}
-
 func allEntries(t *testing.T) (all []namedEntry) {
 	t.Helper()
 	files, err := fs.Glob(programs, "programs/*.toml")

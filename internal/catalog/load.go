@@ -35,16 +35,22 @@ func fileFor(name string) string {
 	return name
 }
 
+// A namedEntry is an entry and the name of its file, which its rules' names start with.
+type namedEntry struct {
+	name string
+	*entry.Entry
+}
+
 // entryFor returns a program's entry with the user's additions, and its name.
 func (a *Analysis) entryFor(program string) (*entry.Entry, string, error) {
+	if known, ok := a.entries[program]; ok {
+		return known.Entry, known.name, nil
+	}
 	name := program
 	data, err := programs.ReadFile("programs/" + name + ".toml")
 	if err != nil {
 		name = fileFor(program)
 		data, _ = programs.ReadFile("programs/" + name + ".toml")
-	}
-	if e, ok := a.entries[program]; ok {
-		return e, name, nil
 	}
 	broken := a.loadUserEntries() // reported, but no reason to forget what is built in
 	var e *entry.Entry
@@ -61,7 +67,7 @@ func (a *Analysis) entryFor(program string) (*entry.Entry, string, error) {
 			e.Extend(user)
 		}
 	}
-	a.entries[program] = e
+	a.entries[program] = namedEntry{name, e}
 	return e, name, broken
 }
 

@@ -52,6 +52,12 @@ func (l *link) Ask(ctx context.Context, q gate.Question) (gate.Answer, error) {
 	return approver.Ask(ctx, q)
 }
 
+// Absent reports that there is nobody to ask, which spares the hook preparing to wait.
+func (l *link) Absent() bool {
+	_, err := l.account()
+	return errors.Is(err, gate.ErrNoApprover)
+}
+
 // Killed costs an ordinary call two failed look-ups where no server has ever been used.
 func (l *link) Killed(ctx context.Context, session string, fresh bool) (bool, error) {
 	if LocalSwitch().Killed(session) {

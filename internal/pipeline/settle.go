@@ -12,14 +12,19 @@ import (
 
 // settle takes a judged call past the kill switch and, if it needs one, a person.
 func (r *run) settle(judged gate.Decision) gate.Decision {
-	if judged.Verdict != gate.Ask {
-		d, err := within(r.patience, "checking the kill switch", func() gate.Decision {
-			return r.gate.Settle(r.work, r.request.Call, judged)
-		})
-		if err != nil {
-			d = failure(err)
-		}
-		return r.withoutHolding(d)
+	type quick struct {
+		gate.Decision
+		settled bool
+	}
+	first, err := within(r.patience, "checking the kill switch", func() (q quick) {
+		q.Decision, q.settled = r.settleAlone(judged)
+		return q
+	})
+	switch {
+	case err != nil && judged.Verdict != gate.Ask:
+		return r.withoutHolding(failure(err))
+	case first.settled:
+		return r.withoutHolding(first.Decision)
 	}
 	held, err := within(r.deadline, "describing the call", func() hold.Call {
 		return hold.Describe(r.request.Call, r.request.Digest(), judged)
@@ -38,6 +43,19 @@ func (r *run) settle(judged gate.Decision) gate.Decision {
 		return d
 	}
 	return r.hold(held, d)
+}
+
+// settleAlone settles a call that waits for nobody: an ordinary one, or a
+// question that has no phone to go to and that the host will put itself.
+func (r *run) settleAlone(judged gate.Decision) (d gate.Decision, settled bool) {
+	if judged.Verdict != gate.Ask {
+		return r.gate.Settle(r.work, r.request.Call, judged), true
+	}
+	if phone, tells := r.gate.Approver.(interface{ Absent() bool }); r.holds() || !tells || !phone.Absent() {
+		return judged, false
+	}
+	judged.Reason += " No phone is connected."
+	return r.unlessKilled(judged, judged), true
 }
 
 // askOnce asks, unless the person has already answered: for another firing of

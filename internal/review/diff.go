@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
+	"github.com/rogpeppe/go-internal/diff"
 
 	"agentgate/internal/snapshot"
 	"agentgate/internal/state"
@@ -31,7 +31,8 @@ func (r *Review) Diff(c Change) (string, error) {
 	if before != now && strings.ContainsRune(before+now, 0) {
 		return header + "Binary files differ " + sizes, nil
 	}
-	return header + udiff.Unified(from, to, before, now), nil
+	_, unified, _ := strings.Cut(string(diff.Diff(from, []byte(before), to, []byte(now))), "\n") // its first line is a header too
+	return header + unified, nil
 }
 
 // contents returns both sides of a change. A link's content is its target.

@@ -17,6 +17,7 @@ type Run struct {
 	Project  string // where the first call was made
 	Reported string // the folder that the host last reported
 	Terminal string // where the latest command left the shell, if that is elsewhere
+	Previous string // where it was before, and still is if that cd failed
 }
 
 const (
@@ -32,8 +33,8 @@ func file(dir, id string) string {
 // Load returns what is remembered in dir of a run, which is nothing if that cannot be read.
 func Load(dir, id string) Run {
 	data, _ := state.ReadFile(file(dir, id), 1<<16)
-	if fields := strings.Split(string(data), "\x00"); len(fields) == 4 && fields[0] == version {
-		return Run{fields[1], fields[2], fields[3]}
+	if fields := strings.Split(string(data), "\x00"); len(fields) == 5 && fields[0] == version {
+		return Run{fields[1], fields[2], fields[3], fields[4]}
 	}
 	return Run{}
 }
@@ -49,5 +50,5 @@ func Save(dir, id string, run Run) error {
 			}
 		}
 	}
-	return state.WriteFile(path, []byte(strings.Join([]string{version, run.Project, run.Reported, run.Terminal}, "\x00")))
+	return state.WriteFile(path, []byte(strings.Join([]string{version, run.Project, run.Reported, run.Terminal, run.Previous}, "\x00")))
 }

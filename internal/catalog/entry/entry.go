@@ -3,13 +3,9 @@
 package entry
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
-
-	"github.com/pelletier/go-toml/v2"
 
 	"agentgate/internal/catalog/argv"
 	"agentgate/internal/effect"
@@ -20,72 +16,54 @@ const version = 1
 
 // An Entry describes one program.
 type Entry struct {
-	Version  int      `toml:"version"`
-	About    string   `toml:"about"`
-	Also     []string `toml:"also"` // other names; a * in one stands for anything
-	Style    string   `toml:"style"`
-	Values   string   `toml:"values"`   // options that take a value
-	Optional string   `toml:"optional"` // short options whose value can only be attached
-	Preview  []string `toml:"preview"`  // patterns under which nothing is changed
-	Looks    []string `toml:"looks"`    // patterns that only read
-	Filter   bool     `toml:"filter"`   // what it prints is made from its input
-	Rules    []Rule   `toml:"rule"`
+	Version  int
+	About    string
+	Also     []string // other names; a * in one stands for anything
+	Style    string
+	Values   string   // options that take a value
+	Optional string   // short options whose value can only be attached
+	Preview  []string // patterns under which nothing is changed
+	Looks    []string // patterns that only read
+	Filter   bool     // what it prints is made from its input
+	Rules    []Rule
 }
 
 // A Rule says what some of a program's commands do. The fields from Runs to
 // Mongo are selectors, which pick out arguments.
 type Rule struct {
-	Name     string   `toml:"name"`
-	Patterns []string `toml:"match"` // with none, it matches every command
-	Unless   []string `toml:"unless"`
-	Level    string   `toml:"level"`
-	Does     string   `toml:"does"`
-	Instead  string   `toml:"instead"`
+	Name     string
+	Patterns []string // with none, it matches every command
+	Unless   []string
+	Level    string
+	Does     string
+	Instead  string
 
-	Runs   string `toml:"runs"`   // where another program's arguments begin
-	Joins  string `toml:"joins"`  // where words begin that are joined and given to a shell
-	Script string `toml:"script"` // shell code
-	Dir    string `toml:"dir"`    // the folder for all of the rule's paths and commands
-	On     string `toml:"on"`     // the other machine or container that they run on
-	Mounts string `toml:"mounts"` // HOST:INSIDE pairs of a container that is otherwise thrown away
+	Runs   string // where another program's arguments begin
+	Joins  string // where words begin that are joined and given to a shell
+	Script string // shell code
+	Dir    string // the folder for all of the rule's paths and commands
+	On     string // the other machine or container that they run on
+	Mounts string // HOST:INSIDE pairs of a container that is otherwise thrown away
 
-	Lists    string `toml:"lists"`
-	Uses     string `toml:"uses"`  // reads files without showing them
-	Shows    string `toml:"shows"` // prints files, or something made from them
-	Writes   string `toml:"writes"`
-	Edits    string `toml:"edits"`
-	Deletes  string `toml:"deletes"`
-	Formats  string `toml:"formats"` // destroys what is on a disk or in an image
-	Uploads  string `toml:"uploads"` // files that leave the machine
-	Sends    string `toml:"sends"`   // text that leaves the machine
-	Contacts string `toml:"contacts"`
-	SQL      string `toml:"sql"`
-	SQLFiles string `toml:"sql_files"`
-	Redis    string `toml:"redis"`
-	Mongo    string `toml:"mongo"`
+	Lists    string
+	Uses     string // reads files without showing them
+	Shows    string // prints files, or something made from them
+	Writes   string
+	Edits    string
+	Deletes  string
+	Formats  string // destroys what is on a disk or in an image
+	Uploads  string // files that leave the machine
+	Sends    string // text that leaves the machine
+	Contacts string
+	SQL      string
+	SQLFiles string
+	Redis    string
+	Mongo    string
 
-	Prints string `toml:"prints"` // "secret", "environment", "download" or "nothing"
+	Prints string // "secret", "environment", "download" or "nothing"
 
-	Yes []string `toml:"yes"` // commands that the rule must match
-	No  []string `toml:"no"`  // commands that it must not
-}
-
-// Parse reads an entry. An unknown key is an error.
-func Parse(data []byte) (*Entry, error) {
-	var e Entry
-	err := toml.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff")))).DisallowUnknownFields().Decode(&e)
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		line, _ := unknown.Errors[0].Position()
-		return nil, fmt.Errorf("line %d: unknown key %q", line, strings.Join(unknown.Errors[0].Key(), "."))
-	}
-	if malformed, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := malformed.Position()
-		return nil, fmt.Errorf("line %d: %w", line, err)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return &e, e.validate()
+	Yes []string // commands that the rule must match
+	No  []string // commands that it must not
 }
 
 func (e *Entry) validate() error {
