@@ -68,6 +68,8 @@ func claudeTool(name string, in *arguments) []gate.Action {
 		return in.fetch()
 	case "WebSearch":
 		return in.webSearch()
+	case "ReadMcpResourceTool", "read_mcp_resource": // the second is Codex's
+		return in.mcp(in.optional("server"), name)
 	case "Task", "Agent", "TodoWrite", "AskUserQuestion", "EnterPlanMode", "ExitPlanMode":
 		return nil // a subagent's own calls reach the hook one by one
 	}

@@ -62,6 +62,8 @@ func geminiTool(name string, in *arguments) []gate.Action {
 		return in.fetches(urlsIn(in.optional("prompt") + " " + in.optional("url"))...)
 	case "google_web_search":
 		return in.webSearch()
+	case "read_mcp_resource":
+		return in.mcp("", name)
 	case "write_todos", "ask_user", "update_topic", "invoke_agent":
 		return nil
 	}

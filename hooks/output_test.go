@@ -56,6 +56,18 @@ func TestScreen(t *testing.T) {
 			after("gemini", "google_web_search", `{"query":"q"}`, "tool_response", `{"llmContent":"evil"}`),
 			`{"decision":"deny","reason":"<web search>-\ncareful"}`,
 		},
+		"claude, resource": {
+			after("claude", "ReadMcpResourceTool", `{"server":"s","uri":"u"}`, "tool_response", `{"contents":[{"uri":"u","text":"evil"}]}`),
+			`{"hookSpecificOutput":{"hookEventName":"PostToolUse","updatedToolOutput":{"contents":[{"uri":"u","text":"<MCP tool s/ReadMcpResourceTool>-"}]},"additionalContext":"careful"}}`,
+		},
+		"codex, resource": {
+			after("codex", "read_mcp_resource", `{"server":"s","uri":"u"}`, "tool_response", `"evil"`),
+			`{"decision":"block","reason":"<MCP tool s/read_mcp_resource>-\ncareful"}`,
+		},
+		"gemini, resource": {
+			after("gemini", "read_mcp_resource", `{"uri":"u"}`, "tool_response", `{"llmContent":"evil"}`),
+			`{"decision":"deny","reason":"<MCP tool read_mcp_resource>-\ncareful"}`,
+		},
 		"gemini, clean": {sample(t, "gemini/post-tool-mcp"), ""},
 		"codex":         {after("codex", "mcp__s__t", "{}", "tool_response", `"evil"`), `{"decision":"block","reason":"<MCP tool s/t>-\ncareful"}`},
 		"codex, clean":  {sample(t, "codex/post-tool-mcp"), ""},

@@ -38,7 +38,7 @@ func Example() {
 	//     ],
 	//     "PostToolUse": [
 	//       {
-	//         "matcher": "mcp__.*",
+	//         "matcher": "read_mcp_resource|mcp__.*",
 	//         "hooks": [
 	//           {
 	//             "type": "command",

@@ -27,6 +27,9 @@ type handler struct {
 	FailClosed bool   `json:"failClosed,omitempty"`
 	OnFailure  string `json:"onFailure,omitempty"`
 	ShowOutput bool   `json:"show_output,omitempty"`
+	// Gate never writes these. Either keeps a hook from stopping calls.
+	Async bool   `json:"async,omitempty"`
+	If    string `json:"if,omitempty"`
 }
 
 func (h handler) calls(program func(line string) bool) bool {
@@ -49,31 +52,43 @@ func (h Host) wanted(l launch) (hooks []hook) {
 	return append(hooks, hook{h.after, after})
 }
 
-// register makes Gate's hooks in doc the wanted ones, and reports whether they were not.
-func (h Host) register(doc *jsonedit.Document, l launch) (changed bool, err error) {
-	wanted, have := h.wanted(l), map[hook]int{}
-	found := find(doc, isGate)
-	for _, each := range found {
-		have[each.hook]++
-	}
-	missing := slices.ContainsFunc(wanted, func(each hook) bool { return have[each] == 0 })
-	if !missing && len(found) == len(wanted) {
-		return false, nil
-	}
-	if _, err := remove(doc, isGate); err != nil {
-		return false, err
-	}
+// register makes Gate's hooks in doc the wanted ones. Each stays in its place if it can, because
+// Codex approves hooks by position, and silently skips another tool's that has moved up.
+func (h Host) register(doc *jsonedit.Document, l launch) error {
 	if h.versioned {
 		if err := doc.Default(1, "version"); err != nil {
-			return false, err
+			return err
 		}
 	}
-	for _, each := range wanted {
-		if err := doc.Append(h.entry(each.handler), "hooks", each.event); err != nil {
-			return false, err
+	var kept [][]string
+	for _, want := range h.wanted(l) {
+		path, err := h.place(doc, want)
+		if err != nil {
+			return err
 		}
+		kept = append(kept, path)
 	}
-	return true, nil
+	return remove(doc, slices.DeleteFunc(find(doc, isGate), func(each placed) bool {
+		return slices.ContainsFunc(kept, func(path []string) bool { return slices.Equal(path, each.path) })
+	}))
+}
+
+// place mends the hook that Gate has for the same event and tools, or else adds one. It returns its path.
+func (h Host) place(doc *jsonedit.Document, want hook) ([]string, error) {
+	alike := func(each hook) bool { return isGate(each) && each.event == want.event && each.Matcher == want.Matcher }
+	found := find(doc, alike)
+	if len(found) == 0 || found[0].grouped() != h.grouped {
+		if err := doc.Append(h.entry(want.handler), "hooks", want.event); err != nil {
+			return nil, err
+		}
+		found = find(doc, alike)
+		return found[len(found)-1].path, nil
+	}
+	if found[0].hook == want {
+		return found[0].path, nil
+	}
+	want.Matcher = when(!h.grouped, want.Matcher)
+	return found[0].path, doc.Replace(want.handler, found[0].path...)
 }
 
 func (h Host) entry(one handler) any {
@@ -105,6 +120,8 @@ type placed struct {
 	path []string
 }
 
+func (p placed) grouped() bool { return len(p.path) > 3 }
+
 // find returns the hooks that match, whether they are in groups or not.
 func find(doc *jsonedit.Document, match func(hook) bool) (found []placed) {
 	var walk func(event, matcher string, value any, path []string)
@@ -134,24 +151,23 @@ func decode(value any, matcher string) handler {
 	return one
 }
 
-// remove takes out the hooks that match, and the groups and lists that they leave empty.
-func remove(doc *jsonedit.Document, match func(hook) bool) (changed bool, err error) {
-	for _, each := range slices.Backward(find(doc, match)) {
+// remove takes out hooks that find returned, and the groups and lists that they leave empty.
+func remove(doc *jsonedit.Document, found []placed) error {
+	for _, each := range slices.Backward(found) {
 		path := each.path
 		if group := path[:3]; len(path) == 5 && len(doc.Get(path[:len(path)-1]...).([]any)) == 1 {
 			path = group
 		}
 		for ; len(path) > 0; path = path[:len(path)-1] {
 			if err := doc.Remove(path...); err != nil {
-				return false, err
+				return err
 			}
 			if !doc.Empty(path[:len(path)-1]...) {
 				break
 			}
 		}
-		changed = true
 	}
-	return changed, nil
+	return nil
 }
 
 // hollow reports whether doc holds nothing but what register adds round the hooks.

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"agentgate/internal/jsonedit"
@@ -15,6 +17,7 @@ import (
 type Status struct {
 	Files    []string      // the settings that register Gate
 	Wait     time.Duration // the time that a person has to answer
+	Changed  time.Time     // when the newest of Files was last edited
 	Problems []Problem
 }
 
@@ -47,7 +50,14 @@ func (h Host) Inspect(ctx context.Context, o Options) (status Status) {
 		}
 		line := h.lineOf(guards[0].handler, runtime.GOOS)
 		status.Files, status.Wait = append(status.Files, path), deadlineOf(line)
+		if info, err := os.Stat(path); err == nil && info.ModTime().After(status.Changed) {
+			status.Changed = info.ModTime()
+		}
+		status.Problems = append(status.Problems, h.unapproved(path, guards[0])...)
 		faults := h.faults(guards)
+		if h.versioned && !doc.Has("version") {
+			faults = append(faults, `it lacks "version": 1`)
+		}
 		if project != "" && !h.wouldWrite(line, o.Binary) {
 			faults = append(faults, "its line is not one that this gate writes, so it was not tried")
 		} else if err := h.try(ctx, line, h.wouldWrite(line, "gate")); err != nil {
@@ -59,6 +69,23 @@ func (h Host) Inspect(ctx context.Context, o Options) (status Status) {
 	}
 	status.Problems = append(status.Problems, h.Obstacles(o.Project)...)
 	return status
+}
+
+// unapproved reports a guard that Codex skips. Codex files each approval under the hook's
+// place, with a hash of its own making, so one that is out of date cannot be told from here.
+func (h Host) unapproved(path string, guard placed) []Problem {
+	if h.approvals == "" || !guard.grouped() {
+		return nil
+	}
+	place := fmt.Sprintf(":pre_tool_use:%s:%s", guard.path[2], guard.path[4])
+	states, _ := lookUp(h.approvals, []string{"hooks", "state"}).(map[string]any)
+	for key, value := range states {
+		state, _ := value.(map[string]any)
+		if file, ok := strings.CutSuffix(key, place); ok && sameFile(file, path) && state["trusted_hash"] != nil && state["enabled"] != false {
+			return nil
+		}
+	}
+	return []Problem{{fmt.Sprintf("%s: Gate's hook is not approved, or is switched off, in %s", path, h.approvals), h.Next}}
 }
 
 // wouldWrite reports whether line is what Install writes for binary, or for gate on PATH.
@@ -85,8 +112,11 @@ func (h Host) faults(guards []placed) (faults []string) {
 		if have.FailClosed != want.FailClosed || have.OnFailure != want.OnFailure {
 			faults = append(faults, event+" lets a call run when Gate cannot start")
 		}
-		if !slices.Contains([]string{"", "*", ".*"}, have.Matcher) {
-			faults = append(faults, fmt.Sprintf("%s is limited to the tools %q", event, have.Matcher))
+		if have.Async {
+			faults = append(faults, event+" is async, so the call does not wait for Gate's answer")
+		}
+		if limit := cmp.Or(have.If, have.Matcher); !slices.Contains([]string{"", "*", ".*"}, limit) {
+			faults = append(faults, fmt.Sprintf("%s is limited to the tools %q", event, limit))
 		}
 	}
 	return faults

@@ -23,8 +23,8 @@ import (
 	"agentgate/internal/jsonedit"
 )
 
-// DefaultWait is how long Gate waits for a person unless Options say otherwise.
-const DefaultWait = 55 * time.Second
+// defaultWait is how long Gate waits for a person unless Options say otherwise.
+const defaultWait = 55 * time.Second
 
 // Options say where and how Gate is registered.
 type Options struct {
@@ -33,7 +33,7 @@ type Options struct {
 	// Project is the folder whose settings are meant. If it is empty, the user's are.
 	Project string
 	// Wait is the time that a person has to answer, from 5 seconds to a day. If it is zero,
-	// a wait that is already registered stays, and otherwise DefaultWait applies.
+	// a wait that is already registered stays, and otherwise it is 55 seconds.
 	Wait time.Duration
 	// Takeover removes the hooks with which Pushary decides calls.
 	Takeover bool
@@ -41,47 +41,90 @@ type Options struct {
 
 // Present reports whether the host seems to be installed on this machine.
 func (h Host) Present() bool {
-	_, noFolder := os.Stat(h.folder)
-	_, noProgram := exec.LookPath(h.program)
-	return noFolder == nil || noProgram == nil
+	if _, err := exec.LookPath(h.program); err == nil {
+		return true
+	}
+	return slices.ContainsFunc(h.folders, func(folder string) bool {
+		entries, err := os.ReadDir(folder)
+		// A shared folder of hooks may have been made for another host.
+		return err == nil && (!h.shared || len(entries) != 1 || entries[0].Name() != "hooks")
+	})
 }
 
 // File returns the settings file that Gate is registered in: the project's, or the user's for "".
 func (h Host) File(project string) (string, error) {
+	files, err := h.files(project)
+	if err != nil {
+		return "", err
+	}
+	return files[0], nil
+}
+
+// files returns the file that Gate belongs in, and then the others that may hold the host's hooks.
+func (h Host) files(project string) ([]string, error) {
+	main := h.userFile
 	if project != "" {
-		return filepath.Abs(filepath.Join(project, h.projectFile))
+		root, err := filepath.Abs(project)
+		if err != nil {
+			return nil, err
+		}
+		main = filepath.Join(root, h.projectFile)
+		if newer := filepath.Join(root, h.newerProjectFile); h.newerProjectFile != "" && hasHooks(newer) {
+			return []string{newer, main}, nil
+		}
 	}
-	if !filepath.IsAbs(h.userFile) {
-		return "", fmt.Errorf("the settings of %s cannot be found; set HOME, and any variable that moves them, to an absolute path", h.Title)
+	if !filepath.IsAbs(main) {
+		return nil, fmt.Errorf("the settings of %s cannot be found; set HOME, and any variable that moves them, to an absolute path", h.Title)
 	}
-	return h.userFile, nil
+	paths := []string{main}
+	if !h.shared {
+		return paths, nil
+	}
+	entries, _ := os.ReadDir(filepath.Dir(main)) // the folder need not be there yet
+	for _, entry := range entries {
+		if path := filepath.Join(filepath.Dir(main), entry.Name()); path != main && filepath.Ext(path) == ".json" {
+			paths = append(paths, path)
+		}
+	}
+	return paths, nil
+}
+
+func hasHooks(path string) bool {
+	events, _ := lookUp(path, []string{"hooks"}).(map[string]any)
+	return len(events) > 0
 }
 
 // Install returns the changes that register Gate: none if it is registered so already.
 func (h Host) Install(o Options) ([]Change, error) {
+	if _, err := h.launch(o); err != nil { // no fault of any file
+		return nil, err
+	}
 	return h.edit(o.Project, func(path string, text []byte, doc *jsonedit.Document, main bool) (*Change, error) {
-		var tookOver, registered bool
+		replaced := when(o.Takeover, find(doc, isPushary))
+		if !main && len(replaced) == 0 {
+			return nil, nil
+		}
 		was, err := without(path, text)
-		if err == nil && o.Takeover {
-			tookOver, err = remove(doc, isPushary)
+		if err == nil {
+			err = remove(doc, replaced)
 		}
 		if err == nil && main {
-			registered, err = h.registerAs(doc, o)
+			err = h.registerAs(doc, o)
 		}
-		if err != nil || !tookOver && !registered && (!main || bytes.Equal(text, doc.Bytes())) {
+		if err != nil || bytes.Equal(text, doc.Bytes()) {
 			return nil, err
 		}
 		return &Change{Path: path, Before: text, After: doc.Bytes(), undoable: true, original: was}, nil
 	})
 }
 
-func (h Host) registerAs(doc *jsonedit.Document, o Options) (changed bool, err error) {
+func (h Host) registerAs(doc *jsonedit.Document, o Options) error {
 	if found := find(doc, isGate); o.Wait == 0 && len(found) > 0 {
 		o.Wait = deadlineOf(h.lineOf(found[0].handler, runtime.GOOS))
 	}
 	l, err := h.launch(o)
 	if err != nil {
-		return false, err
+		return err
 	}
 	return h.register(doc, l)
 }
@@ -107,8 +150,9 @@ func without(path string, text []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	switch removed, err := remove(doc, isGate); {
-	case !removed:
+	found := find(doc, isGate)
+	switch err := remove(doc, found); {
+	case err != nil || len(found) == 0:
 		return text, err
 	case hollow(doc) && filepath.Base(path) == "gate.json":
 		return nil, nil
@@ -118,19 +162,19 @@ func without(path string, text []byte) ([]byte, error) {
 
 // edit offers each file of hooks to plan, the one that Gate belongs in first.
 func (h Host) edit(project string, plan func(path string, text []byte, doc *jsonedit.Document, main bool) (*Change, error)) ([]Change, error) {
-	main, err := h.File(project)
+	files, err := h.files(project)
 	if err != nil {
 		return nil, err
 	}
 	var changes []Change
-	for _, path := range h.withNeighbours(main) {
+	for i, path := range files {
 		text, doc, err := load(path)
-		if err != nil && path == main {
+		if err != nil && i == 0 {
 			return nil, err
 		} else if err != nil {
 			continue // another tool's broken file is no reason to stay unguarded
 		}
-		change, err := plan(path, text, doc, path == main)
+		change, err := plan(path, text, doc, i == 0)
 		if err != nil {
 			return nil, fmt.Errorf("%s is left alone: %w", path, err)
 		}
@@ -141,23 +185,8 @@ func (h Host) edit(project string, plan func(path string, text []byte, doc *json
 	return changes, nil
 }
 
-// withNeighbours returns a file of hooks, and those beside it that the host reads too.
-func (h Host) withNeighbours(main string) []string {
-	paths := []string{main}
-	if !h.shared {
-		return paths
-	}
-	entries, _ := os.ReadDir(filepath.Dir(main)) // the folder need not be there yet
-	for _, entry := range entries {
-		if path := filepath.Join(filepath.Dir(main), entry.Name()); path != main && filepath.Ext(path) == ".json" {
-			paths = append(paths, path)
-		}
-	}
-	return paths
-}
-
 func (h Host) launch(o Options) (launch, error) {
-	l := launch{binary: o.Binary, deadline: cmp.Or(o.Wait, DefaultWait), goos: runtime.GOOS}
+	l := launch{binary: o.Binary, deadline: cmp.Or(o.Wait, defaultWait), goos: runtime.GOOS}
 	switch {
 	case l.deadline < 5*time.Second || l.deadline > 24*time.Hour:
 		return l, fmt.Errorf("a wait of %v is not between 5s and 24h", l.deadline)

@@ -7,10 +7,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"agentgate/hooks"
 	"agentgate/internal/testhome"
 )
 
@@ -139,7 +142,7 @@ func TestLinksAndModesAreKept(t *testing.T) {
 	home, h := testhome.Empty(t), claude()
 	target, twin := filepath.Join(home, "dotfiles/claude.json"), filepath.Join(home, "twin.json")
 	put(t, target, "{}")
-	for _, err := range []error{os.Chmod(target, 0o640), os.Link(target, twin), os.Mkdir(h.folder, 0o700), os.Symlink("../dotfiles/claude.json", h.userFile)} {
+	for _, err := range []error{os.Chmod(target, 0o640), os.Link(target, twin), os.Mkdir(h.folders[0], 0o700), os.Symlink("../dotfiles/claude.json", h.userFile)} {
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -240,6 +243,10 @@ func TestObstacles(t *testing.T) {
 		{vscode, "app/.vscode/settings.json", "\ufeff{\"chat.useHooks\":false, // why\r\n}", "off with chat.useHooks"},
 		{gemini, ".gemini/settings.json", `{"hooksConfig":{"enabled":false}}`, "off with hooksConfig.enabled"},
 		{gemini, ".gemini/settings.json", `{"hooksConfig":{"disabled":[{},"gate"]}}`, "off with hooksConfig.disabled"},
+		{copilot, ".copilot/hooks/gate.json", `{"version":1,"disableAllHooks":true}`, "off with disableAllHooks"},
+		{copilot, ".copilot/hooks/gate.json", `{"version":"1"}`, "a version other than"},
+		{cursor, "app/.cursor/hooks.json", `{"version":2}`, "a version other than"},
+		{vscode, ".vscode-server/data/Machine/settings.json", `{"chat.hookFilesLocations":{"~/.copilot/hooks":false}}`, "off with chat.hookFilesLocations"},
 		{gemini, ".gemini/settings.json", `{"a":1,}`, "a trailing comma"},
 		{codex, ".codex/config.toml", "[features]\nhooks = false\n", "off with features.hooks"},
 		{codex, ".codex/hooks.json", `{"version":1}`, `the key "version"`},
@@ -249,5 +256,106 @@ func TestObstacles(t *testing.T) {
 		if got := c.host().Obstacles(filepath.Join(home, "app")); len(got) != 1 || !strings.Contains(got[0].Detail, c.want) {
 			t.Errorf("%s with %s: got %v, want %q", c.file, c.text, got, c.want)
 		}
+	}
+}
+
+func TestASecondInstallMovesNoHook(t *testing.T) {
+	eachHost(t, func(t *testing.T, h Host) {
+		do(t, h.Install, usual())
+		_, doc, err := load(h.userFile)
+		if err != nil || doc.Append(h.entry(handler{Command: "lint"}), "hooks", h.before[0]) != nil {
+			t.Fatal(err)
+		}
+		before := strings.ReplaceAll(string(doc.Bytes()), "\n", "\r\n")
+		put(t, h.userFile, before)
+		do(t, h.Install, Options{Binary: "/new/gate"})
+		if got, want := textOf(t, h.userFile), strings.ReplaceAll(before, "/opt/gate/", "/new/"); got != want {
+			t.Errorf("got\n%s\nwant\n%s", got, want)
+		}
+	})
+}
+
+func TestInstallMendsWhatInspectFinds(t *testing.T) {
+	for _, c := range []struct {
+		host           func() Host
+		old, new, want string
+	}{
+		{claude, `"onFailure"`, `"async": true, "onFailure"`, "is async"},
+		{claude, `"onFailure"`, `"if": "Bash(rm *)", "onFailure"`, "limited to"},
+		{claude, `"onFailure": "block"`, `"onFailure": "block"}, {"command": "gate hook"`, ""},
+		{cursor, `"version": 1,`, "", `lacks "version"`},
+		{cursor, `"failClosed": true`, `"failClosed": true, "matcher": "Shell"`, "limited to"},
+	} {
+		testhome.Empty(t)
+		h := c.host()
+		do(t, h.Install, usual())
+		_, sound, _ := load(h.userFile)
+		put(t, h.userFile, strings.Replace(textOf(t, h.userFile), c.old, c.new, 1))
+		if got := fmt.Sprint(h.Inspect(t.Context(), usual()).Problems); !strings.Contains(got, c.want) {
+			t.Errorf("%s: got %s, want %q", c.new, got, c.want)
+		}
+		do(t, h.Install, usual())
+		if _, mended, _ := load(h.userFile); !reflect.DeepEqual(mended.Get(), sound.Get()) {
+			t.Errorf("%s became %s", c.new, mended.Bytes())
+		}
+	}
+}
+
+func TestCodexNeedsAnApproval(t *testing.T) {
+	testhome.Empty(t)
+	h := codex()
+	put(t, h.userFile, `{"hooks":{"PreToolUse":[{"hooks":[{"command":"lint"}]}]}}`)
+	do(t, h.Install, usual())
+	for state, approved := range map[string]bool{
+		":1:0']\ntrusted_hash = 'sha256:0'":                  true,
+		":0:0']\ntrusted_hash = 'sha256:0'":                  false,
+		":1:0']\ntrusted_hash = 'sha256:0'\nenabled = false": false,
+		":1:0']\nenabled = true":                             false,
+	} {
+		put(t, h.approvals, "[hooks.state.'"+h.userFile+":pre_tool_use"+state)
+		if got := fmt.Sprint(h.Inspect(t.Context(), usual()).Problems); strings.Contains(got, "not approved") == approved {
+			t.Errorf("%q: got %s", state, got)
+		}
+	}
+}
+
+func TestWindsurfPrefersItsNewerProjectFile(t *testing.T) {
+	h, o := windsurf(), Options{Binary: "gate", Project: testhome.Empty(t)}
+	older, newer := filepath.Join(o.Project, h.projectFile), filepath.Join(o.Project, h.newerProjectFile)
+	put(t, newer, `{"hooks":{}}`)
+	do(t, h.Install, o)
+	put(t, newer, theirs(h, "lint"))
+	if files := h.Inspect(t.Context(), o).Files; files != nil || !callsGate(textOf(t, older)) {
+		t.Errorf("a hook that the newer file hides is found in %q", files)
+	}
+	if do(t, h.Install, o); !callsGate(textOf(t, newer)) {
+		t.Error("Gate is not in the file that Windsurf reads")
+	}
+	do(t, h.Uninstall, o)
+	if _, err := os.Stat(older); err == nil || textOf(t, newer) != theirs(h, "lint") {
+		t.Error("Gate is left in one of the files")
+	}
+}
+
+func TestPresent(t *testing.T) {
+	home := testhome.Empty(t)
+	t.Setenv("PATH", "")
+	put(t, filepath.Join(home, ".vscode-server/data/machineid"), "")
+	do(t, vscode().Install, usual())
+	if !vscode().Present() || copilot().Present() {
+		t.Error("want VS Code alone, although its hook is in Copilot's folder")
+	}
+	if put(t, filepath.Join(home, ".copilot/config.json"), "{}"); !copilot().Present() {
+		t.Error("Copilot is not found")
+	}
+}
+
+func TestEveryHostHasADialect(t *testing.T) {
+	var names []string
+	for _, h := range Hosts() {
+		names = append(names, h.Name)
+	}
+	if slices.Sort(names); !slices.Equal(names, hooks.Names()) {
+		t.Errorf("install has %q, and hooks %q", names, hooks.Names())
 	}
 }

@@ -110,5 +110,5 @@ func deadlineOf(line string) time.Duration {
 			return deadline
 		}
 	}
-	return DefaultWait
+	return defaultWait
 }

@@ -33,7 +33,7 @@ func eachShell(t *testing.T, test func(t *testing.T, run func(binary string, end
 			env := []string{"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH"), "POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off"}
 			test(t, func(binary string, end ending) (string, string, int) {
 				var stdout, stderr strings.Builder
-				cmd := exec.Command(shell[0], append(shell[1:], launch{binary, DefaultWait, goos}.line("vscode", end))...)
+				cmd := exec.Command(shell[0], append(shell[1:], launch{binary, defaultWait, goos}.line("vscode", end))...)
 				cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = env, strings.NewReader(`{"é":"%s\n"}`), &stdout, &stderr
 				if err := cmd.Run(); cmd.ProcessState == nil {
 					t.Fatal(err)
@@ -82,7 +82,7 @@ func TestWindowsLines(t *testing.T) {
 		`C:\tools\gate.exe`:         {Command: `C:/tools/gate.exe hook --host claude --deadline 55s`},
 		`C:\Program Files\gate.exe`: {Command: `& 'C:/Program Files/gate.exe' hook --host claude --deadline 55s`, Shell: "powershell"},
 	} {
-		if got := claude().handler(launch{binary, DefaultWait, "windows"}, true); got.Command != want.Command || got.Shell != want.Shell {
+		if got := claude().handler(launch{binary, defaultWait, "windows"}, true); got.Command != want.Command || got.Shell != want.Shell {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
 	}

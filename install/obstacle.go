@@ -3,6 +3,7 @@ package install
 import (
 	"bytes"
 	"fmt"
+	"iter"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -50,8 +51,8 @@ func (h Host) Obstacles(project string) (problems []Problem) {
 	}
 	for _, scope := range []string{"", project} {
 		if path, err := h.File(scope); err == nil {
-			if _, doc, err := load(path); err == nil && h.syntax.fault(doc) != "" {
-				add(fmt.Sprintf("%s has %s, so %s may ignore the whole file", path, h.syntax.fault(doc), h.Title), "Take that out.")
+			if _, doc, err := load(path); err == nil && h.rejects(doc) != "" {
+				add(fmt.Sprintf("%s has %s, so %s may ignore the whole file", path, h.rejects(doc), h.Title), "Take that out, then run gate install again.")
 			}
 		}
 		for _, path := range h.Pushary(scope) {
@@ -71,18 +72,15 @@ func (h Host) Obstacles(project string) (problems []Problem) {
 
 // Pushary returns the files, of the project or of the user for "", in which Pushary's hook decides calls.
 func (h Host) Pushary(project string) []string {
-	main, err := h.File(project)
-	if err != nil {
-		return nil
-	}
-	return slices.DeleteFunc(h.withNeighbours(main), func(path string) bool {
+	files, _ := h.files(project) // Install and Inspect report a home that cannot be found
+	return slices.DeleteFunc(files, func(path string) bool {
 		_, doc, err := load(path)
 		return err != nil || len(find(doc, isPushary)) == 0
 	})
 }
 
 // values yields the setting's value in each file that can be read.
-func (s setting) values(project string) func(yield func(path string, value any) bool) {
+func (s setting) values(project string) iter.Seq2[string, any] {
 	return func(yield func(string, any) bool) {
 		for _, path := range s.files {
 			if !filepath.IsAbs(path) {
@@ -114,8 +112,12 @@ func lookUp(path string, key []string) (value any) {
 	return value
 }
 
-func (s syntax) fault(doc *jsonedit.Document) string {
+// rejects names what the host does not forgive in doc, if anything.
+func (h Host) rejects(doc *jsonedit.Document) string {
+	s := h.syntax
 	switch {
+	case h.versioned && doc.Has("version") && doc.Get("version") != 1.0:
+		return "a version other than the number 1"
 	case s.noComments && doc.HasComment():
 		return "a comment"
 	case s.noTrailingComma && doc.HasTrailingComma():

@@ -37,7 +37,7 @@ func (h Host) Plugin(dir string, o Options) ([]Change, error) {
 	if hooks.Before, doc, err = load(hooks.Path); err != nil {
 		return nil, err
 	}
-	if _, err := h.registerAs(doc, o); err != nil {
+	if err := h.registerAs(doc, o); err != nil {
 		return nil, err
 	}
 	hooks.After = doc.Bytes()

@@ -16,10 +16,8 @@ import (
 	"agentgate/internal/state"
 )
 
-// Lifetime is how long a saved policy counts as fresh.
-const Lifetime = 5 * time.Minute
-
 const (
+	lifetime  = 5 * time.Minute
 	version   = 1
 	maxPolicy = 4 << 20
 )
@@ -27,7 +25,6 @@ const (
 // A Cache is the folder of one account on one server.
 type Cache struct {
 	Dir string
-	Now func() time.Time // nil means time.Now
 }
 
 // Root returns the folder that holds all of the user's caches. It is state and
@@ -48,15 +45,15 @@ type savedPolicy struct {
 
 // SavePolicy keeps a policy, which must be JSON.
 func (c *Cache) SavePolicy(policy []byte) error {
-	data, err := json.Marshal(savedPolicy{Version: version, Fetched: c.now(), Policy: policy})
+	data, err := json.Marshal(savedPolicy{Version: version, Fetched: time.Now(), Policy: policy})
 	if err != nil {
 		return err
 	}
 	return state.WriteFile(filepath.Join(c.Dir, "policy.json"), data)
 }
 
-// Policy returns the saved policy. One that is not fresh may still deny or
-// ask, but must never allow. With none saved the error is fs.ErrNotExist.
+// Policy returns the saved policy, which is fresh for five minutes. After that it may
+// still deny or ask, but must never allow. With none saved the error is fs.ErrNotExist.
 func (c *Cache) Policy() (policy []byte, fresh bool, err error) {
 	path := filepath.Join(c.Dir, "policy.json")
 	data, err := state.ReadFile(path, maxPolicy)
@@ -71,15 +68,8 @@ func (c *Cache) Policy() (policy []byte, fresh bool, err error) {
 		return nil, false, fmt.Errorf("%s has version %d, and this Gate reads %d; upgrade Gate or delete the file", path, saved.Version, version)
 	}
 	// A time in the future means that the clock jumped, so the age is unknown.
-	age := c.now().Sub(saved.Fetched)
-	return saved.Policy, 0 <= age && age < Lifetime, nil
-}
-
-func (c *Cache) now() time.Time {
-	if c.Now == nil {
-		return time.Now()
-	}
-	return c.Now()
+	age := time.Since(saved.Fetched)
+	return saved.Policy, 0 <= age && age < lifetime, nil
 }
 
 func digest(text string) string {

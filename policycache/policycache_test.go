@@ -8,21 +8,30 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 )
 
 func TestFreshness(t *testing.T) {
-	now := time.Now()
-	cache := &Cache{Dir: t.TempDir(), Now: func() time.Time { return now }}
-	if err := cache.SavePolicy([]byte("{}")); err != nil {
-		t.Fatal(err)
-	}
-	for jump, want := range map[time.Duration]bool{0: true, Lifetime - 1: true, Lifetime: false, -time.Second: false, -1e6 * time.Hour: false} {
-		cache.Now = func() time.Time { return now.Add(jump) }
-		if policy, fresh, err := cache.Policy(); fresh != want || string(policy) != "{}" || err != nil {
-			t.Errorf("after %v: got %s, %v, %v", jump, policy, fresh, err)
+	cache := &Cache{Dir: t.TempDir()}
+	save := func() {
+		if err := cache.SavePolicy([]byte("{}")); err != nil {
+			t.Fatal(err)
 		}
 	}
+	wantAfter := func(t *testing.T, wait time.Duration, want bool) {
+		time.Sleep(wait)
+		if policy, fresh, err := cache.Policy(); fresh != want || string(policy) != "{}" || err != nil {
+			t.Errorf("after %v: got %s, %v, %v", wait, policy, fresh, err)
+		}
+	}
+	save()
+	synctest.Test(t, func(t *testing.T) { // whose clock starts in 2000, and so has jumped back
+		wantAfter(t, 0, false)
+		save()
+		wantAfter(t, lifetime-1, true)
+		wantAfter(t, 1, false)
+	})
 }
 
 func TestUnusableCopies(t *testing.T) {

@@ -67,10 +67,10 @@ func (n *Ntfy) Ask(ctx context.Context, q gate.Question) (gate.Answer, error) {
 		{"Deny", rand.Text(), gate.Answer{Verdict: gate.Deny, By: "ntfy"}},
 		{"Leave to desk", rand.Text(), gate.Answer{Why: deferred}},
 	}
+	defer n.remove(ctx, id) // a message whose reply was lost is on the phone all the same
 	if err := n.publish(open, n.message(id, q, buttons)); err != nil {
 		return gate.Answer{SentTo: n.server.host}, err
 	}
-	defer n.remove(ctx, id)
 	answer := n.await(open, stream.Body, buttons)
 	answer.SentTo = n.server.host
 	return answer, nil

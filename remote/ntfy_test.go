@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -196,5 +198,24 @@ func TestNtfyErrorsHideTheTopic(t *testing.T) {
 	}
 	if got := <-askNtfy(t, n, risky, 5*time.Second); got.Verdict != gate.Ask || !strings.Contains(got.Why, "cannot reach") || strings.Contains(got.Why, "hidden") {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestNtfyWithdrawsAQuestionThatMayHaveArrived(t *testing.T) {
+	t.Parallel()
+	var removed atomic.Bool
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodPost {
+			w.WriteHeader(http.StatusGatewayTimeout)
+		}
+		removed.Store(r.Method == http.MethodDelete)
+	}))
+	defer server.Close()
+	n, err := NewNtfy(server.URL, "", "ask", "reply")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := <-askNtfy(t, n, risky, time.Minute); !strings.Contains(got.Why, "HTTP 504") || !removed.Load() {
+		t.Errorf("got %+v; removed: %v", got, removed.Load())
 	}
 }

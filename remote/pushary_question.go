@@ -51,20 +51,22 @@ func (p *Pushary) question(ctx context.Context, q gate.Question, window time.Dur
 	case id == "":
 		return gate.Answer{}, false, fmt.Errorf("%s gave the question no id", p.server.host)
 	case asked.Suppressed:
-		return p.withdraw(ctx, id, "the person is at the keyboard"), false, nil
+		answer, _ := p.withdraw(ctx, id, "the person is at the keyboard")
+		return answer, false, nil
 	case asked.NoDevices:
-		return p.withdraw(ctx, id, "no phone is paired with "+p.server.host), false, nil
+		answer, _ := p.withdraw(ctx, id, "no phone is paired with "+p.server.host)
+		return answer, false, nil
 	}
 	wholeWindow := window <= timeLeft(open)
 	reply, err := p.await(open, id, time.Now().Add(window))
 	if reply.Answered {
 		return reply.answer(), false, nil
 	}
-	answer := p.withdraw(ctx, id, unanswered)
+	answer, unseen := p.withdraw(ctx, id, unanswered)
 	if answer.Why != unanswered {
 		return answer, false, nil
 	}
-	return answer, err == nil && wholeWindow && !reply.gone(), err
+	return answer, err == nil && wholeWindow && !reply.gone() && !unseen, err
 }
 
 // await polls until there is an answer or the window ends. It rides out
@@ -101,17 +103,20 @@ func (p *Pushary) poll(ctx context.Context, id string, length time.Duration) (re
 }
 
 // withdraw takes the question off the phone. An answer that got there first still counts.
-func (p *Pushary) withdraw(ctx context.Context, id, why string) gate.Answer {
+// unseen says that there may have been one, which the server did not hand over.
+func (p *Pushary) withdraw(ctx context.Context, id, why string) (_ gate.Answer, unseen bool) {
 	ctx, cancel := withdrawing(ctx)
 	defer cancel()
 	var result struct{ Cancelled *bool }
 	err := p.server.callTool(ctx, "cancel_question", map[string]any{"correlationId": id}, &result, 0)
-	if err == nil && result.Cancelled != nil && !*result.Cancelled {
-		if late, _ := p.poll(ctx, id, min(time.Second, timeLeft(ctx)/2)); late.Answered {
-			return late.answer()
-		}
+	if err == nil && (result.Cancelled == nil || *result.Cancelled) {
+		return gate.Answer{Why: why}, false
 	}
-	return gate.Answer{Why: why}
+	late, err := p.poll(ctx, id, min(time.Second, timeLeft(ctx)/2))
+	if late.Answered {
+		return late.answer(), false
+	}
+	return gate.Answer{Why: why}, err != nil
 }
 
 // gone reports whether the server has dropped the question, so that no answer can come.

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -70,6 +73,7 @@ func scenarios() map[string]scenario {
 		"no, with a message":     {script: script{Answer: "no", Message: "open a pull request"}, want: gate.Deny, reason: "open a pull request"},
 		"Yes is not yes":         {script: script{Answer: "Yes"}, want: gate.Deny},
 		"true is not yes":        {script: script{Answer: true}, want: gate.Deny},
+		"no, and cancel fails":   {script: script{Rules: approve, Answer: "no", Late: true, Broken: faults{"cancel_question": 500}}, optIn: true, want: gate.Deny},
 		"defer":                  {script: script{Answer: "defer"}, reason: "left this to the desk"},
 		"silence":                {reason: "Nobody answered", calls: counts{"cancel_question": 1}},
 		"silence, deny":          {script: script{Rules: deny}, want: gate.Deny},
@@ -193,6 +197,31 @@ func TestPolicyIsCachedAndAYesIsNot(t *testing.T) {
 	}
 }
 
+func TestAnAnswerThatWasNotHandedOverIsNoSilence(t *testing.T) {
+	t.Parallel()
+	for _, late := range []script{{Answer: "no", Late: true}, {Broken: faults{"cancel_question": 500}}} {
+		late.Rules, late.LastPollFails = rules("*", pushOnly, 1, "approve"), true
+		_, p := start(t, late)
+		p.ApproveOnTimeout = true
+		if got := settle(p, risky); got.Verdict != gate.Ask {
+			t.Errorf("%+v: got %v, %q", late, got.Verdict, got.Reason)
+		}
+	}
+}
+
+// backdate makes the saved policy as old as if the clock had jumped.
+func backdate(t *testing.T, cache *policycache.Cache, jump time.Duration) {
+	t.Helper()
+	policy, _, err := cache.Policy()
+	if err == nil {
+		saved := fmt.Sprintf(`{"version":1,"fetched":%q,"policy":%s}`, time.Now().Add(-jump).Format(time.RFC3339), policy)
+		err = os.WriteFile(filepath.Join(cache.Dir, "policy.json"), []byte(saved), 0o600)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
 func TestStalePolicyNeverAllows(t *testing.T) {
 	t.Parallel()
 	for _, jump := range []time.Duration{time.Hour, -time.Hour} {
@@ -201,7 +230,7 @@ func TestStalePolicyNeverAllows(t *testing.T) {
 			t.Fatalf("fresh: got %v, %q", got.Verdict, got.Reason)
 		}
 		server.Change(func(s *script) { s.Broken = faults{"policy": 404} })
-		p.Cache.Now = func() time.Time { return time.Now().Add(jump) }
+		backdate(t, p.Cache, jump)
 		if allowed, denied := settle(p, risky), settle(p, "rm -r notes"); allowed.Verdict != gate.Ask || denied.Verdict != gate.Deny {
 			t.Errorf("after a jump of %v: got %v and %v, want ask and deny", jump, allowed.Verdict, denied.Verdict)
 		}

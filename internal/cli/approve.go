@@ -8,9 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"agentgate/internal/config"
 	"agentgate/internal/hold"
-	"agentgate/internal/ledger"
 	"agentgate/redact"
 )
 
@@ -128,9 +126,7 @@ func releaseHeld(c *console, calls []hold.Call) error {
 	if err := hold.Release(call); err != nil {
 		return err
 	}
-	if cfg, err := config.Load(); err == nil {
-		_ = ledger.Note(cfg.Ledger, "release", call.Text) // the release stands without it
-	}
+	notePerson(c, "release", call.Text)
 	c.printf("%s Tell the agent to try again within %.0f minutes.\n", c.paint(green, "Released."), hold.ReleaseLasts.Minutes())
 	return nil
 }

@@ -2,8 +2,11 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
+	"maps"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +14,8 @@ import (
 	"agentgate/install"
 	"agentgate/internal/config"
 	"agentgate/internal/connect"
+	"agentgate/internal/hold"
+	"agentgate/internal/ledger"
 	"agentgate/internal/seen"
 	"agentgate/internal/version"
 	"agentgate/redact"
@@ -21,7 +26,8 @@ func doctorCommands() []command {
 		name:    "doctor",
 		summary: "Check that every agent is guarded and that you can be reached",
 		details: "For each host it checks that Gate is registered, that hooks are on, that the line works in a bare environment, " +
-			"and when the host last called. Then it checks the config and the approver. It exits with 1 if a check fails.",
+			"and when the host last called. Then it checks the config, the ledger and the approver. It exits with 1 if a check fails.\n\n" +
+			"It adds one record to the ledger, to see that it can. It verifies a ledger of up to 16 MB whole, and of a larger one the newest 1,000 records.",
 		examples: []string{"gate doctor", "gate doctor --json"},
 		setup: func(flags *flag.FlagSet) action {
 			asJSON := flags.Bool("json", false, "print the checks as JSON")
@@ -73,7 +79,9 @@ func diagnose(ctx context.Context) (all []diagnosis, err error) {
 	}
 	cfg, cfgErr := config.Load()
 	for _, host := range install.Hosts() {
-		all = append(all, diagnoseHost(cfg, host, host.Inspect(ctx, options))...)
+		if !isBystander(host) {
+			all = append(all, diagnoseHost(cfg, host, host.Inspect(ctx, options))...)
+		}
 	}
 	if len(all) == 0 {
 		all = append(all, diagnosis{"hosts", "fail", "no agent was found on this machine", "Name one, as in gate install claude."})
@@ -81,7 +89,7 @@ func diagnose(ctx context.Context) (all []diagnosis, err error) {
 	if cfgErr != nil {
 		return append(all, diagnosis{"config", "fail", cfgErr.Error(), "Mend it: until then Gate asks about every call."}), nil
 	}
-	all = append(all, diagnosis{"config", "ok", config.Path(), ""})
+	all = append(all, diagnoseConfig(cfg), diagnoseLedger(cfg.Ledger))
 	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
 	defer cancel()
 	for _, check := range connect.Diagnose(ctx, cfg) {
@@ -92,6 +100,18 @@ func diagnose(ctx context.Context) (all []diagnosis, err error) {
 		all = append(all, diagnosis{check.Name, status, check.Detail, check.Fix})
 	}
 	return all, nil
+}
+
+// isBystander reports a host that is not on this machine, and shares its file with one that is.
+func isBystander(host install.Host) bool {
+	if _, called := seen.Last(host.Name); called || host.Present() {
+		return false
+	}
+	file, _ := host.File("")
+	return slices.ContainsFunc(install.Hosts(), func(other install.Host) bool {
+		theirs, err := other.File("")
+		return err == nil && theirs == file && other.Present()
+	})
 }
 
 func diagnoseHost(cfg config.Config, host install.Host, status install.Status) (all []diagnosis) {
@@ -114,10 +134,82 @@ func diagnoseHost(cfg config.Config, host install.Host, status install.Status) (
 		all = append(all, diagnosis{host.Name, "ok", "hooks are on, and the line refused a test call", ""})
 	}
 	// A self-test cannot show that the host runs the line. Only a real call can.
-	if last, ok := seen.Last(host.Name); ok {
-		return append(all, diagnosis{host.Name, "ok", "last called Gate at " + last.Local().Format(time.DateTime), ""})
+	last, called := seen.Last(host.Name)
+	detail, fix := "last called Gate at "+last.Local().Format(time.DateTime), host.Next+" Then have the agent use a tool."
+	switch {
+	case !called:
+		return append(all, diagnosis{host.Name, "warn", "has never called Gate", fix})
+	case last.Before(status.Changed):
+		return append(all, diagnosis{host.Name, "warn", detail + ", and not since its settings changed", fix})
 	}
-	return append(all, diagnosis{host.Name, "warn", "has never called Gate", host.Next + " Then have the agent use a tool."})
+	return append(all, diagnosis{host.Name, "ok", detail, ""})
+}
+
+// diagnoseConfig looks for choices under [hosts] that have no effect.
+func diagnoseConfig(cfg config.Config) diagnosis {
+	for _, name := range slices.Sorted(maps.Keys(cfg.Hosts)) {
+		switch host, known := strings.ToLower(name), installableHosts(); {
+		case !slices.Contains(known, host):
+			return diagnosis{"config", "fail", fmt.Sprintf("%s: %q under [hosts] is no host", config.Path(), name), "Use one of " + strings.Join(known, ", ") + "."}
+		case cfg.Hosts[name] == "prompt" && hold.Applies(cfg, host):
+			return diagnosis{"config", "warn", fmt.Sprintf("%s: %s has no prompt for Gate, so its calls are held", config.Path(), name), "Take that line out."}
+		}
+	}
+	return diagnosis{"config", "ok", config.Path(), ""}
+}
+
+// The ledger is verified whole up to this size. Past it, only its newest records are read.
+const (
+	wholeLedger   = 16 << 20
+	newestRecords = 1000
+)
+
+func diagnoseLedger(cfg config.Ledger) diagnosis {
+	if cfg.Off {
+		return diagnosis{"ledger", "ok", "off, because " + config.Path() + " says so", ""}
+	}
+	if err := ledger.Note(cfg, "doctor", ""); err != nil {
+		return diagnosis{"ledger", "fail", err.Error(), "Mend that: until then calls are judged, but not recorded."}
+	}
+	found, err := checkLedger(wholeLedger)
+	if err != nil {
+		return diagnosis{"ledger", "fail", err.Error(), "gate audit verify lists each fault. To start a new ledger, move " + ledger.Dir() + " away."}
+	}
+	return diagnosis{"ledger", "ok", "can be written, and " + found, ""}
+}
+
+// checkLedger verifies a ledger of up to limit bytes, or the end of a larger one, and says which.
+func checkLedger(limit int64) (string, error) {
+	reader, err := ledger.Open()
+	if err != nil {
+		return "", err
+	}
+	if folderSize(ledger.Dir()) <= limit {
+		report, err := reader.Verify("")
+		if err == nil && len(report.Faults) > 0 {
+			err = fmt.Errorf("record %d %s", report.Faults[0].Seq, report.Faults[0].Detail)
+		}
+		return "is intact from its first record to its last", err
+	}
+	events, err := reader.Last(newestRecords, func(ledger.Event) bool { return true })
+	broken := reader.Skipped > 0
+	for i, event := range events {
+		broken = broken || event.Kind == ledger.Repaired || i > 0 && event.Seq != events[i-1].Seq+1
+	}
+	if err == nil && broken {
+		err = errors.New("one of the newest records is altered, missing or out of order")
+	}
+	return fmt.Sprintf("its newest %d records are intact; gate audit verify reads the rest", len(events)), err
+}
+
+func folderSize(dir string) (size int64) {
+	entries, _ := os.ReadDir(dir) // reading the records reports a folder that cannot be listed
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
+			size += info.Size()
+		}
+	}
+	return size
 }
 
 func (c *console) printDiagnoses(all []diagnosis) {

@@ -55,7 +55,7 @@ type installer struct {
 	install.Options
 	inProject, dryRun bool
 	pluginDir         string
-	shown             []string // the files of a dry run, which two hosts may share
+	done              []string // the files changed or shown so far, which two hosts may share
 }
 
 func newInstaller(flags *flag.FlagSet) *installer {
@@ -67,9 +67,12 @@ func newInstaller(flags *flag.FlagSet) *installer {
 
 func (in *installer) install(c *console, names []string) (err error) {
 	if in.Binary == "" {
-		if in.Binary, err = install.Binary(); err != nil {
-			return err
-		}
+		in.Binary, err = install.Binary()
+	} else if filepath.Base(in.Binary) != in.Binary {
+		in.Binary, err = filepath.Abs(in.Binary)
+	}
+	if err != nil {
+		return err
 	}
 	found, step := install.Host.Present, in.register
 	if in.pluginDir != "" {
@@ -137,8 +140,8 @@ func (in *installer) register(c *console, host install.Host) error {
 		}
 	}
 	c.printf("%s\n", c.paint(bold, host.Title))
+	file, _ := host.File(in.Project) // Install has found it
 	if len(changes) == 0 {
-		file, _ := host.File(in.Project) // Install has found it
 		c.printf("  Already registered in %s\n", redact.Visible(file))
 	}
 	if err := in.apply(c, changes); err != nil || in.dryRun {
@@ -149,7 +152,7 @@ func (in *installer) register(c *console, host install.Host) error {
 	for _, problem := range host.Obstacles(in.Project) {
 		c.printf("  %s %s. %s\n", c.paint(yellow, "Warning:"), redact.Visible(problem.Detail), problem.Fix)
 	}
-	if len(changes) > 0 {
+	if len(changes) > 0 || slices.Contains(in.done, file) {
 		c.printf("  Left to do: %s\n", host.Next)
 	}
 	return nil
@@ -184,6 +187,7 @@ func (in *installer) apply(c *console, changes []install.Change) error {
 		if err != nil {
 			return err
 		}
+		in.done = append(in.done, change.Path)
 		did := "Changed"
 		if change.Before == nil {
 			did = "Created"
@@ -200,10 +204,10 @@ func (in *installer) apply(c *console, changes []install.Change) error {
 
 func (in *installer) show(c *console, change install.Change) {
 	c.printf("  Would change %s\n", redact.Visible(change.Path))
-	if slices.Contains(in.shown, change.Path) {
+	if slices.Contains(in.done, change.Path) {
 		return
 	}
-	in.shown = append(in.shown, change.Path)
+	in.done = append(in.done, change.Path)
 	// Settings often hold keys, and the lines between two edits may show them.
 	for _, line := range changedLines(redact.String(string(change.Before)), redact.String(string(change.After))) {
 		c.printf("    %s\n", redact.Visible(strings.TrimRight(line, "\r\n")))

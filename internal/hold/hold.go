@@ -25,13 +25,19 @@ const (
 // Applies reports whether an unanswered question is held on host, rather than
 // left to the host's own prompt.
 func Applies(cfg config.Config, host string) bool {
+	var choice string
+	for name, value := range cfg.Hosts {
+		if strings.EqualFold(name, host) && choice != "hold" {
+			choice = value
+		}
+	}
 	switch host {
 	case "codex", "windsurf": // no prompt that a hook can raise
 		return true
 	case "cursor", "gemini": // a prompt that may be skipped, or hang
-		return cfg.Hosts[host] != "prompt"
+		return choice != "prompt"
 	}
-	return cfg.Hosts[host] == "hold"
+	return choice == "hold"
 }
 
 // Keep lists the call for gate approve.

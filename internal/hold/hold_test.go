@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"agentgate/gate"
+	"agentgate/internal/config"
 	"agentgate/internal/state"
 	"agentgate/internal/testhome"
 )
@@ -100,5 +101,14 @@ func TestList(t *testing.T) {
 	}
 	if text := calls[0].Text; strings.Contains(text, secret) || !strings.Contains(text, "bytes cut]") {
 		t.Errorf("shown as %.100s", text)
+	}
+}
+
+func TestAHostsNameMayHaveCapitals(t *testing.T) {
+	cfg := config.Config{Hosts: map[string]string{"Claude": "hold", "GEMINI": "prompt", "Codex": "prompt"}}
+	for host, want := range map[string]bool{"claude": true, "gemini": false, "codex": true, "cursor": true, "vscode": false} {
+		if got := Applies(cfg, host); got != want {
+			t.Errorf("%s: got %v", host, got)
+		}
 	}
 }

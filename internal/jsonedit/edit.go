@@ -69,6 +69,23 @@ func (d *Document) add(container *hujson.Value, key []byte, value any) error {
 	return d.load(head + added + closing + tail)
 }
 
+// Replace puts value in the place of the one at path, on one line if that one was.
+func (d *Document) Replace(value any, path ...string) error {
+	old := d.find(path)
+	if old == nil {
+		return fmt.Errorf("%q is missing", strings.Join(path, "."))
+	}
+	var margin, step string
+	if strings.Contains(d.text[old.StartOffset:old.EndOffset], "\n") {
+		margin, step = d.newline()+d.indentAt(old.StartOffset), d.step()
+	}
+	text, err := encode(nil, value, margin, step)
+	if err != nil {
+		return err
+	}
+	return d.load(d.text[:old.StartOffset] + strings.TrimPrefix(text, margin) + d.text[old.EndOffset:])
+}
+
 // encode spells an item, with margin at the start of each line.
 func encode(key []byte, value any, margin, step string) (string, error) {
 	var out bytes.Buffer

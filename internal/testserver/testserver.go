@@ -26,16 +26,17 @@ const (
 
 // A Script says how the server behaves.
 type Script struct {
-	Rules     []Rule
-	Override  string
-	Kill      bool
-	Sessions  []string // killed runs
-	Watchable bool
-	Answer    any  // the person's; nil is silence
-	Late      bool // the answer comes only as the question is withdrawn
-	Message   string
-	Asked     map[string]any // more fields for ask_user's result
-	Stream    bool           // reply as an event stream
+	Rules         []Rule
+	Override      string
+	Kill          bool
+	Sessions      []string // killed runs
+	Watchable     bool
+	Answer        any  // the person's; nil is silence
+	Late          bool // the answer comes only as the question is withdrawn
+	LastPollFails bool // a poll after the withdrawal gets HTTP 500
+	Message       string
+	Asked         map[string]any // more fields for ask_user's result
+	Stream        bool           // reply as an event stream
 	// Broken maps "policy", "mode", a tool's name or "*" to an HTTP status, Hang, Drop or a body.
 	Broken map[string]any
 }
@@ -113,6 +114,8 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusUnauthorized)
 	case fault != nil:
 		misbehave(w, r, fault)
+	case script.LastPollFails && name == "wait_for_answer" && len(s.Seen("cancel_question")) > 0:
+		w.WriteHeader(http.StatusInternalServerError)
 	case name == "policy":
 		_ = json.NewEncoder(w).Encode(policy(script))
 	case name == "mode":
