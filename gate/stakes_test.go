@@ -34,12 +34,13 @@ func TestReasonsNameWhatIsAtStake(t *testing.T) {
 func TestFindingsListWhatToSave(t *testing.T) {
 	home := caseHome(t)
 	for command, want := range map[string][]string{
-		"rm -rf notes dist src":        {"app/notes", "app/src/app.js"},
-		"rm notes/draft.md":            {"app/notes/draft.md"},
-		"echo x > src/app.js":          {"app/src/app.js"},
-		"find . -name 'd*.md' -delete": {"app/notes/draft.md"},
-		"rm ~/Documents/thesis.md":     {"Documents/thesis.md"},
-		"rm -rf node_modules /tmp/x":   nil,
+		"rm -rf notes dist src":          {"app/notes", "app/src/app.js"},
+		"rm notes/draft.md":              {"app/notes/draft.md"},
+		"git stash -u && git stash drop": {"app/src/app.js", "app/notes"},
+		"echo x > src/app.js":            {"app/src/app.js"},
+		"find . -name 'd*.md' -delete":   {"app/notes/draft.md"},
+		"rm ~/Documents/thesis.md":       {"Documents/thesis.md"},
+		"rm -rf node_modules /tmp/x":     nil,
 	} {
 		var got []string
 		for _, finding := range judge(t, home+"/app", gate.Policy{}, sh(command)).Findings {

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 
+	"agentgate/internal/version"
 	"agentgate/redact"
 )
 
@@ -24,6 +25,7 @@ Usage:
   gate-server key create NAME    print a new key for a machine
   gate-server key list           list the machines
   gate-server key revoke NAME    end a machine's key
+  gate-server --version          print the version
 
 Flags of every command:
   --data DIR         folder for the encryption key and SQLite (default: gate-server in the state folder)
@@ -71,6 +73,9 @@ func dispatch(ctx context.Context, args []string, stdout, stderr io.Writer) erro
 		return err
 	}
 	switch command := strings.Join(words[:min(len(words), 2)], " "); {
+	case o.version:
+		_, err = fmt.Fprintln(stdout, "gate-server", version.String())
+		return err
 	case len(words) == 0:
 		return serve(ctx, o, stdout, stderr)
 	case command == "help":

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"agentgate/internal/server/apitest"
+	"agentgate/internal/version"
 )
 
 func TestFirstRun(t *testing.T) {
@@ -81,6 +82,7 @@ func TestMistakesNameTheWayOut(t *testing.T) {
 		line, want string
 		code       int
 	}{
+		{"--version", "gate-server " + version.String(), 0},
 		{"--help", "key create NAME", 0},
 		{"--lisen x", "-lisen", 2},
 		{"serve now", "unknown command", 2},

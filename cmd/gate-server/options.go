@@ -16,12 +16,12 @@ const (
 )
 
 type options struct {
-	data, database  string
-	listen          string
-	url             *url.URL // nil unless given
-	tlsCert, tlsKey string
-	acme, qr        bool
-	retention       int
+	data, database    string
+	listen            string
+	url               *url.URL // nil unless given
+	tlsCert, tlsKey   string
+	acme, qr, version bool
+	retention         int
 }
 
 // parse takes flags before, between and after the words of a command.
@@ -35,6 +35,7 @@ func parse(args []string) (o options, words []string, err error) {
 	flags.StringVar(&o.tlsKey, "tls-key", "", "")
 	flags.BoolVar(&o.acme, "acme", false, "")
 	flags.BoolVar(&o.qr, "qr", false, "")
+	flags.BoolVar(&o.version, "version", false, "")
 	flags.IntVar(&o.retention, "retention", 90, "")
 	flags.Func("url", "", func(text string) (err error) {
 		o.url, err = server.ParseURL(text)

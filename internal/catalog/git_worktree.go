@@ -150,6 +150,9 @@ func (g *gitCommand) dropStash(args argv.Args, top bool) {
 	}
 	if repo.stashed && !repo.applied && (all || top) { // what goes is the work that was just stashed
 		g.op(effect.GitOp{Action: effect.Overwrite, Staged: true})
+		if repo.untrackedSaved {
+			g.op(effect.GitOp{Action: effect.Clean, Untracked: true, Dirs: true})
+		}
 	}
 	repo.stashed, repo.applied = false, false
 }

@@ -63,6 +63,7 @@ func (w *interpreted) Dir() string            { return w.in.Dir }
 func (w *interpreted) Chdir(p string)         { w.in.Dir = w.in.abs(w.path(p)) }
 func (w *interpreted) Lenient()               { w.in.lenient = true }
 func (w *interpreted) SocketShell()           { w.in.socketShell() }
+func (w *interpreted) ForkBomb()              { w.in.ForkBomb(w.in.Command) }
 func (w *interpreted) Send(text string)       { w.in.send(text, "a network socket") }
 
 func (w *interpreted) Environ() string {

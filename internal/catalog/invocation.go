@@ -63,6 +63,7 @@ func (in *invocation) dispatch() {
 	}
 	if !known && describe == nil && !isFile {
 		in.derive(in.Stdin)
+		in.followDashes()
 	}
 	if !done && !in.readOnly && (describe == nil || taskProgram(in.name) != nil) {
 		in.noteWords(in.Effects[run:])

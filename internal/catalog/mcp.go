@@ -13,7 +13,6 @@ import (
 	"agentgate/internal/mcptool"
 	"agentgate/internal/query"
 	"agentgate/internal/shell"
-	"agentgate/redact"
 )
 
 // Use describes an MCP tool, or one that Gate does not know, by its name and arguments.
@@ -36,7 +35,7 @@ func (t Tool) Use(server, name, input string) {
 	if use.Secret {
 		in.show(gap.New(gap.Secret, "what "+name+" returns"))
 	}
-	in.sendsCredential(input, cmp.Or(server, name))
+	in.sendsLiteral(stringsIn(input), "to "+cmp.Or(server, name))
 	t.useFiles(use.Files)
 	t.useURL(use)
 	in.useCommands(use)
@@ -51,8 +50,8 @@ func (t Tool) Use(server, name, input string) {
 
 const maxToolInput = 8 << 20
 
-// sendsCredential looks in the arguments' strings, where JSON's escapes no longer break a key up.
-func (in *invocation) sendsCredential(input, to string) {
+// stringsIn returns the strings of a JSON text, one a line, so that no escape breaks a key up.
+func stringsIn(input string) string {
 	var text strings.Builder
 	for rest := input; ; {
 		start := strings.IndexByte(rest, '"')
@@ -63,12 +62,7 @@ func (in *invocation) sendsCredential(input, to string) {
 		text.WriteString(value.Str + "\n")
 		rest = rest[start+max(1, len(value.Raw)):]
 	}
-	if found := redact.Find(text.String()); len(found) > 0 {
-		in.emit(effect.Effect{
-			Kind: effect.Reveal, Target: found[0].Name, Level: effect.Risky, Rule: "credential-sent",
-			Does: "sends a credential (" + found[0].Name + ") to " + to, Instead: "Leave the credential out, or name the variable that holds it.",
-		})
-	}
+	return text.String()
 }
 
 func (t Tool) useFiles(files []mcptool.File) {

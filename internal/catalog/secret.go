@@ -24,8 +24,10 @@ func (in *invocation) send(text, to string) { in.reveal(text, "sends", "to "+gap
 
 // sendsLiteral records a credential that is spelled out in text which leaves the machine.
 func (in *invocation) sendsLiteral(text, where string) {
-	plain, _ := url.QueryUnescape(text)
-	for _, match := range redact.Find(text + " " + plain) {
+	if plain, err := url.QueryUnescape(text); err == nil && plain != text {
+		text += " " + plain
+	}
+	for _, match := range redact.Find(text) {
 		if match.Certain && match.Name != "signature" { // a signed URL is made to be fetched
 			in.emit(effect.Effect{
 				Kind: effect.Reveal, Target: "a credential", Level: effect.Risky, Rule: "credential-sent",

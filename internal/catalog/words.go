@@ -8,6 +8,18 @@ import (
 	"agentgate/internal/effect"
 )
 
+// followDashes takes an unknown program for a wrapper if a known one follows
+// its "--", as in aws-vault exec prod -- terraform destroy.
+func (in *invocation) followDashes() {
+	if i := slices.Index(in.Args, "--") + 1; i > 0 && i < len(in.Args) {
+		name := programName(in.Args[i])
+		if e, _, _ := in.entryFor(name); e != nil || builtin(name) != nil {
+			in.exec(in.Args[i:])
+			in.readOnly = false
+		}
+	}
+}
+
 // noteWords records what a program's bare words suggest. They are no ground for
 // a question, except to a person who keeps an allowlist or asks about the notable.
 func (in *invocation) noteWords(known []effect.Effect) {

@@ -19,6 +19,8 @@ type command struct {
 	words    []string // fixed arguments, for completion
 	// verbatim ends the flags at the first argument, for commands that take a command line.
 	verbatim bool
+	// lenient hands a mistake in the flags to the action, as its arguments.
+	lenient bool
 	// setup declares the flags and returns what to run once they are parsed.
 	setup func(flags *flag.FlagSet) action
 }
@@ -65,7 +67,7 @@ func dispatch(c *console, args []string) error {
 		return err
 	}
 	flags, run := cmd.flags()
-	operands, err := parse(flags, args[1:], cmd.verbatim)
+	operands, err := cmd.parse(flags, args[1:])
 	switch {
 	case errors.Is(err, flag.ErrHelp):
 		c.printHelp(cmd)
@@ -102,14 +104,17 @@ func (cmd command) flags() (*flag.FlagSet, action) {
 }
 
 // parse lets flags follow arguments, as people expect, up to a "--".
-func parse(flags *flag.FlagSet, args []string, verbatim bool) (operands []string, err error) {
+func (cmd command) parse(flags *flag.FlagSet, args []string) (operands []string, err error) {
 	for {
-		if err := flags.Parse(args); err != nil {
-			return nil, err
-		}
+		err := flags.Parse(args)
 		rest := flags.Args()
 		used := len(args) - len(rest)
-		if verbatim || len(rest) == 0 || used > 0 && args[used-1] == "--" {
+		switch {
+		case err != nil && (!cmd.lenient || errors.Is(err, flag.ErrHelp)):
+			return nil, err
+		case err != nil:
+			rest = args[max(used-1, 0):]
+		case cmd.verbatim || len(rest) == 0 || used > 0 && args[used-1] == "--":
 			return append(operands, rest...), nil
 		}
 		operands, args = append(operands, rest[0]), rest[1:]

@@ -31,30 +31,13 @@ func hookCommands() []command {
 			"The answer is in the host's own shape. If anything goes wrong, it is a question that names the cause.\n\n" +
 			"GATE_DEADLINE sets the deadline too; if both are given, the shorter counts.",
 		examples: []string{"gate hook --host claude --deadline 55s < call.json"},
+		lenient:  true, // a usage error would not be an answer
 		setup: func(flags *flag.FlagSet) action {
 			host := flags.String("host", "", "the `host` to answer if stdin cannot tell")
-			// Text, because a usage error would not be an answer.
 			deadline := flags.String("deadline", "", "answer within this `duration` (default 55s)")
-			unknown := tolerateFlags(flags, os.Args[1:])
-			return func(c *console, args []string) error { return runHook(c, *host, *deadline, append(unknown, args...)) }
+			return func(c *console, args []string) error { return runHook(c, *host, *deadline, args) }
 		},
 	}}
-}
-
-// tolerateFlags declares the unknown flags on a hook's line, such as one that a
-// newer Gate installed, and returns them to be named in the answer.
-func tolerateFlags(flags *flag.FlagSet, line []string) (unknown []string) {
-	if len(line) == 0 || line[0] != flags.Name() {
-		return nil
-	}
-	for _, word := range line[1:] {
-		name, _, _ := strings.Cut(strings.TrimLeft(word, "-"), "=")
-		if strings.HasPrefix(word, "-") && name != "" && name != "h" && name != "help" && flags.Lookup(name) == nil {
-			flags.BoolFunc(name, "", func(string) error { return nil })
-			unknown = append(unknown, word)
-		}
-	}
-	return unknown
 }
 
 func runHook(c *console, host, deadline string, args []string) error {

@@ -62,6 +62,7 @@ type System interface {
 	// Visible reports whether text that is about to run as code can be read.
 	Visible(code string) bool
 	SocketShell()
+	ForkBomb()
 	// Lenient says that from here on only what is plain to see counts, as the
 	// functions that nothing is seen to call have no arguments to go by.
 	Lenient()
@@ -118,10 +119,14 @@ func Read(p Program, sys System) error {
 		r.vars[name] = str(text)
 	}
 	r.memory = mentions(p.Code, `:memory: 'sqlite://' "sqlite://"`)
+	tokens := r.parse(p.Code)
 	if p.Language == Awk {
-		r.awk(r.parse(p.Code))
+		r.awk(tokens)
 	} else {
-		r.run(r.parse(p.Code))
+		r.run(tokens)
+	}
+	if strings.Contains(p.Code, "fork") && !p.Plain && p.Language != JavaScript && forksForever(tokens) {
+		sys.ForkBomb()
 	}
 	sys.Lenient()
 	for i := 0; i < len(r.functions) && !p.Plain; i++ {

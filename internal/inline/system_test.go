@@ -44,6 +44,7 @@ func (r *recorder) Chdir(p string)      { r.note("cd", p) }
 func (r *recorder) Write(p, _ string)   { r.note("write", path.Clean(p)) }
 func (r *recorder) Append(p, _ string)  { r.note("append", path.Clean(p)) }
 func (r *recorder) Like(args ...string) { r.note(args...) }
+func (r *recorder) ForkBomb()           { r.note("fork bomb") }
 func (r *recorder) SocketShell()        { r.note("socket shell") }
 func (r *recorder) Print(text string)   { r.leak("print", text) }
 func (r *recorder) Send(text string)    { r.leak("send", text) }

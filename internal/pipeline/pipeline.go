@@ -102,7 +102,10 @@ func (r *run) decide(unread error) gate.Decision {
 		return r.withoutHolding(d)
 	}
 	d.Undo = r.save(d)
-	return r.settle(d)
+	if d = r.settle(d); d.Verdict == gate.Ask && d.Undo != "" {
+		d.Reason += " " + redact.Visible(d.Undo) // the host's prompt shows only the reason
+	}
+	return d
 }
 
 func (r *run) check() gate.Decision {

@@ -91,6 +91,8 @@ func (w *Workspace) ownPlaces() []guarded {
 		program, _ := os.Executable()
 		w.own = []guarded{
 			{state.KeyPath(), effect.GateKeys}, {state.ServerDir(), effect.GateKeys},
+			// These hold copies of files, secret ones among them.
+			{state.Path("snapshots", "objects"), effect.GateKeys}, {state.Path("backups"), effect.GateKeys},
 			{state.ConfigPath(), effect.GateFiles}, {state.Path(), effect.GateFiles}, {state.CachePath(), effect.GateFiles},
 			{program, effect.GateFiles},
 		}

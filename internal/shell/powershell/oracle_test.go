@@ -34,7 +34,7 @@ func TestAgainstPwsh(t *testing.T) {
 	}
 	for i, script := range corpus {
 		block, err := parse(plainText(script))
-		got, want := commandsIn(block), answers[i].Commands
+		got, want := commandsIn(block, map[*node]bool{}), answers[i].Commands
 		slices.Sort(got)
 		slices.Sort(want)
 		if answers[i].Valid && (err != nil || !slices.Equal(got, want)) {
@@ -70,8 +70,13 @@ func corpus(t *testing.T) (all []string) {
 	return append(all, read("testdata/commands.ps1"))
 }
 
-// commandsIn spells each command as testdata/commands.ps1 does.
-func commandsIn(n *node) (found []string) {
+// commandsIn spells each command as testdata/commands.ps1 does. The
+// body of a do loop is in the tree twice, and counts once.
+func commandsIn(n *node, seen map[*node]bool) (found []string) {
+	if seen[n] {
+		return nil
+	}
+	seen[n] = true
 	if n.form == commandForm {
 		name, count := "?", 0
 		if first := n.kids[0]; first.form == literalForm {
@@ -85,7 +90,7 @@ func commandsIn(n *node) (found []string) {
 		found = append(found, name+" "+strconv.Itoa(count))
 	}
 	for _, kid := range n.kids {
-		found = append(found, commandsIn(kid)...)
+		found = append(found, commandsIn(kid, seen)...)
 	}
 	return found
 }
