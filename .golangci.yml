@@ -18,6 +18,8 @@ linters:
   settings:
     gocognit:
       min-complexity: 30
+    usestdlibvars:
+      http-method: false # judging reads methods as text, and does not import net/http
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -193,7 +193,7 @@ func TestUsersCatalogue(t *testing.T) {
 	testhome.Write(t, home, map[string]string{
 		"entries/acme.toml":    "\ufeff[[rule]]\r\nname = 'nuke'\r\nmatch = ['nuke']\r\nlevel = 'risky'\r\n",
 		"entries/kubectl.toml": "[[rule]]\nname = 'delete'\nmatch = ['delete ns']\nlevel = 'risky'\n",
-		"broken/acme.toml":     "[[rule]]\nnmae = 'nuke'\n",
+		"broken/acme.toml":     "[[rule]]\nnome = 'nuke'\n",
 	})
 	expect(t, home, gate.Policy{Catalog: home + "/entries"}, []row{
 		{sh("acme nuke"), gate.Ask, "acme.nuke"},

@@ -18,7 +18,7 @@ func strictness(v gate.Verdict) int {
 // requote spells the first word in another way that means the same, if it is a plain program name.
 func requote(r *rand.Rand, command string) string {
 	name, rest, _ := strings.Cut(command, " ")
-	if len(name) < 2 || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz") != "" || strings.Contains("if for while until case time export set", name) {
+	if len(name) < 2 || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz") != "" || slices.Contains([]string{"if", "for", "while", "until", "case", "time", "export", "set"}, name) {
 		return command
 	}
 	return []string{`"` + name + `"`, name[:1] + "''" + name[1:], name[:1] + `\` + name[1:], "$'" + name + "'"}[r.IntN(4)] + " " + rest

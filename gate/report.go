@@ -105,10 +105,10 @@ func (j *judge) finding(f *fact, commands map[*string]string) Finding {
 
 // destroysUnmeasured reports whether the effect replaces or deletes something that git was not asked about.
 func (j *judge) destroysUnmeasured(f *fact) bool {
-	switch s := f.stake; {
-	case s.Zone == effect.Project:
+	switch s := f.stake; s.Zone {
+	case effect.Project:
 		return f.Kind == effect.Write && !s.IsDir && !s.Precious && !wellknown.AlwaysRebuilt(j.space.Short(s.Path))
-	case s.Zone == effect.Home || s.Zone == effect.System:
+	case effect.Home, effect.System:
 		return f.Kind == effect.Delete && (f.Tree || !s.IsDir) || f.Kind == effect.Write || f.Kind == effect.Edit && !f.Bare && !s.IsDir
 	}
 	return false

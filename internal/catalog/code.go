@@ -85,7 +85,7 @@ func (in *invocation) code(p string) (text string, lenient, ok bool) {
 	in.onPath(p, effect.Effect{Kind: effect.Read})
 	for _, move := range slices.Backward(in.moves) {
 		if move.at == pathname.Clean(target) {
-			target = move.real
+			target = move.source
 		}
 	}
 	if text, ok = in.machine.ReadFile(target); ok && !slices.Contains(in.Scripts, target) {

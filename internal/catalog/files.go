@@ -175,18 +175,18 @@ func link(in *invocation) {
 		args = argv.Syntax{Values: transferValues}.Parse(append([]string{"-T"}, args.Raw...))
 	}
 	for _, t := range in.transfers(args) {
-		at, real := in.abs(t.to), in.abs(t.from)
+		at, source := in.abs(t.to), in.abs(t.from)
 		if args.Has("-s --symbolic") && !args.Has("-r --relative") {
-			real = in.from(path.Dir(at)).abs(t.from)
+			source = in.from(path.Dir(at)).abs(t.from)
 		}
 		if args.Has("-f --force") && in.exists(t.to) && !in.isDir(t.to) {
 			in.delete(t.to, false)
 		}
 		in.onPath(t.to, effect.Effect{Kind: effect.Move, Does: "puts a link at"})
-		if secret, ok := in.secret(real, false); ok && !args.Has("-s --symbolic") {
+		if secret, ok := in.secret(source, false); ok && !args.Has("-s --symbolic") {
 			in.store(t.to, gap.New(gap.Secret, secret)) // nothing shows later that a hard link is the same file
 		}
-		in.relocate(&in.links, at, real)
+		in.relocate(&in.links, at, source)
 	}
 	in.print("")
 }

@@ -279,7 +279,7 @@ func otherInterpreter(in *invocation) {
 func quotedAfter(code string, markers ...string) (found []string) {
 	for _, marker := range markers {
 		for _, rest := range strings.Split(code, marker)[1:] {
-			if rest = strings.TrimSpace(rest); rest != "" && strings.Contains("\"'`", rest[:1]) {
+			if rest = strings.TrimSpace(rest); rest != "" && strings.ContainsAny(rest[:1], "\"'`") {
 				command, _, _ := strings.Cut(strings.ReplaceAll(rest[1:], `\`+rest[:1], "\x00"), rest[:1])
 				found = append(found, strings.ReplaceAll(command, "\x00", rest[:1]))
 			}

@@ -48,7 +48,8 @@ func netcat(in *invocation) {
 
 func socat(in *invocation) {
 	var socket, program bool
-	content := in.Stdin
+	var content strings.Builder
+	content.WriteString(in.Stdin)
 	for _, address := range in.parse("-T -t -b").Words() {
 		kind, rest, _ := strings.Cut(address, ":")
 		target, _, _ := strings.Cut(rest, ",")
@@ -60,14 +61,14 @@ func socat(in *invocation) {
 		case kind == "exec" || kind == "system" || kind == "shell":
 			program = true
 		case kind == "file" || kind == "open" || kind == "gopen":
-			content += in.read(target)
+			content.WriteString(in.read(target))
 		}
 	}
 	if socket && program {
 		in.socketShell()
 	}
 	if socket {
-		in.send(content, "a network socket")
+		in.send(content.String(), "a network socket")
 		in.print(gap.New(gap.Download, "a network socket") + "\n")
 	}
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // A relocation says that what is reached at one path really is at another.
-type relocation struct{ at, real string }
+type relocation struct{ at, source string }
 
 // maxRelocations is how many moves and links of one call are followed.
 const maxRelocations = 1000
@@ -30,17 +30,17 @@ func (in *invocation) locate(p string) (target, remote string) {
 	target = in.abs(p)
 	if in.remote != "" {
 		for _, mount := range in.mounts {
-			if rel, ok := pathname.Rel(mount.at, pathname.Clean(target)); ok && pathname.IsAbs(mount.real) {
-				return mount.real + "/" + rel, ""
+			if rel, ok := pathname.Rel(mount.at, pathname.Clean(target)); ok && pathname.IsAbs(mount.source) {
+				return mount.source + "/" + rel, ""
 			} else if ok {
-				return target, "the volume " + mount.real
+				return target, "the volume " + mount.source
 			}
 		}
 		return target, in.remote
 	}
 	for _, link := range slices.Backward(in.links) {
 		if rel, ok := pathname.Rel(link.at, pathname.Clean(target)); ok && (rel != "." || strings.HasSuffix(p, "/")) {
-			target = link.real + "/" + rel
+			target = link.source + "/" + rel
 		}
 	}
 	return target, ""
@@ -51,7 +51,7 @@ func (in *invocation) follow(p string) (target, remote string) {
 	target, remote = in.locate(p)
 	for _, link := range slices.Backward(in.links) {
 		if remote == "" && link.at == pathname.Clean(target) {
-			target = link.real
+			target = link.source
 		}
 	}
 	return target, remote
@@ -275,9 +275,9 @@ func (in *invocation) delete(p string, tree bool) {
 		for _, target := range doomed {
 			matched, _ := path.Match(target, move.at)
 			if rel, ok := pathname.Rel(move.at, target); ok {
-				doomed = append(doomed, pathname.Clean(move.real+"/"+rel))
+				doomed = append(doomed, pathname.Clean(move.source+"/"+rel))
 			} else if matched || tree && pathname.Within(strings.TrimSuffix(target, "/*"), move.at) {
-				doomed = append(doomed, move.real)
+				doomed = append(doomed, move.source)
 			}
 		}
 		if !in.budget.Words(len(doomed)) || !in.budget.Text(len(doomed)) {
@@ -293,11 +293,11 @@ func (in *invocation) delete(p string, tree bool) {
 // moved reports whether the call has already moved p out of the way.
 func (in *invocation) moved(p string) bool {
 	key := in.key(p)
-	return slices.ContainsFunc(in.moves, func(move relocation) bool { return move.real == key })
+	return slices.ContainsFunc(in.moves, func(move relocation) bool { return move.source == key })
 }
 
 // relocate notes a move or a link, for the rest of the call.
-func (in *invocation) relocate(list *[]relocation, at, real string) {
+func (in *invocation) relocate(list *[]relocation, at, source string) {
 	if in.remote != "" {
 		return
 	}
@@ -305,5 +305,5 @@ func (in *invocation) relocate(list *[]relocation, at, real string) {
 		in.unseen("limit", "moves or links more files than Gate follows", "Split it into simpler commands.")
 		return
 	}
-	*list = append(*list, relocation{pathname.Clean(at), pathname.Clean(real)})
+	*list = append(*list, relocation{pathname.Clean(at), pathname.Clean(source)})
 }

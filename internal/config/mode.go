@@ -15,8 +15,8 @@ import (
 // all. It changes one line, and keeps comments.
 func SetMode(project, mode string) error {
 	path := Path()
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		path = real
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
 	}
 	data, err := read(path)
 	if err != nil {

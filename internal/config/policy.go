@@ -51,8 +51,8 @@ func projectDir(key string) string {
 	if rest, ok := strings.CutPrefix(key, "~"); ok {
 		key = xdg.Home + rest
 	}
-	if real, err := filepath.EvalSymlinks(key); err == nil {
-		key = real
+	if resolved, err := filepath.EvalSymlinks(key); err == nil {
+		key = resolved
 	}
 	return pathname.Clean(filepath.ToSlash(key))
 }

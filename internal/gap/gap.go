@@ -78,19 +78,19 @@ func Tainted(text string) bool {
 // Derive returns a gap for text computed from inputs in a way that is not
 // followed. It is a secret or a download if one of them holds one.
 func Derive(label string, inputs ...string) string {
-	var carried string
+	var carried strings.Builder
 	for _, kind := range []Kind{Secret, Download, Decoded} {
 		for _, input := range inputs {
 			if source, ok := Find(input, kind); ok {
-				carried += New(kind, source)
+				carried.WriteString(New(kind, source))
 				break
 			}
 		}
 	}
-	if carried == "" {
+	if carried.String() == "" {
 		return New(Unknown, label)
 	}
-	return carried
+	return carried.String()
 }
 
 // Replace returns text with each run of gaps replaced by with.

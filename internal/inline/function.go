@@ -1,6 +1,7 @@
 package inline
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -96,9 +97,7 @@ func (r *reader) invoke(f *function, args value) value {
 	if len(f.params) > 0 {
 		f.first = r.vars[f.params[0].text]
 	}
-	for name, v := range shadowed {
-		r.vars[name] = v
-	}
+	maps.Copy(r.vars, shadowed)
 	r.result, f.active = outer, false
 	if result.text == "" && !result.whole {
 		return unknown("function")

@@ -85,7 +85,7 @@ func (l *lexer) escape(q quoting) string {
 	switch {
 	case len(pair) < 2 || q.raw && (l.language == Python || pair[1] != '\\' && pair[1:] != q.closer):
 		return pair
-	case strings.Contains("ntrxu01234567", pair[1:]):
+	case strings.ContainsAny(pair[1:], "ntrxu01234567"):
 		digits := l.rest[:min(4, len(l.rest))]
 		if c, _, tail, err := strconv.UnquoteChar(pair+digits, 0); err == nil && len(tail) <= len(digits) {
 			l.take(len(digits) - len(tail))
@@ -163,7 +163,7 @@ func (l *lexer) perlQuote(due bool) (token, bool) {
 		return l.perlAngle(l.rest[1 : 1+end]), true
 	}
 	n := wordLength(l.rest)
-	if n > 2 || n == len(l.rest) || !among(l.rest[:n], "q qq qx qw m qr s tr y") || strings.Contains(" \t\n,;=)}", l.rest[n:n+1]) && !strings.HasPrefix(l.rest, "qw (") {
+	if n > 2 || n == len(l.rest) || !among(l.rest[:n], "q qq qx qw m qr s tr y") || strings.ContainsAny(l.rest[n:n+1], " \t\n,;=)}") && !strings.HasPrefix(l.rest, "qw (") {
 		return token{}, false
 	}
 	name := l.take(n)
@@ -207,7 +207,7 @@ func (l *lexer) rubyQuote() (token, bool) {
 		return token{}, false
 	}
 	n := 1 + span(l.rest[1:2], "qQwWxir")
-	if !strings.Contains("([{<|!/", l.rest[n:n+1]) {
+	if !strings.ContainsAny(l.rest[n:n+1], "([{<|!/") {
 		return token{}, false
 	}
 	switch form := l.take(n); form {

@@ -190,10 +190,10 @@ func (l *lexer) next(last token, spaced bool) token {
 }
 
 func (l *lexer) isSigil(due bool) bool {
-	switch c := l.rest[0]; {
-	case c == '@':
+	switch c := l.rest[0]; c {
+	case '@':
 		return l.language.is(Perl, Ruby)
-	case c == '%':
+	case '%':
 		return l.language == Perl && len(l.rest) > 1 && isWordByte(l.rest[1]) && (due || l.rest[1] == 'E')
 	default:
 		return c == '$'
@@ -203,8 +203,8 @@ func (l *lexer) isSigil(due bool) bool {
 func (l *lexer) word() token {
 	n := 1 + wordLength(l.rest[1:])
 	if n < len(l.rest) {
-		punctuation := n == 1 && l.rest[0] == '$' && l.language.is(Perl, Ruby) && strings.Contains("#'\"`/\\&!.,;|?@$", l.rest[1:2])
-		if punctuation || l.language == Ruby && strings.Contains("?!", l.rest[n:n+1]) && !strings.HasPrefix(l.rest[n+1:], "=") {
+		punctuation := n == 1 && l.rest[0] == '$' && l.language.is(Perl, Ruby) && strings.ContainsAny(l.rest[1:2], "#'\"`/\\&!.,;|?@$")
+		if punctuation || l.language == Ruby && strings.ContainsAny(l.rest[n:n+1], "?!") && !strings.HasPrefix(l.rest[n+1:], "=") {
 			n++
 		}
 	}

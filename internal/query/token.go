@@ -117,7 +117,7 @@ func (l *lexer) clientLine() bool {
 	between := len(l.tokens) == 0 || l.tokens[len(l.tokens)-1].key == ";" || l.tokens[len(l.tokens)-1].kind == meta
 	first := strings.ToLower(l.rest[:span(l.rest, isWordByte)])
 	switch c := l.rest[0]; {
-	case c == '\\' && len(l.rest) > 1 && (l.dialect == MySQL && strings.Contains("gG", l.rest[1:2]) || l.rest[1] == '\\'):
+	case c == '\\' && len(l.rest) > 1 && (l.dialect == MySQL && strings.ContainsAny(l.rest[1:2], "gG") || l.rest[1] == '\\'):
 		l.take(2)
 		l.emit(symbol, ";")
 	case c == '\\':

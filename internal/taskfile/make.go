@@ -61,7 +61,7 @@ func (m *Makefile) Parse(text string) {
 		case word == "define":
 			defining = strings.Trim(rest, " =:")
 		case word == "include" || word == "-include":
-			for _, path := range strings.Fields(m.expand(rest, "")) {
+			for path := range strings.FieldsSeq(m.expand(rest, "")) {
 				if m.expansions += maxExpansions / 100; m.expansions < maxExpansions {
 					m.Parse(m.Include(path))
 				}
@@ -83,7 +83,7 @@ func (m *Makefile) statement(line string) (opened []*rule) {
 		return nil
 	}
 	needs, recipe, inline := strings.Cut(strings.TrimLeft(line[colon:], ":"), ";")
-	for _, target := range strings.Fields(m.expand(line[:colon], "")) {
+	for target := range strings.FieldsSeq(m.expand(line[:colon], "")) {
 		if m.rules[target] == nil {
 			m.rules[target] = &rule{}
 		}
@@ -140,7 +140,7 @@ func (m *Makefile) Commands(targets []string) (commands []string) {
 			return
 		}
 		done[target] = true
-		for _, need := range strings.Fields(m.expand(strings.Join(r.needs, " "), target)) {
+		for need := range strings.FieldsSeq(m.expand(strings.Join(r.needs, " "), target)) {
 			if stem == "" {
 				visit(need)
 			}
@@ -200,9 +200,10 @@ func (m *Makefile) expand(text, target string) string {
 func closing(text string, opener, closer byte) int {
 	depth := 0
 	for i := range len(text) {
-		if text[i] == opener {
+		switch text[i] {
+		case opener:
 			depth++
-		} else if text[i] == closer {
+		case closer:
 			if depth--; depth == 0 {
 				return i + 1
 			}

@@ -19,12 +19,12 @@ func (w *Workspace) Secret(p string, tree bool) (name string, ok bool) {
 		candidates = append(w.Glob(p), p)
 	}
 	for _, candidate := range candidates {
-		real := w.Resolve(candidate)
-		if isDir, _ := w.Stat(real); isDir && tree {
-			name, ok = w.secretBelow(real, "**")
+		resolved := w.Resolve(candidate)
+		if isDir, _ := w.Stat(resolved); isDir && tree {
+			name, ok = w.secretBelow(resolved, "**")
 		} else if !isDir {
 			// A link has the secrecy of its own name too, as when ~/.netrc leads into a dotfiles folder.
-			name, ok = w.Short(real), w.isSecret(real) || real != candidate && w.isSecret(pathname.Clean(candidate))
+			name, ok = w.Short(resolved), w.isSecret(resolved) || resolved != candidate && w.isSecret(pathname.Clean(candidate))
 		}
 		if ok {
 			return name, true
