@@ -43,6 +43,8 @@ func fileProgram(name string) func(*invocation) {
 		return tar
 	case "zip":
 		return zip
+	case "patch":
+		return patchProgram
 	case "apply_patch", "applypatch":
 		return applyPatch
 	}

@@ -60,7 +60,7 @@ func namesCommand(key string) bool {
 		"*.textconv|filter.*.clean|filter.*.smudge|filter.*.process|pager.*", strings.ToLower(key))
 }
 
-func (g *gitCommand) describe() {
+func (g *gitCommand) findRepo() {
 	root := g.remote + g.Dir
 	if found, ok := g.machine.GitRoot(g.Dir); ok && g.remote == "" {
 		root = found
@@ -69,6 +69,10 @@ func (g *gitCommand) describe() {
 		g.repo = &repoState{}
 		g.repos[root] = g.repo
 	}
+}
+
+func (g *gitCommand) describe() {
+	g.findRepo()
 	if len(g.words) == 1 && (g.words[0] == "-h" || g.words[0] == "--help") || slices.Contains(g.words, "--help") && len(g.words) == 2 {
 		g.sub = "help"
 	}
@@ -120,6 +124,7 @@ func (g *gitCommand) looking() bool {
 	switch g.sub {
 	case "show", "cat-file", "diff", "blame", "grep", "log":
 		g.showsSecrets()
+		g.showsVersions()
 	case "rev-parse":
 		g.revParse()
 	case "", "status", "shortlog", "describe", "ls-files", "ls-tree", "rev-list", "merge-base", "name-rev", "for-each-ref", "show-ref",
@@ -191,7 +196,11 @@ func (g *gitCommand) upkeep() bool {
 		}
 	case "submodule", "bisect":
 		g.nestedCommand()
-	case "init", "mv", "apply", "am", "cherry-pick", "revert", "notes", "format-patch", "archive", "bundle", "lfs", "sparse-checkout",
+	case "apply":
+		if args.Has("-R --reverse") && !args.Has("--check --cached --stat") {
+			g.reverses(g.Stdin)
+		}
+	case "init", "mv", "am", "cherry-pick", "revert", "notes", "format-patch", "archive", "bundle", "lfs", "sparse-checkout",
 		"update-index", "hash-object", "write-tree", "commit-tree", "symbolic-ref", "repack", "maintenance", "rerere", "subtree":
 	default:
 		return false

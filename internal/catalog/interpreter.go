@@ -199,6 +199,9 @@ func (in *invocation) lineEditor(language inline.Language, args argv.Args, words
 
 func php(in *invocation) {
 	args, words := in.ownOptions("-r -d -c -f -S -t -z", "", "")
+	if args.Dashes == 0 && !args.Has("-r -f") { // what follows is for the code on standard input
+		words = append([]string{"-"}, words...)
+	}
 	words = append(args.Values("-f"), words...)
 	switch {
 	case args.Has("-l -S"):

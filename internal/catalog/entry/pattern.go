@@ -141,6 +141,12 @@ func (m Match) Inner() []string {
 			}
 			continue
 		}
+		if selector[0] == '-' {
+			if found := m.args.Find(selector); len(found) > 0 {
+				return m.args.Raw[found[0].At+1:]
+			}
+			continue
+		}
 		n, _ := strconv.Atoi(strings.Trim(selector, "$."))
 		return m.args.From(max(m.next+n-1, 0)) // "$0" is the last word of the pattern
 	}
