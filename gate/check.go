@@ -111,6 +111,7 @@ func (j *judge) locate(before runs.Run) runs.Run {
 }
 
 func (j *judge) add(action *Action, effects []effect.Effect) {
+	j.facts = slices.Grow(j.facts, len(effects))
 	for i := range effects {
 		for _, stake := range j.space.Place(effects[i]) {
 			j.facts = append(j.facts, fact{Effect: &effects[i], action: action, stake: stake})

@@ -105,6 +105,7 @@ func (a *Analysis) add(e effect.Effect) {
 	if e.Op != nil || !a.seen[key] || len(e.Origin.Args) > maxKeyArgs && e.Kind == effect.Run {
 		a.seen[key] = true
 		a.Effects = append(a.Effects, e)
+		a.budget.Effects(len(a.Effects))
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -22,6 +23,9 @@ import (
 
 // hookDeadline leaves a margin under the 60 s that gate install gives the hook.
 const hookDeadline = 55 * time.Second
+
+// hookMemory is where the collector starts to work harder, so that the largest call fits in 256 MB.
+const hookMemory = 128 << 20
 
 func hookCommands() []command {
 	return []command{{
@@ -41,6 +45,7 @@ func hookCommands() []command {
 }
 
 func runHook(c *console, host, deadline string, args []string) error {
+	debug.SetMemoryLimit(hookMemory)
 	hook := pipeline.Hook{Host: strings.ToLower(host), SelfTest: os.Getenv("GATE_SELFTEST") == "1", Interruptible: untilSignal}
 	hook.Deadline, hook.Misuse = shortestDeadline(deadline, os.Getenv("GATE_DEADLINE"))
 	switch {

@@ -4,10 +4,11 @@ import "fmt"
 
 // The bounds on reading one call. Past any of them, Gate asks.
 const (
-	MaxDepth = 100      // nested constructs, functions, wrappers and scripts
-	MaxSteps = 500_000  // commands followed, counting each turn of a loop
-	MaxWords = 200_000  // words that one command expands to
-	MaxBytes = 24 << 20 // text made by expansion
+	MaxDepth   = 100      // nested constructs, functions, wrappers and scripts
+	MaxSteps   = 500_000  // commands followed, counting each turn of a loop
+	MaxWords   = 200_000  // words that one command expands to
+	MaxEffects = 100_000  // different effects of the whole call
+	MaxBytes   = 24 << 20 // text made by expansion
 )
 
 // A Budget keeps the reading of a call within the bounds. Once one is passed,
@@ -38,6 +39,11 @@ func (b *Budget) Step() bool {
 // Words checks the number of words in one command.
 func (b *Budget) Words(n int) bool {
 	return b.within(n, MaxWords, "expands to more than %d words")
+}
+
+// Effects checks the number of effects that the call has so far.
+func (b *Budget) Effects(n int) bool {
+	return b.within(n, MaxEffects, "does more than %d different things")
 }
 
 // Text counts bytes made by expansion.

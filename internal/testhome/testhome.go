@@ -2,6 +2,7 @@
 package testhome
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -105,4 +106,23 @@ func Git(t testing.TB, dir string, lines ...string) (output string) {
 		output = strings.TrimSpace(string(out))
 	}
 	return output
+}
+
+// Large makes a repository in home with that many empty files, a hundred to a folder, and returns its path.
+func Large(t testing.TB, home string, files int) string {
+	t.Helper()
+	dir := filepath.Join(home, fmt.Sprint("large", files))
+	Git(t, home, "init -b main "+filepath.Base(dir))
+	var stream strings.Builder
+	stream.WriteString("blob\nmark :1\ndata 0\n\ncommit refs/heads/main\ncommitter Dev <dev@example.com> 0 +0000\ndata 0\n")
+	for i := range files {
+		fmt.Fprintf(&stream, "M 644 :1 d%d/f%d\n", i/100, i)
+	}
+	load := exec.Command("git", "-C", dir, "fast-import", "--quiet")
+	load.Stdin = strings.NewReader(stream.String())
+	if out, err := load.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	Git(t, dir, "reset --hard")
+	return dir
 }
