@@ -106,12 +106,13 @@ func (s Shadow) check(repo *git.Repo, changes []string) error {
 	var paths []string
 	for change := range slices.Chunk(changes, 2) {
 		fields, path := strings.Fields(change[0]), change[1]
-		if fields[1] == "160000" {
+		if fields[1] == "160000" || fields[0] == ":160000" && fields[4] == "T" {
 			return fmt.Errorf("%s is a repository of its own, whose content git would not bring over; move it out of %s", path, s.Dir())
 		}
-		// Git would overwrite an ignored file without a word.
-		if info, err := os.Lstat(filepath.Join(s.Main, path)); fields[4] == "A" && err == nil && !info.IsDir() {
-			return fmt.Errorf("the changes conflict with %s, which the main tree has too; move it away", path)
+		if fields[4] == "A" {
+			if err := checkRoom(repo, path); err != nil {
+				return err
+			}
 		}
 		paths = append(paths, path)
 	}
@@ -128,6 +129,27 @@ func (s Shadow) check(repo *git.Repo, changes []string) error {
 		}
 	}
 	return nil
+}
+
+// checkRoom refuses a new path that would replace what git does not track: a
+// file, a folder, or a file on the way. If that is ignored, git deletes it without a word.
+func checkRoom(repo *git.Repo, path string) error {
+	taken := ""
+	for name := range strings.SplitSeq(path, "/") {
+		taken = filepath.Join(taken, name)
+		info, err := os.Lstat(filepath.Join(repo.Root, taken))
+		if err != nil {
+			return nil
+		}
+		if !info.IsDir() {
+			break
+		}
+	}
+	untracked, err := repo.Output("ls-files", "--others", "--directory", "--no-empty-directory", "--", taken)
+	if untracked != "" {
+		return fmt.Errorf("the changes conflict with %s, which the main tree has too; move it away, or take it out of the shadow", taken)
+	}
+	return err
 }
 
 func names(list string) []string {
