@@ -98,6 +98,7 @@ func TestUndoReturnsWhatWasDestroyed(t *testing.T) {
 	for _, command := range []string{
 		"rm -rf notes data", "rm -rf src", "rm -rf ./*", "rm -rf ../other", "git reset --hard", "git clean -fdx", "git checkout .",
 		"git stash drop" + prune, "git stash clear", "git branch -D spike" + prune, "echo gone > notes/draft.md", "echo gone > config-link",
+		"mv notes/ideas.md notes/draft.md",
 		"mv notes/ideas.md data/dev.sqlite && touch notes/ideas.md && echo some ideas > notes/ideas.md", "Write",
 	} {
 		t.Run(command, func(t *testing.T) {

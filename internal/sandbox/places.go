@@ -28,9 +28,8 @@ func gateDirs() []string {
 // a kill or a release that comes later must be seen.
 func prepareHook() []string {
 	_, _ = seal.Key(state.KeyPath("ledger")) // the hook reports a key that it cannot use
-	_ = snapshot.Prepare()
 	makeDirs(append(below(state.Path(), "kill", "releases", "trust", "remote"), state.ConfigPath()))
-	return makeDirs(below(state.Path(), "ledger", "runs", "seen", "held", "snapshots"))
+	return append(makeDirs(below(state.Path(), "ledger", "runs", "seen", "held")), snapshot.Prepare()...)
 }
 
 // hidden lists what a confined command may not read.
@@ -61,7 +60,7 @@ func hidden(home string, a agent, noHook bool) []string {
 }
 
 func guarded(project string, a agent) []string {
-	return resolveAll(append(below(project, ".gate.toml", ".gateignore", ".git/hooks", ".git/config",
+	return resolveAll(append(below(project, ".gate.toml", ".gateignore", ".sidecarignore", ".git/hooks", ".git/config",
 		".claude/settings.json", ".claude/settings.local.json", ".codex/hooks.json", ".cursor/hooks.json", ".gemini/settings.json", ".github/hooks"),
 		a.settings...))
 }

@@ -47,7 +47,7 @@ func (s *Store) prune() (used int64) {
 		// Leaving a quarter free spares the next calls from pruning again.
 		full = full || i > 0 && used+size > s.maxBytes/4*3
 		if full || time.Since(unit.time) > s.maxAge {
-			_ = os.RemoveAll(unit.path) // the next pruning tries again
+			_ = s.remove(unit.path) // the next pruning tries again
 			continue
 		}
 		used, opaque = used+size, opaque || unit.opaque
@@ -57,7 +57,7 @@ func (s *Store) prune() (used int64) {
 	}
 	for object := range sizes {
 		if !needed[object] && !opaque {
-			_ = os.Remove(s.objectPath(object))
+			_ = s.remove(s.objectPath(object))
 		}
 	}
 	return used

@@ -29,6 +29,8 @@ func (s *Store) putRest(ctx context.Context, l *listing, findings []gate.Finding
 		switch kind := effect.Kind(finding.Effect); {
 		case kind == effect.Delete && touches(finding):
 			err = l.addDeleted(finding)
+		case kind == effect.Move && touches(finding):
+			err = l.addMoved(finding)
 		case kind == effect.Git && len(finding.Files) > 0:
 			err = l.addDiscarded(finding)
 		}
@@ -52,6 +54,17 @@ func (l *listing) addDeleted(finding gate.Finding) error {
 	top, pattern := doublestar.SplitPattern(finding.Target)
 	defer l.onlyIfGone(len(l.entries))
 	return l.addUnbuilt(realPath(filepath.Clean(top)), pattern)
+}
+
+// addMoved lists a file that is moved. It may land on saved work, and undo would then take its only copy away.
+func (l *listing) addMoved(finding gate.Finding) error {
+	path := realPath(filepath.Clean(finding.Target))
+	if now, err := Stat(path); err != nil || now.Kind != File && now.Kind != Link {
+		return err
+	}
+	defer l.onlyIfGone(len(l.entries))
+	_, err := l.add(path)
+	return err
 }
 
 // addDiscarded lists what a git command takes, where its words leave no doubt about where.

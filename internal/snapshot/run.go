@@ -173,7 +173,7 @@ func (s *Store) Narrow(run Run, entries []Entry) error {
 			}
 		}
 		for _, note := range run.notes {
-			if err := os.RemoveAll(note); err != nil {
+			if err := s.remove(note); err != nil {
 				return err
 			}
 		}

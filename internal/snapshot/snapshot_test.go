@@ -179,7 +179,9 @@ func TestStoreIsBounded(t *testing.T) {
 		check(restore(record)) // what is still listed is whole
 	}
 	s.maxAge = 0
-	if used := s.prune(); used != 0 || len(s.objectSizes()) != 0 || len(must(s.Calls())) != 0 || len(must(s.Runs())) != 0 {
+	var used int64
+	check(s.locked(t.Context(), func() error { used = s.prune(); return nil }))
+	if used != 0 || len(s.objectSizes()) != 0 || len(must(s.Calls())) != 0 || len(must(s.Runs())) != 0 {
 		t.Errorf("%d bytes outlive their age", used)
 	}
 }
@@ -268,4 +270,18 @@ func FuzzParseRecord(f *testing.F) {
 			}
 		}
 	})
+}
+
+// A program under gate run can write to the store, which the hook outside then uses.
+func TestLinksInTheStoreLeadNowhere(t *testing.T) {
+	for name, target := range map[string]string{"objects/new": "b/c", "lock": "b/c", "objects": "b", "calls": "b", "runs": "", "runs/x": "b"} {
+		t.Run(name, func(t *testing.T) {
+			dir := project(t, map[string]string{"a": "1", "b/c": "2", "b/d.json": "3"})
+			link, want := state.Path("snapshots", name), tree(dir)
+			check(os.MkdirAll(filepath.Dir(link), 0o700))
+			check(os.Symlink(filepath.Join(dir, target), link))
+			before(config.Snapshot{}, deletion(dir, "a"))
+			sameTree(t, tree(dir), want)
+		})
+	}
 }

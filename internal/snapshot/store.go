@@ -28,7 +28,11 @@ type Store struct {
 	dir      string
 	maxBytes int64
 	maxAge   time.Duration
-	added    int64 // bytes written under the current lock
+
+	// Under the lock. A confined program may plant links in the store, so
+	// whatever overwrites or deletes goes through root, which none can leave.
+	root  *os.Root
+	added int64 // bytes written
 }
 
 // Open returns the user's store. It touches no file.
@@ -43,29 +47,53 @@ func Open(cfg config.Snapshot) *Store {
 // ContentDir returns the folder of saved content. A hook writes to it, but never reads it.
 func ContentDir() string { return state.Path("snapshots", "objects") }
 
-// Prepare lays the store out, for a confined hook that can read only what already exists.
-func Prepare() error {
-	for _, name := range []string{"objects", "calls", "runs"} {
-		if err := state.MakeDir(state.Path("snapshots", name)); err != nil {
-			return err
+// Prepare lays the store out for a confined hook, which can open only what
+// already exists, and returns the paths that the hook writes to.
+func Prepare() (paths []string) {
+	s := Open(config.Snapshot{})
+	root, lock, err := s.open()
+	if err != nil {
+		return nil // the hook will say that it cannot save
+	}
+	_, _ = root.Close(), lock.Close()
+	for _, name := range []string{"objects", "calls", "runs", "lock"} {
+		paths = append(paths, filepath.Join(s.dir, name))
+	}
+	return paths
+}
+
+// open makes the store's folders and its lock file. It refuses a link in place of a folder.
+func (s *Store) open() (root *os.Root, lock *os.File, err error) {
+	for _, name := range []string{"", "objects", "calls", "runs"} {
+		if err := state.MakeDir(filepath.Join(s.dir, name)); err != nil {
+			return nil, nil, err
 		}
 	}
-	lock, err := os.OpenFile(state.Path("snapshots", "lock"), os.O_RDWR|os.O_CREATE, 0o600)
+	if root, err = os.OpenRoot(s.dir); err != nil {
+		return nil, nil, err
+	}
+	if lock, err = root.OpenFile("lock", os.O_RDWR|os.O_CREATE, 0o600); err != nil {
+		return nil, nil, errors.Join(fmt.Errorf("%s: %w", s.dir, err), root.Close())
+	}
+	return root, lock, nil
+}
+
+// remove deletes a path of the store, with all that is below it.
+func (s *Store) remove(path string) error {
+	name, err := filepath.Rel(s.dir, path)
 	if err != nil {
 		return err
 	}
-	return lock.Close()
+	return s.root.RemoveAll(name)
 }
 
 // locked runs change while no other process alters the store, and then keeps the store in bounds.
 func (s *Store) locked(ctx context.Context, change func() error) error {
-	if err := state.MakeDir(s.dir); err != nil {
-		return err
-	}
-	lock, err := os.OpenFile(filepath.Join(s.dir, "lock"), os.O_RDWR|os.O_CREATE, 0o600)
+	root, lock, err := s.open()
 	if err != nil {
 		return err
 	}
+	defer root.Close()
 	defer lock.Close()
 	for {
 		held, err := state.Lock(lock, false)
@@ -73,6 +101,7 @@ func (s *Store) locked(ctx context.Context, change func() error) error {
 			return err
 		}
 		if held {
+			s.root = root
 			defer s.account(lock)
 			return change()
 		}
@@ -108,21 +137,20 @@ func (s *Store) putFiles(ctx context.Context, entries []Entry) error {
 
 // put stores what write writes, under the hash that it returns.
 func (s *Store) put(write func(io.Writer) (string, error)) (string, error) {
-	if err := state.MakeDir(s.objectPath("")); err != nil {
-		return "", err
-	}
-	file, err := os.OpenFile(s.objectPath("new"), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600) // the lock makes the name ours
+	const spare = "objects/new" // the lock makes the name ours
+	_ = s.root.Remove(spare)    // a kill may have left one
+	file, err := s.root.OpenFile(spare, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return "", err
 	}
 	object, err := write(file)
 	size, _ := file.Seek(0, io.SeekCurrent)
 	if err = errors.Join(err, file.Close()); err != nil {
-		_ = os.Remove(file.Name())
+		_ = s.root.Remove(spare)
 		return "", err
 	}
 	s.added += onDisk(size)
-	return object, os.Rename(file.Name(), s.objectPath(object))
+	return object, s.root.Rename(spare, "objects/"+object)
 }
 
 // Copy writes an entry's saved content to w, and fails if it is not what was saved.
