@@ -1,6 +1,9 @@
 package hooks
 
 import (
+	"cmp"
+	"strings"
+
 	"github.com/tidwall/gjson"
 
 	"agentgate/gate"
@@ -12,10 +15,7 @@ func codex() host {
 	return host{
 		name: "codex", agent: "Codex",
 		sent: func(p gjson.Result) bool { return p.Get("turn_id").Exists() },
-		read: func(r *Request, p gjson.Result) {
-			readCommon(r, p)
-			r.Call.Actions = codexTool(r.Call.Tool, &r.input)
-		},
+		read: codexRead,
 		answer: func(r *Request, verdict gate.Verdict, reason, _ string) Reply {
 			if verdict != gate.Deny {
 				return Reply{}
@@ -29,6 +29,32 @@ func codex() host {
 			return nested(r.Event, "additionalContext", quote(s.warning()))
 		},
 	}
+}
+
+// A patch sent through the shell fires twice: as Bash, and then as apply_patch below
+// that call. Both are read as one and the same call, so that one answer serves them.
+func codexRead(r *Request, p gjson.Result) {
+	readCommon(r, p)
+	if r.Call.Tool == "Bash" && r.input.workDir() == "" {
+		if text, ok := pipedPatch(r.input.Get("command").Str); ok {
+			r.Call.Tool, r.input.Result = "apply_patch", gjson.Parse(object("command", quote(text)))
+		}
+	} else if r.Call.Tool == "apply_patch" {
+		r.Call.ID = cmp.Or(p.Get("parent_tool_use_id").Str, r.Call.ID)
+	}
+	r.Call.Actions = codexTool(r.Call.Tool, &r.input)
+}
+
+// pipedPatch returns the patch from a command that does nothing but hand it, unexpanded, to apply_patch.
+func pipedPatch(command string) (string, bool) {
+	first, rest, _ := strings.Cut(command, "\n")
+	end, opened := strings.CutPrefix(first, "apply_patch <<'")
+	end, quoted := strings.CutSuffix(end, "'")
+	if !opened || !quoted || end == "" || strings.Trim(end, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") != "" {
+		return "", false
+	}
+	text, after, closed := strings.Cut(rest, "\n"+end)
+	return text, closed && strings.Trim(after, "\n") == "" && strings.HasPrefix(text, "*** Begin Patch\n")
 }
 
 func codexTool(name string, in *arguments) []gate.Action {

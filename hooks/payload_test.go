@@ -34,7 +34,7 @@ codex/post-tool          AFTER
 codex/post-tool-mcp      AFTER
 codex/read               read ~/shot.png
 codex/shell              shell echo hi
-codex/shell-patch        shell apply_patch <<'EOF' *** Begin Patch *** Add File: b.txt +x *** End Patch EOF
+codex/shell-patch        write b.txt x
 codex/shell-patch-inner  write b.txt x
 codex/write              write out.txt hello
 copilot/edit             edit ~/src/config.go const retries = 5

@@ -108,6 +108,23 @@ func TestReasonStaysText(t *testing.T) {
 	}
 }
 
+func TestAPatchThroughCodexsShellIsOneCall(t *testing.T) {
+	edit := []string{"Add File", "Update File"}
+	outer, inner := read(t, sample(t, "codex/shell-patch", edit...)), read(t, sample(t, "codex/shell-patch-inner", edit...))
+	if outer.Call.ID != inner.Call.ID || outer.Digest() != inner.Digest() {
+		t.Errorf("got %+v and %+v", outer.Call, inner.Call)
+	}
+	// Whatever else the shell would do keeps it a command.
+	for _, replace := range [][]string{
+		{"'EOF'", "EOF"}, {"'EOF'", "'EOF'; ls 'EOF'"}, {"apply_patch", "ls; apply_patch"},
+		{`\nEOF"`, `\nEOF\nls"`}, {`+x`, `EOF\nls`}, {`\nEOF"`, `"`}, {`*** Begin Patch`, `EOF\nls`},
+	} {
+		if got := describe(read(t, sample(t, "codex/shell-patch", replace...))); !strings.HasPrefix(got, "shell ") {
+			t.Errorf("with %q: %s", replace[1], got)
+		}
+	}
+}
+
 func TestDigest(t *testing.T) {
 	digest := func(name string, replace ...string) string { return read(t, sample(t, name, replace...)).Digest() }
 	for name, pair := range map[string][2]string{
