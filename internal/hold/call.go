@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 
 const (
 	maxShown  = 4000
+	maxStakes = 20
 	maxScript = 16 << 20
 	shortID   = 8
 )
@@ -40,19 +42,38 @@ type Script struct {
 
 // Describe prepares a judged call for holding. The digest identifies it exactly.
 func Describe(call gate.Call, digest string, d gate.Decision) Call {
-	held := Call{Digest: digest, Agent: call.Agent, Dir: call.Dir, Text: cut(redact.String(spell(call))), Undo: d.Undo}
+	held := Call{Digest: digest, Agent: call.Agent, Dir: call.Dir, Text: cut(redact.String(spell(call))), Stakes: stakes(d), Undo: d.Undo}
 	for _, path := range d.Scripts {
 		held.Scripts = append(held.Scripts, Script{Path: path, Digest: fileDigest(path)})
 	}
+	return held
+}
+
+// stakes lists the risks, each command's first before any command's second,
+// so that one with many targets cannot push another out of sight.
+func stakes(d gate.Decision) (lines []string) {
+	var first, further []gate.Finding
+	named := map[string]bool{}
 	for _, finding := range d.Findings {
-		if finding.Verdict == gate.Ask && len(held.Stakes) < 20 {
-			held.Stakes = append(held.Stakes, cut(strings.TrimPrefix(redact.String(finding.Command)+": "+finding.Summary, ": ")))
+		switch {
+		case finding.Verdict != gate.Ask:
+		case named[finding.Command]:
+			further = append(further, finding)
+		default:
+			first, named[finding.Command] = append(first, finding), true
 		}
 	}
-	if held.Stakes == nil {
-		held.Stakes = []string{cut(d.Reason)}
+	risks := slices.Concat(first, further)
+	for _, risk := range risks[:min(len(risks), maxStakes)] {
+		lines = append(lines, cut(strings.TrimPrefix(redact.String(risk.Command)+": "+risk.Summary, ": ")))
 	}
-	return held
+	switch {
+	case len(risks) == 0:
+		return []string{cut(d.Reason)}
+	case len(risks) > maxStakes:
+		return append(lines, fmt.Sprintf("and %d more risks, not shown", len(risks)-maxStakes))
+	}
+	return lines
 }
 
 // ID names the call. It covers what the person is shown, so that editing a held

@@ -3,6 +3,7 @@ package hold
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -110,5 +111,13 @@ func TestAHostsNameMayHaveCapitals(t *testing.T) {
 		if got := Applies(cfg, host); got != want {
 			t.Errorf("%s: got %v", host, got)
 		}
+	}
+}
+
+func TestOneCommandsRisksHideNoOthers(t *testing.T) {
+	many := slices.Repeat([]gate.Finding{{Command: "rm notes/*", Summary: "deletes a note"}}, maxStakes+4)
+	shown := Describe(gate.Call{}, "", gate.Decision{Findings: append(many, gate.Finding{Command: "dropdb app", Summary: "drops app"})}).Stakes
+	if len(shown) != maxStakes+1 || shown[1] != "dropdb app: drops app" || !strings.HasPrefix(shown[maxStakes], "and 5 more") {
+		t.Errorf("shown as %q", shown)
 	}
 }
