@@ -64,6 +64,9 @@ func (p policy) match(tool, command string) rule {
 	var best rule
 	bestRank := 0
 	for _, r := range p.Rules {
+		if _, pattern := r.parts(); cmp.Or(r.TimeoutAction, p.TimeoutAction) == "approve" && spills(pattern, command) {
+			continue
+		}
 		if rank := r.rank(tool, command); rank > bestRank {
 			best, bestRank = r, rank
 		}
@@ -159,6 +162,13 @@ func endsInWord(text string) bool { return !strings.ContainsAny(text[len(text)-1
 func climbs(pattern, command string) bool {
 	steps := func(text string) int { return strings.Count(text+" ", "/../") + strings.Count(text+" ", "/.. ") }
 	return strings.Contains(pattern, "/") && steps(command) > steps(pattern)
+}
+
+// spills reports whether a glob over a folder would take in further arguments, as "rm -r build/*" does "rm -r build/a src".
+func spills(pattern, command string) bool {
+	words := strings.Fields(pattern)
+	overFolder := func(word string) bool { return strings.Contains(word, "/") && strings.Contains(word, "*") }
+	return !strings.HasSuffix(pattern, ":*") && slices.ContainsFunc(words, overFolder) && len(strings.Fields(command)) > len(words)
 }
 
 // glob matches in time proportional to pattern times text. "*" stops at a slash and "**" does not.

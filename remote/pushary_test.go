@@ -65,7 +65,7 @@ type scenario struct {
 
 func scenarios() map[string]scenario {
 	approve, deny := rules("*", pushOnly, 1, "approve"), rules("*", pushOnly, 1, "deny")
-	standing := rules("Bash(git push:*)", pushOnly, 0, "approve")
+	standing, folder := rules("Bash(git push:*)", pushOnly, 0, "approve"), rules("Bash(rm -r build/*)", pushOnly, 0, "approve")
 	return map[string]scenario{
 		"yes":                    {script: script{Answer: "yes"}, want: gate.Allow, calls: counts{"mode": 1, "policy": 1, "cancel_question": 0}},
 		"yes as a stream":        {script: script{Answer: "yes", Stream: true}, want: gate.Allow},
@@ -88,6 +88,9 @@ func scenarios() map[string]scenario {
 		"standing yes":           {script: script{Rules: standing}, want: gate.Allow, reason: "Bash(git push:*)", calls: counts{"ask_user": 0}},
 		"it carries no other":    {script: script{Rules: standing}, line: risky + " && rm -rf notes", calls: counts{"ask_user": 1}},
 		"nor one before it":      {script: script{Rules: standing}, line: "rm -rf notes && " + risky, calls: counts{"ask_user": 1}},
+		"yes for a folder":       {script: script{Rules: folder}, line: "rm -r build/a", want: gate.Allow},
+		"it takes in no other":   {script: script{Rules: folder}, line: "rm -r build/a notes", calls: counts{"ask_user": 1}},
+		"a no for a folder does": {script: script{Rules: rules("Bash(rm -r data/*)", pushOnly, 1, "deny")}, line: "rm -r data/a notes", want: gate.Deny},
 		"blanket yes":            {script: script{Rules: rules("*", pushOnly, 0, "approve")}, optIn: true, calls: counts{"ask_user": 1}},
 		"blanket pattern":        {script: script{Rules: rules("Bash(**)", pushOnly, 0, "approve")}, optIn: true},
 		"at the keyboard":        {script: script{Asked: faults{"suppressed": true}}, calls: counts{"cancel_question": 1, "wait_for_answer": 0}},
