@@ -106,9 +106,6 @@ func (l *load) verify() {
 
 // waitingHook asks through the hook's own client, and returns the question and its coming verdict.
 func waitingHook(t *testing.T, l *load, key string) (id string, verdict <-chan gate.Verdict) {
-	policy := l.phone.Must(t, "GET", "/api/v1/policy", nil)
-	policy["defaultTimeoutAction"] = "wait"
-	l.phone.Must(t, "PUT", "/api/v1/policy", policy)
 	hook, err := remote.NewPushary(l.machine.URL, key)
 	if err != nil {
 		t.Fatal(err)

@@ -105,7 +105,7 @@ func (a askArgs) content() (store.Content, error) {
 func (a askArgs) life() time.Duration {
 	end, err := time.Parse(time.RFC3339, a.WaitEndsAt)
 	if left := time.Until(end); err == nil && left > 0 {
-		return min(left, questionLife)
+		return min(left, longestLife)
 	}
 	return questionLife
 }

@@ -15,7 +15,7 @@ import (
 
 func TestPusharyProtocol(t *testing.T) {
 	f := start(t)
-	has(t, f.machine.Must(t, "GET", "/api/mcp/policy", nil), object{"policies": []any{}, "defaultTimeoutSeconds": 45, "defaultTimeoutAction": "escalate"})
+	has(t, f.machine.Must(t, "GET", "/api/mcp/policy", nil), object{"policies": []any{}, "defaultTimeoutSeconds": 45, "defaultTimeoutAction": "wait"})
 	has(t, f.machine.Must(t, "GET", "/api/mcp/mode?session=s1", nil), object{"kill": false, "override": nil, "watch": true, "paired": false})
 	has(t, f.machine.Tool(t, "ask_user", apitest.Question("s1", "rm a")), object{"noDevices": true})
 
@@ -44,6 +44,8 @@ func TestQuestionEndsWithTheHooksWait(t *testing.T) {
 	question := apitest.Question("s", "rm a")
 	question["waitEndsAt"] = time.Now().Add(-time.Hour).Format(time.RFC3339)
 	has(t, f.machine.Tool(t, "ask_user", question), object{"expiresInSeconds": 600})
+	question["waitEndsAt"] = time.Now().Add(48 * time.Hour).Format(time.RFC3339)
+	has(t, f.machine.Tool(t, "ask_user", question), object{"expiresInSeconds": 86400})
 	question["wait"], question["waitEndsAt"] = true, time.Now().Add(time.Second).Format(time.RFC3339Nano)
 	has(t, f.machine.Tool(t, "ask_user", question), object{"answered": false, "status": "expired"})
 }

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"database/sql"
 	"flag"
 	"fmt"
@@ -99,6 +100,9 @@ func sampleHistory(f *fixture) {
 func TestScreenshots(t *testing.T) {
 	if !*updateImages && *galleryDir == "" {
 		t.Skip("needs -update-images or -gallery")
+	}
+	if err := os.MkdirAll(cmp.Or(*galleryDir, "."), 0o755); err != nil {
+		t.Fatal(err)
 	}
 	f := startOn(t, t.TempDir(), "", "https://gate.example.com")
 	b := openTab(f)

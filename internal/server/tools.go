@@ -10,6 +10,7 @@ import (
 
 const (
 	questionLife = 10 * time.Minute
+	longestLife  = 24 * time.Hour // the most that gate install --wait takes
 	usualWait    = 30 * time.Second
 	longestWait  = 55 * time.Second
 )

@@ -37,14 +37,15 @@ type Rule struct {
 	PushFirstSeconds int    `json:"pushFirstSeconds"`
 }
 
-// Policy returns the policy. Until one is saved, silence leaves a call to the desk.
+// Policy returns the policy. Until one is saved, a question stays open for as long
+// as its hook was installed to wait, and silence leaves the call to the desk.
 func (s *Store) Policy(ctx context.Context) (Policy, error) { return s.policy(ctx, s.reader) }
 
 func (s *Store) policy(ctx context.Context, db querier) (Policy, error) {
 	var p Policy
 	err := s.setting(ctx, db, "policy", &p)
 	if errors.Is(err, ErrNotFound) {
-		return Policy{Rules: []Rule{}, Mode: "push_only", TimeoutSeconds: 45, TimeoutAction: "escalate", PushFirstSeconds: 20}, nil
+		return Policy{Rules: []Rule{}, Mode: "push_only", TimeoutSeconds: 45, TimeoutAction: "wait", PushFirstSeconds: 20}, nil
 	}
 	return p, err
 }

@@ -247,7 +247,7 @@ func testKills(f *fixture) {
 
 func testPolicy(f *fixture) {
 	p := must(f.Policy(f.ctx))
-	f.equal(p.TimeoutAction, "escalate")
+	f.equal(p.TimeoutAction, "wait")
 	good := Rule{Tool: "Bash(git push:*)", Mode: "push_only", TimeoutSeconds: 30, TimeoutAction: "deny"}
 	for words, spoil := range map[string]func(*Rule){
 		"never apply":    func(*Rule) {},
