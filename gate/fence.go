@@ -8,6 +8,7 @@ import (
 	"agentgate/internal/egress"
 	"agentgate/internal/gap"
 	"agentgate/internal/pathname"
+	"agentgate/internal/wellknown"
 )
 
 // fence says why the policy puts an effect out of bounds, if it does.
@@ -37,19 +38,36 @@ func (j *judge) fenceHost(f *fact, r rating) (rating, bool) {
 		return rating{}, false
 	}
 	host := egress.HostOf(gap.Replace(f.Target, "*"))
+	if !f.Fetch {
+		var seen bool
+		if host, seen = visibleHost(host); !seen {
+			return rating{}, false
+		}
+	}
 	listed := len(j.policy.Allowlists) > 0 && !slices.ContainsFunc(j.policy.Allowlists, func(list []string) bool { return !host.On(list) })
 	switch {
-	case listed, host.IsLoopback() && !j.policy.NoLoopback, strings.Contains(string(host), "*") && !f.Fetch:
+	case listed, host.IsLoopback() && !j.policy.NoLoopback:
 	case len(j.policy.Allowlists) > 0 && !host.On(j.policy.Private):
 		return r.because("egress.allowlist", string(host)+" is not on the allowlist", "Ask the person to add it."), true
-	case f.Fetch && (host.IsPrivate() || host.IsLoopback()) && !host.On(j.policy.Private):
+	case f.Fetch && (host.IsPrivate() || j.policy.NoLoopback && host.LeadsHere()) && !host.On(j.policy.Private):
 		return r.because("egress.private", string(host)+" is a private address", "Ask the person to list it."), true
 	}
 	return rating{}, false
 }
 
+// visibleHost reads a host that has stars where a command has variables. The
+// domain of $X.example.org and of example.org$PATH can be seen; that of api.$DOMAIN cannot.
+func visibleHost(host egress.Host) (egress.Host, bool) {
+	if !strings.Contains(string(host), "*") {
+		return host, true
+	}
+	name := strings.TrimRight(string(host), "*")
+	domain := name[strings.LastIndexByte(name, '*')+1:]
+	return egress.Host(name), strings.Contains(strings.TrimPrefix(domain, "."), ".") && !strings.HasSuffix(domain, ".")
+}
+
 func (j *judge) isIgnored(p string, isDir bool) bool {
-	for _, root := range j.space.Roots {
+	for _, root := range slices.Concat(j.space.Roots, j.policy.Protected) { // a shadow's main tree has the ignored files
 		rel, within := pathname.Rel(root, p)
 		for _, list := range j.ignored {
 			if within && list.Covers(rel, isDir) {
@@ -61,7 +79,7 @@ func (j *judge) isIgnored(p string, isDir bool) bool {
 }
 
 func (j *judge) leavesProject(f *fact) bool {
-	outside := func(s effect.Stake) bool { return s.Zone != effect.Project && !strings.HasPrefix(s.Path, "/dev/") }
+	outside := func(s effect.Stake) bool { return s.Zone != effect.Project && !wellknown.IsSink(s.Path) }
 	if f.Kind.OnPath() || f.Kind == effect.Git {
 		return f.Remote == "" && outside(f.stake)
 	}

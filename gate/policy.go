@@ -1,7 +1,5 @@
 package gate
 
-import "slices"
-
 // A Policy is what a person or a repository has set. The zero value is the default.
 type Policy struct {
 	Mode       Mode
@@ -31,14 +29,6 @@ const (
 	ReadOnly Mode = "readonly" // denies everything with a side effect
 	Plan     Mode = "plan"     // denies the shell too
 )
-
-// Strictness ranks the modes from 1, the loosest. It is 0 for a name that is no mode.
-func (m Mode) Strictness() int {
-	if m == "" {
-		m = Auto
-	}
-	return slices.Index([]Mode{Yolo, Auto, Confirm, ReadOnly, Plan}, m) + 1
-}
 
 // A Rule gives a verdict to the effects that fit all of its other fields.
 // Among the rules that fit, the strictest wins. Each field may have

@@ -108,6 +108,17 @@ func TestRules(t *testing.T) {
 	})
 }
 
+func TestRulePathsWithBrackets(t *testing.T) {
+	home := testhome.Empty(t)
+	testhome.Write(t, home, map[string]string{"[work]/app/db/a.sql": "", "[work]/app/pages/[id]/a.js": "", "[work]/app/a.key": "", "[work]/app/b.js": ""})
+	expect(t, home+"/[work]", gate.Policy{Rules: []gate.Rule{{Verdict: gate.Deny, Path: "db/|pages/[id]|*.key|"}}}, []row{
+		{onFile(gate.ReadFile, "db/a.sql"), gate.Deny, "rule"},
+		{sh("cat 'pages/[id]/a.js'"), gate.Deny, "rule"},
+		{sh("cat a.key"), gate.Deny, "rule"},
+		{sh("cat b.js"), gate.Pass, ""},
+	})
+}
+
 func TestIgnoreAndConfine(t *testing.T) {
 	home := caseHome(t)
 	expect(t, home, gate.Policy{Ignore: []string{"notes/\n*.sqlite\n/db/*\n!/db/report.sql\n"}}, []row{
@@ -134,6 +145,8 @@ func TestIgnoreAndConfine(t *testing.T) {
 		{sh("ls .."), gate.Deny, "confined"},
 		{sh("echo x > /tmp/x"), gate.Deny, "confined"},
 		{sh("mystery ../other/main.py"), gate.Deny, "confined"},
+		{sh("echo x > /dev/shm/x"), gate.Deny, "confined"},
+		{sh("head -c 4 /dev/urandom > /dev/stderr"), gate.Pass, ""},
 	})
 }
 
@@ -157,9 +170,16 @@ func TestEgress(t *testing.T) {
 		{fetch("https://docs.example.com@example.org/"), gate.Deny, "egress.allowlist"},
 		{sh("wget -q example.org/a"), gate.Deny, "egress.allowlist"},
 		{sh(`curl "https://example.org/$PAGE"`), gate.Deny, "egress.allowlist"},
+		{sh(`curl "https://$(whoami).example.org/"`), gate.Deny, "egress.allowlist"},
+		{sh(`curl "https://example.org$PAGE"`), gate.Deny, "egress.allowlist"},
+		{sh(`curl "https://$APP.example.com" "https://docs.example.com$PAGE" "https://api.eu.$DOMAIN" "http://localhost$PORT" "$URL"`), gate.Pass, ""},
 		{sh("git clone git@example.org:a/b.git"), gate.Deny, "egress.allowlist"},
 		{sh("ssh ops@example.org uptime"), gate.Deny, "egress.allowlist"},
 		{sh("pip install https://example.org/a.whl"), gate.Deny, "egress.allowlist"},
+	})
+	expect(t, home, gate.Policy{NoLoopback: true}, []row{
+		{fetch("http://localhost"), gate.Deny, "egress.private"},
+		{fetch("http://127.0.0.1.nip.io"), gate.Deny, "egress.private"},
 	})
 	expect(t, home, gate.Policy{Allowlists: [][]string{{}}, NoLoopback: true}, []row{
 		{fetch("https://example.com"), gate.Deny, "egress.allowlist"},
@@ -169,7 +189,8 @@ func TestEgress(t *testing.T) {
 
 func TestProtectedFolder(t *testing.T) {
 	home := caseHome(t)
-	expect(t, home, gate.Policy{Protected: []string{home + "/clean"}}, []row{
+	expect(t, home, gate.Policy{Protected: []string{home + "/clean"}, Ignore: []string{"/private"}}, []row{
+		{sh("cat ../clean/private/a"), gate.Deny, "ignored"},
 		{sh("cat ../clean/README.md; git -C ../clean log; npm test"), gate.Pass, ""},
 		{onFile(gate.WriteFile, home+"/clean/new.txt"), gate.Deny, "protected"},
 		{sh("cd ../clean && npm install"), gate.Deny, "protected"},

@@ -47,22 +47,33 @@ func landsOn(pattern string, s effect.Stake, sure bool) bool {
 
 func (j *judge) reachesPath(patterns string, f *fact, sure bool) bool {
 	for pattern := range strings.SplitSeq(patterns, "|") {
-		base, rest := doublestar.SplitPattern(j.space.Long(pattern) + "/**")
-		base = j.space.Resolve(base)
-		covers := func(p string, _ bool) bool {
-			rel, within := pathname.Rel(base, p)
-			matched, _ := doublestar.Match(rest, rel)
-			return within && matched
+		if pattern == "" {
+			continue
 		}
-		switch {
-		case !sure && j.reaches(f, covers) != "":
-			return true
-		case !sure || f.Remote != "" || f.stake.Zone == effect.Unknown || !covers(f.stake.Path, false):
-		case f.Kind == effect.Reveal: // a secret is let out only by its own name, not by a folder's
-			return f.stake.Path == base || rest != "**"
-		case f.Kind.OnPath():
+		// Only the rule's own text is a wildcard, and that may be a folder's very name, such as app/[id].
+		base, rest := doublestar.SplitPattern(strings.TrimRight(pattern, "/") + "/**")
+		if j.reachesBelow(base, rest, f, sure) || rest != "**" && j.reachesBelow(pattern, "**", f, sure) {
 			return true
 		}
 	}
 	return false
+}
+
+// reachesBelow reports whether the effect gets at a path below base that matches wildcard.
+func (j *judge) reachesBelow(base, wildcard string, f *fact, sure bool) bool {
+	base = j.space.Resolve(j.space.Long(base))
+	covers := func(p string, _ bool) bool {
+		rel, within := pathname.Rel(base, p)
+		matched, _ := doublestar.Match(wildcard, rel)
+		return within && matched
+	}
+	switch {
+	case !sure:
+		return j.reaches(f, covers) != ""
+	case f.Remote != "" || f.stake.Zone == effect.Unknown || !covers(f.stake.Path, false):
+		return false
+	case f.Kind == effect.Reveal: // a secret is let out only by its own name, not by a folder's
+		return f.stake.Path == base || wildcard != "**"
+	}
+	return f.Kind.OnPath()
 }

@@ -84,10 +84,10 @@ func mode(c *console, args []string, forProject bool) error {
 	if forProject {
 		now, scope = here.Mode, project
 	}
-	if len(args) > 1 || wanted == "" || wanted.Strictness() == 0 {
+	if len(args) > 1 || wanted == "" || config.Strictness(wanted) == 0 {
 		return usageError("the modes are auto, confirm, readonly, plan and yolo")
 	}
-	if wanted.Strictness() < now.Strictness() {
+	if config.Strictness(wanted) < config.Strictness(now) {
 		if err := c.needPerson("A looser mode"); err != nil {
 			return err
 		}
@@ -151,7 +151,7 @@ func initConfig(c *console, forProject bool) error {
 			return err
 		}
 		path, text = config.RepositoryPath(project), config.RepositoryTemplate
-	} else if err := state.WriteFile(state.ConfigPath("config.schema.json"), config.Schema()); err != nil {
+	} else if err := writeSchema(); err != nil {
 		return err
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
@@ -167,4 +167,13 @@ func initConfig(c *console, forProject bool) error {
 		c.printf("Wrote %s.\n", path)
 	}
 	return err
+}
+
+// writeSchema follows a link in place of the config folder, which is how dotfile managers keep it.
+func writeSchema() error {
+	path := state.ConfigPath("config.schema.json")
+	if dir, err := filepath.EvalSymlinks(state.ConfigPath()); err == nil {
+		path = filepath.Join(dir, filepath.Base(path))
+	}
+	return state.WriteFile(path, config.Schema())
 }

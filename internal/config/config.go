@@ -96,17 +96,29 @@ func Load() (Config, error) {
 	}
 	config, err := parse(data)
 	if err != nil {
-		config.Offline = config.Offline || bytes.Contains(data, []byte("\noffline")) || bytes.HasPrefix(data, []byte("offline"))
+		config.salvage(data)
 		return config, fmt.Errorf("%s: %w", Path(), err)
 	}
 	return config, nil
 }
 
+// salvage makes what was read of a broken file safe to use.
+func (c *Config) salvage(data []byte) {
+	for line := range bytes.Lines(bytes.ToLower(data)) {
+		c.Offline = c.Offline || bytes.HasPrefix(bytes.TrimSpace(line), []byte("offline"))
+	}
+	written := readRules(data)
+	c.Policy = c.withoutMisread(written)
+	for key, policy := range c.Projects {
+		c.Projects[key] = policy.withoutMisread(written.Projects[key])
+	}
+}
+
 func parse(data []byte) (config Config, err error) {
 	err = decode(data, &config)
 	problems := []error{err, checkVersion(config.Version), config.check(data)}
-	for _, policy := range config.Projects {
-		problems = append(problems, policy.check(data))
+	for key, policy := range config.Projects {
+		problems = append(problems, checkProject(key, data), policy.check(data))
 	}
 	return config, first(problems)
 }

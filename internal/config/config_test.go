@@ -38,20 +38,24 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 func TestMistakesAreNamed(t *testing.T) {
 	testhome.Empty(t)
 	for text, want := range map[string]string{
-		"\nmdoe = 'auto'":                             `line 2: unknown key "mdoe"; did you mean "mode"?`,
-		"[egress]\nmode = 'auto'":                     "it belongs at the top",
-		"allow = []":                                  "it belongs under [egress]",
-		"[[rules]]\nverdict = 'ask'\ncomand = 'x'":    `line 3: unknown key "comand"; did you mean "command"?`,
-		"# 'fast'\nmode = 'fast'":                     `line 2: "fast" is not one of: auto confirm`,
-		"rules = [{verdict = 'allow'}]":               "rule 1 fits everything",
-		"rules = [{path = 'a'}]":                      "rule 1 has no verdict",
-		"[egress]\nallow = ['*']":                     `line 2: "*" would allow every host`,
-		"[projects.'/a']\nask_at = 'never'":           `"never" is not one of`,
-		"offline = 'yes'":                             "line 1:",
-		"version = 2":                                 "newer than this Gate reads",
-		"\xff\xfem\x00":                               "not UTF-8",
-		"#" + strings.Repeat("a", maxSize):            "too large",
-		"[hosts]\ncursor = 'hold'\ngemini = 'ignore'": "line 3",
+		"\nmdoe = 'auto'":                                    `line 2: unknown key "mdoe"; did you mean "mode"?`,
+		"[egress]\nmode = 'auto'":                            "it belongs at the top",
+		"allow = []":                                         "it belongs under [egress]",
+		"[[rules]]\nverdict = 'ask'\ncomand = 'x'":           `line 3: unknown key "comand"; did you mean "command"?`,
+		"# 'fast'\nmode = 'fast'":                            `line 2: "fast" is not one of: auto confirm`,
+		"rules = [{verdict = 'allow'}]":                      "rule 1 fits everything",
+		"rules = [{path = 'a'}]":                             "rule 1 has no verdict",
+		"[egress]\nallow = ['*']":                            `line 2: "*" would allow every host`,
+		"[projects.'/a']\nask_at = 'never'":                  `"never" is not one of`,
+		"offline = 'yes'":                                    "line 1: the value must be true or false",
+		"[egress]\nallow = 'a.com'":                          "line 2: the value must be a list",
+		"[projects.'app']":                                   `line 1: project "app" is not a whole path`,
+		"rules = [{verdict = 'deny', effect = 'read|wrte'}]": `rule 1 has the effect "wrte"`,
+		"rules = [{verdict = 'deny', path = '$HOME/a'}]":     "variables are not expanded",
+		"version = 2":                                        "newer than this Gate reads",
+		"\xff\xfem\x00":                                      "not UTF-8",
+		"#" + strings.Repeat("a", maxSize):                   "too large",
+		"[hosts]\ncursor = 'hold'\ngemini = 'ignore'":        "line 3",
 	} {
 		if _, err := load(t, text); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "config.toml") {
 			t.Errorf("%.40q: error is %v, want %q", text, err, want)
@@ -62,6 +66,35 @@ func TestMistakesAreNamed(t *testing.T) {
 	}
 	if c, _ := load(t, "[\noffline = true"); !c.Offline {
 		t.Error("a broken config let Gate go online")
+	}
+}
+
+func TestAMisreadRuleDeniesNothing(t *testing.T) {
+	project := testhome.Empty(t) + "/app"
+	const whole = "[[rules]]\nverdict = 'deny'\nbranch = 'main'\n[[rules]]\nverdict = 'deny'\n"
+	for _, misread := range []string{"pth = 'db'", "command = 'git'\nbrnch = 'main'", "command = 'cat'\npath = ['a', 'b']", "path = db"} {
+		testhome.Write(t, project, map[string]string{".gate.toml": whole + misread})
+		c, err := load(t, whole+misread)
+		p, _ := c.For(project)
+		if want := (gate.Rule{Verdict: gate.Deny, Branch: "main"}); err == nil || !reflect.DeepEqual(p.Rules, []gate.Rule{want, want}) {
+			t.Errorf("%q leaves %+v, %v", misread, p.Rules, err)
+		}
+	}
+}
+
+func TestConditionsAsPeopleTypeThem(t *testing.T) {
+	testhome.Empty(t)
+	c, err := load(t, "rules = [{verdict = 'ask', effect = 'Write | edit', path = 'a b | c', branch = 'refs/heads/main'}]")
+	if want := (gate.Rule{Effect: "Write|edit", Path: "a b|c", Branch: "main"}); err != nil || c.Rules[0].forGate() != want {
+		t.Errorf("%+v, %v", c.Rules[0].forGate(), err)
+	}
+}
+
+func TestTheInnermostProjectWins(t *testing.T) {
+	project := testhome.Empty(t) + "/app"
+	c, _ := load(t, "[projects.'~']\nmode = 'yolo'\n[projects.'"+project+"']\nmode = 'plan'")
+	if p, err := c.For(project); err != nil || p.Mode != gate.Plan {
+		t.Errorf("mode is %s, %v", p.Mode, err)
 	}
 }
 
@@ -141,7 +174,7 @@ func FuzzParse(f *testing.F) {
 	f.Add(Template)
 	f.Add("[projects.a]\nrules = [{verdict = 'ask', path = 'a'}]\n[projects.a.egress]\nallow = ['*.a']")
 	f.Fuzz(func(t *testing.T, text string) {
-		if c, err := parse([]byte(text)); err == nil && gate.Mode(c.Mode).Strictness() == 0 {
+		if c, err := parse([]byte(text)); err == nil && Strictness(gate.Mode(c.Mode)) == 0 {
 			t.Errorf("mode %q was accepted", c.Mode)
 		}
 		withMode(text, "a", "mode = 'plan'")

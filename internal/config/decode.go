@@ -25,9 +25,25 @@ func decode(data []byte, into any) error {
 	}
 	if malformed, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := malformed.Position()
-		return fmt.Errorf("line %d: %s", line, strings.TrimPrefix(err.Error(), "toml: "))
+		return fmt.Errorf("line %d: %s", line, inPlainWords(err.Error()))
 	}
 	return first([]error{err, badWord})
+}
+
+// inPlainWords says what a value should be, where the decoder names a Go type.
+func inPlainWords(message string) string {
+	_, goType, _ := strings.Cut(message, " of type ")
+	switch strings.TrimPrefix(goType, "*") {
+	case "bool":
+		return "the value must be true or false, without quotes"
+	case "int":
+		return "the value must be a whole number, without quotes"
+	case "string":
+		return `the value must be one text in quotes; a rule joins alternatives as "a|b"`
+	case "[]string":
+		return `the value must be a list, such as ["a", "b"]`
+	}
+	return strings.TrimPrefix(message, "toml: ")
 }
 
 func first(problems []error) error { return cmp.Or(problems...) }
@@ -70,11 +86,8 @@ func checkWords(v reflect.Value, oneOf string, data []byte) error {
 
 func (p Policy) check(data []byte) error {
 	for i, rule := range p.Rules {
-		if rule.Verdict == "" {
-			return fmt.Errorf(`rule %d has no verdict; add verdict = "allow", "ask" or "deny"`, i+1)
-		}
-		if rule == (Rule{Verdict: rule.Verdict, Reason: rule.Reason}) {
-			return fmt.Errorf("rule %d fits everything; add a tool, command, rule, effect, path or branch", i+1)
+		if err := rule.check(); err != nil {
+			return fmt.Errorf("rule %d %w", i+1, err)
 		}
 	}
 	hosts := p.Egress.Private

@@ -8,8 +8,14 @@ import (
 	"strconv"
 	"strings"
 
+	"agentgate/gate"
 	"agentgate/internal/state"
 )
+
+// Strictness ranks the modes from 1, the loosest. It is 0 for a name that is no mode.
+func Strictness(mode gate.Mode) int {
+	return slices.Index([]gate.Mode{gate.Yolo, gate.Auto, gate.Confirm, gate.ReadOnly, gate.Plan}, cmp.Or(mode, gate.Auto)) + 1
+}
 
 // SetMode writes a mode into the user's config, for one project or with "" for
 // all. It changes one line, and keeps comments.

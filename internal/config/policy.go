@@ -2,7 +2,7 @@ package config
 
 import (
 	"cmp"
-	"maps"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -28,14 +28,12 @@ func (c Config) For(project string) (gate.Policy, error) {
 	trusted := repository.Trusted()
 	if trusted {
 		usersMode := p.Mode
-		if repository.overlay(&p); usersMode.Strictness() > gate.Auto.Strictness() {
+		if repository.overlay(&p); Strictness(usersMode) > Strictness(gate.Auto) {
 			p.Mode = usersMode // a person who has pulled the reins has the last word
 		}
 	}
-	for _, dir := range slices.Sorted(maps.Keys(c.Projects)) { // a folder comes before those below it
-		if pathname.Within(projectDir(dir), project) {
-			c.Projects[dir].overlay(&p)
-		}
+	for _, key := range c.holding(project) {
+		c.Projects[key].overlay(&p)
 	}
 	repository.tighten(&p)
 	for _, name := range []string{".gateignore", ".sidecarignore"} {
@@ -45,6 +43,24 @@ func (c Config) For(project string) (gate.Policy, error) {
 		}
 	}
 	return p, first(problems)
+}
+
+// holding returns the keys of the projects that hold a folder, outermost first.
+func (c Config) holding(project string) (keys []string) {
+	for key := range c.Projects {
+		if pathname.Within(projectDir(key), project) {
+			keys = append(keys, key)
+		}
+	}
+	slices.SortFunc(keys, func(a, b string) int { return cmp.Or(cmp.Compare(projectDir(a), projectDir(b)), cmp.Compare(a, b)) })
+	return keys
+}
+
+func checkProject(key string, data []byte) error {
+	if dir := filepath.ToSlash(key); dir != "~" && !strings.HasPrefix(dir, "~/") && !pathname.IsAbs(dir) {
+		return atLine(data, key, fmt.Errorf("project %q is not a whole path; start it with / or ~/", key))
+	}
+	return nil
 }
 
 func projectDir(key string) string {
@@ -80,7 +96,7 @@ func (from Policy) overlay(p *gate.Policy) {
 
 // tighten applies only the settings that let less through.
 func (from Policy) tighten(p *gate.Policy) {
-	if mode := gate.Mode(from.Mode); mode != "" && mode.Strictness() > p.Mode.Strictness() {
+	if mode := gate.Mode(from.Mode); mode != "" && Strictness(mode) > Strictness(p.Mode) {
 		p.Mode = mode
 	}
 	p.AskNotable = p.AskNotable || from.AskAt == "notable"
@@ -94,15 +110,4 @@ func (from Policy) tighten(p *gate.Policy) {
 			p.Rules = append(p.Rules, rule.forGate())
 		}
 	}
-}
-
-func (r Rule) forGate() gate.Rule {
-	rule := gate.Rule{Reason: r.Reason, Tool: r.Tool, Command: r.Command, Name: r.Rule, Effect: r.Effect, Path: filepath.ToSlash(r.Path), Branch: r.Branch}
-	switch r.Verdict {
-	case "allow":
-		rule.Verdict = gate.Allow
-	case "deny":
-		rule.Verdict = gate.Deny
-	}
-	return rule
 }

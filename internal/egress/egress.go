@@ -97,6 +97,12 @@ func (h Host) IsLoopback() bool {
 	return ok && (ip.IsLoopback() || ip.IsUnspecified()) || h == "localhost" || strings.HasSuffix(string(h), ".localhost")
 }
 
+// LeadsHere is IsLoopback that also counts the names which a resolver turns into this machine.
+func (h Host) LeadsHere() bool {
+	ip, ok := h.ip()
+	return h.IsLoopback() || ok && Host(ip.String()).IsLoopback() || h == "localhost.localdomain" || h == "ip6-localhost" || h == "ip6-loopback"
+}
+
 // IsPrivate reports whether the host is on a private or link-local network.
 func (h Host) IsPrivate() bool {
 	if ip, ok := h.ip(); ok {

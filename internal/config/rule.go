@@ -1,0 +1,87 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"agentgate/gate"
+	"agentgate/internal/catalog/entry"
+)
+
+const effects = "run list read write edit move delete permit git change contact reveal unseen"
+
+// check finds the mistakes that would make a rule fit nothing, or everything, in silence.
+func (r Rule) check() error {
+	switch {
+	case r.Verdict == "":
+		return errors.New(`has no verdict; add verdict = "allow", "ask" or "deny"`)
+	case r.fitsEverything():
+		return errors.New("fits everything; add a tool, command, rule, effect, path or branch")
+	case strings.HasPrefix(r.Path, "$"):
+		return fmt.Errorf("has the path %q, but variables are not expanded; start it with / or ~/", r.Path)
+	}
+	for word := range strings.SplitSeq(strings.ToLower(tidy(r.Effect)), "|") {
+		if r.Effect != "" && !slices.ContainsFunc(strings.Fields(effects), func(kind string) bool { return entry.Like(word, kind) }) {
+			return fmt.Errorf("has the effect %q, which is not one of: %s", word, effects)
+		}
+	}
+	return nil
+}
+
+func (r Rule) fitsEverything() bool { return r == Rule{Verdict: r.Verdict, Reason: r.Reason} }
+
+func (r Rule) forGate() gate.Rule {
+	rule := gate.Rule{
+		Reason: r.Reason, Tool: tidy(r.Tool), Command: r.Command, Name: tidy(r.Rule), Effect: tidy(r.Effect),
+		Path: filepath.ToSlash(tidy(r.Path)), Branch: strings.ReplaceAll(tidy(r.Branch), "refs/heads/", ""),
+	}
+	switch r.Verdict {
+	case "allow":
+		rule.Verdict = gate.Allow
+	case "deny":
+		rule.Verdict = gate.Deny
+	}
+	return rule
+}
+
+// tidy reads "a | b" as "a|b".
+func tidy(condition string) string {
+	if !strings.Contains(condition, "|") {
+		return condition
+	}
+	alternatives := strings.Split(condition, "|")
+	for i := range alternatives {
+		alternatives[i] = strings.TrimSpace(alternatives[i])
+	}
+	return strings.Join(alternatives, "|")
+}
+
+// writtenRules is the rules of a file with every key that they were given, known or not.
+type writtenRules struct {
+	Rules    []map[string]any
+	Projects map[string]writtenRules
+}
+
+func readRules(data []byte) (written writtenRules) {
+	_ = toml.Unmarshal(data, &written) // the file is known to be broken
+	return written
+}
+
+// withoutMisread drops each rule of a broken file that has lost a condition,
+// and so would deny more than the person meant.
+func (p Policy) withoutMisread(written writtenRules) Policy {
+	var whole []Rule
+	for i, r := range p.Rules {
+		read := slices.DeleteFunc([]string{r.Verdict, r.Reason, r.Tool, r.Command, r.Rule, r.Effect, r.Path, r.Branch}, func(value string) bool { return value == "" })
+		if !r.fitsEverything() && (i >= len(written.Rules) || len(written.Rules[i]) <= len(read)) {
+			whole = append(whole, r)
+		}
+	}
+	p.Rules = whole
+	return p
+}
