@@ -137,5 +137,6 @@ func read(path string) ([]byte, error) {
 	case bytes.IndexByte(data, 0) >= 0:
 		return nil, fmt.Errorf("%s is not UTF-8 text; save it as UTF-8", path)
 	}
-	return bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\r\n"), []byte("\n")), nil
+	data = bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
+	return bytes.ReplaceAll(data, []byte("\r"), []byte("\n")), nil
 }

@@ -26,7 +26,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		t.Fatalf("%+v, %v", want, err)
 	}
 	for _, saved := range []string{
-		"\ufeff" + text, strings.ReplaceAll(text, "\n", "\r\n"), strings.ReplaceAll(text, "\n", " # why\n\n"),
+		"\ufeff" + text, strings.ReplaceAll(text, "\n", "\r\n"), strings.ReplaceAll(text, "\n", "\r"), strings.ReplaceAll(text, "\n", " # why\n\n"),
 		strings.NewReplacer("mode", "Mode", "confirm", "CONFIRM", "deny", "Deny", "prompt", "Prompt").Replace(text),
 	} {
 		if got, err := load(t, saved); err != nil || !reflect.DeepEqual(got, want) {
