@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"agentgate/internal/git"
+	"agentgate/internal/plural"
 	"agentgate/internal/scan"
 	"agentgate/redact"
 )
@@ -127,5 +128,5 @@ func printScan(c *console, result *scan.Result) {
 	for _, name := range result.TooLarge {
 		fmt.Fprintf(c.err, "%s: not scanned: over %d MiB\n", auditCell(name), scan.MaxFile>>20)
 	}
-	fmt.Fprintf(c.err, "%s in %s\n", auditCount(len(result.Findings), "finding"), auditCount(result.Files, "file"))
+	fmt.Fprintf(c.err, "%s in %s\n", plural.Of(len(result.Findings), "finding"), plural.Of(result.Files, "file"))
 }

@@ -16,6 +16,7 @@ import (
 
 	"agentgate/internal/config"
 	"agentgate/internal/ledger"
+	"agentgate/internal/plural"
 	"agentgate/internal/snapshot"
 	"agentgate/redact"
 )
@@ -172,7 +173,7 @@ func (w *savedWork) showPlan(plan snapshot.Plan) {
 			continue
 		}
 		if change.Saved.Kind == snapshot.Folder {
-			name += fmt.Sprintf("/ (%s)", snapshot.Count(files[path], "file"))
+			name += fmt.Sprintf("/ (%s)", plural.Of(files[path], "file"))
 		}
 		w.printf("  %s %s\n", w.paint(tint, verb), visibleName(name))
 	}

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"agentgate/internal/plural"
 	"agentgate/internal/state"
 )
 
@@ -63,12 +64,12 @@ func (r Record) Summary() string {
 	}
 	var parts []string
 	if files > 0 {
-		parts = append(parts, fmt.Sprintf("%s (%s)", Count(files, "file"), Size(size)))
+		parts = append(parts, fmt.Sprintf("%s (%s)", plural.Of(files, "file"), Size(size)))
 	} else if folders := len(r.Entries) - absent; folders > 0 {
-		parts = append(parts, Count(folders, "empty folder"))
+		parts = append(parts, plural.Of(folders, "empty folder"))
 	}
 	if absent > 0 {
-		parts = append(parts, Count(absent, "deletion"))
+		parts = append(parts, plural.Of(absent, "deletion"))
 	}
 	for _, ref := range r.Refs {
 		parts = append(parts, ref.String())

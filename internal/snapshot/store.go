@@ -20,6 +20,7 @@ import (
 
 	"agentgate/internal/config"
 	"agentgate/internal/pathname"
+	"agentgate/internal/plural"
 	"agentgate/internal/state"
 )
 
@@ -180,13 +181,5 @@ func Size(bytes int64) string {
 	case bytes >= 1<<10:
 		return fmt.Sprintf("%.1f kB", float64(bytes)/(1<<10))
 	}
-	return Count(int(bytes), "byte")
-}
-
-// Count spells a number of things.
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
+	return plural.Of(int(bytes), "byte")
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"agentgate/internal/plural"
 	"agentgate/redact"
 )
 
@@ -22,10 +23,10 @@ func Screen(source, text string) (clean, warning string) {
 		found = append(found, "text that "+strings.Join(attempts, ", "))
 	}
 	if removed > 0 {
-		found = append(found, count(removed, "invisible character"))
+		found = append(found, plural.Of(removed, "invisible character"))
 	}
 	if secrets > 0 {
-		found = append(found, count(secrets, "credential"))
+		found = append(found, plural.Of(secrets, "credential"))
 	}
 	source = label(source)
 	if len(found) > 0 {
@@ -110,11 +111,4 @@ func smuggled(text string) string {
 		}
 		return -1
 	}, text)
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
