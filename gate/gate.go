@@ -1,4 +1,13 @@
 // Package gate decides what becomes of an agent's tool call.
+//
+// Describe the call as a [Call]. [Gate.Check] works out its effects, measures
+// what they would cost in the workspace, and returns a [Decision]; it runs
+// nothing of the call and contacts nobody. [Gate.Decide] also consults the
+// [KillSwitch] and puts a question to the [Approver]. A failure of any kind
+// ends in [Ask], which is the zero [Verdict].
+//
+// Exported names are only ever added to. The verdict on a given command, and
+// the words of its reason, may change as Gate learns more programs.
 package gate
 
 import "context"
