@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"sync"
 
 	"agentgate/gate"
@@ -71,7 +72,7 @@ func (l *link) Killed(ctx context.Context, session string, fresh bool) (bool, er
 		return false, nil
 	}
 	if err != nil {
-		return false, err
+		return killedOnAnyServer(session), err
 	}
 	cache := account.Cache()
 	defer keepWatching(cache) // afterwards, since the server may be about to say that it can be watched
@@ -84,6 +85,12 @@ func (l *link) Killed(ctx context.Context, session string, fresh bool) (bool, er
 		return server.Killed(ctx, session, fresh)
 	}
 	return remembered, err
+}
+
+// killedOnAnyServer is for when the account cannot be read, which must not lift a kill.
+func killedOnAnyServer(session string) bool {
+	accounts, _ := os.ReadDir(policycache.Root())
+	return slices.ContainsFunc(accounts, func(account os.DirEntry) bool { return policycache.Open(account.Name()).Killed(session) })
 }
 
 func exists(path string) bool {

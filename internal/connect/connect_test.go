@@ -145,6 +145,10 @@ func TestOrdinaryCallNeedsNoKeyAndNoServer(t *testing.T) {
 	if got := settle(t, config.Config{}, gate.Pass); got.Verdict != gate.Deny {
 		t.Errorf("a locked keychain lifted a kill: %+v", got)
 	}
+	testhome.Write(t, state.KeyPath(), map[string]string{"login.json": "{"})
+	if got := settle(t, config.Config{}, gate.Pass); got.Verdict != gate.Deny {
+		t.Errorf("a damaged login lifted a kill: %+v", got)
+	}
 }
 
 func TestLockedKeychainLeavesTimeToAnswer(t *testing.T) {
@@ -247,7 +251,7 @@ func TestDiagnose(t *testing.T) {
 	server.Change(func(s *testserver.Script) { s.Broken = map[string]any{"mode": `{"kill":true,"paired":false}`} })
 	expect("key=true server=true kill switch=false phone=false")
 	server.Change(func(s *testserver.Script) { s.Broken = map[string]any{"*": 401} })
-	expect("key=true server=false")
+	expect("key=true server=false kill switch=false")
 	keyring.MockInitWithError(errors.New("locked"))
 	expect("key=false")
 }

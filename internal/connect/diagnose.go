@@ -53,7 +53,14 @@ func Diagnose(ctx context.Context, cfg config.Config) []Check {
 func diagnoseServer(ctx context.Context, server *remote.Pushary, address string) []Check {
 	said, err := server.Probe(ctx)
 	if err != nil {
-		return []Check{unreachable(err)}
+		checks := []Check{unreachable(err)}
+		if server.Cache.AnyKilled() {
+			checks = append(checks, Check{
+				Name: "kill switch", Detail: "it was on when last heard of, so calls are refused until the server says otherwise",
+				Fix: "mend the connection; if the server or the key is gone for good, gate logout",
+			})
+		}
+		return checks
 	}
 	reach := "a kill is seen at the next risky call"
 	if said.Watchable {
