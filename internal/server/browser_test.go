@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 
@@ -116,7 +117,9 @@ func TestDashboard(t *testing.T) {
 	}
 	typed := ask(object{"question": "Which name?", "type": "input"})
 	b.write(".card textarea", "main")
-	chosen := ask(object{"question": "Which database?", "type": "select", "options": []string{"SQLite", "PostgreSQL"}})
+	later := time.Now().Add(2*time.Hour + 59*time.Second).Format(time.RFC3339)
+	chosen := ask(object{"question": "Which database?", "type": "select", "options": []string{"SQLite", "PostgreSQL"}, "waitEndsAt": later})
+	b.sees("2 h 0 min left")
 	b.press("PostgreSQL")
 	has(t, <-chosen, object{"value": "PostgreSQL"})
 	b.until(`document.querySelectorAll(".card").length === 1`)

@@ -11,7 +11,7 @@ const modes = {
   notify_only: "Tell the phone, ask at the desk",
   terminal_only: "Ask at the desk",
 };
-const actions = { escalate: "Ask at the desk", deny: "Deny", wait: "Wait as long as possible", approve: "Approve" };
+const actions = { escalate: "Ask at the desk", deny: "Deny", wait: "Keep waiting", approve: "Approve" };
 
 // The protocol spells this as a wait of no time that ends in approval.
 const OUTRIGHT = "outright";
