@@ -71,6 +71,9 @@ func (g *Gate) gather(j *judge) {
 			j.fail("config", "cannot be judged while the settings are broken: "+err.Error())
 		}
 	}
+	if !slices.Contains([]Mode{"", Yolo, Auto, Confirm, ReadOnly, Plan}, j.policy.Mode) {
+		j.fail("config", fmt.Sprintf("cannot be judged in the unknown mode %q", j.policy.Mode))
+	}
 	for _, text := range j.policy.Ignore {
 		j.ignored = append(j.ignored, ignore.Parse(text))
 	}

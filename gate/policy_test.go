@@ -108,6 +108,10 @@ func TestRules(t *testing.T) {
 	})
 }
 
+func TestAnUnknownModeAsks(t *testing.T) {
+	expect(t, caseHome(t), gate.Policy{Mode: "read-only"}, []row{{sh("ls"), gate.Ask, "config"}, {sh("rm -rf ~"), gate.Deny, "wipe"}})
+}
+
 func TestRulePathsWithBrackets(t *testing.T) {
 	home := testhome.Empty(t)
 	testhome.Write(t, home, map[string]string{"[work]/app/db/a.sql": "", "[work]/app/pages/[id]/a.js": "", "[work]/app/a.key": "", "[work]/app/b.js": ""})
@@ -137,6 +141,9 @@ func TestIgnoreAndConfine(t *testing.T) {
 		{sh("grep -r idea . --exclude-dir={notes,data,db}"), gate.Pass, ""},
 		{sh("find . -name '*.md' -exec cat {} +"), gate.Deny, "ignored"},
 		{sh("tar czf /tmp/all.tgz ."), gate.Deny, "ignored"},
+		{sh("git grep DROP"), gate.Deny, "ignored"},
+		{sh("git grep DROP -- src"), gate.Pass, ""},
+		{sh("grep -f notes/draft.md README.md"), gate.Deny, "ignored"},
 	})
 	expect(t, home, gate.Policy{Confine: true}, []row{
 		{sh("cat README.md > /dev/null; /usr/bin/env npm test"), gate.Pass, ""},
@@ -169,6 +176,7 @@ func TestEgress(t *testing.T) {
 		{sh("curl localhost:3000; npm install"), gate.Pass, ""},
 		{fetch("https://docs.example.com@example.org/"), gate.Deny, "egress.allowlist"},
 		{sh("wget -q example.org/a"), gate.Deny, "egress.allowlist"},
+		{sh("curl -x example.org:3128 https://docs.example.com"), gate.Deny, "egress.allowlist"},
 		{sh(`curl "https://example.org/$PAGE"`), gate.Deny, "egress.allowlist"},
 		{sh(`curl "https://$(whoami).example.org/"`), gate.Deny, "egress.allowlist"},
 		{sh(`curl "https://example.org$PAGE"`), gate.Deny, "egress.allowlist"},

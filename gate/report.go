@@ -62,7 +62,11 @@ func reason(verdict Verdict, grounds []*fact) string {
 	if verdict == Deny {
 		opening = "Gate refused this call: it "
 	}
-	return strings.TrimSpace(opening + strings.Join(summaries, "; ") + ". " + plain(grounds[0].rating.instead))
+	sentence := opening + strings.Join(summaries, "; ")
+	if !strings.HasSuffix(sentence, "?") { // as a suggestion for a misspelt setting does
+		sentence += "."
+	}
+	return strings.TrimSpace(sentence + " " + plain(grounds[0].rating.instead))
 }
 
 // plain makes text safe to show, and short enough to read.

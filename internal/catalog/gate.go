@@ -26,7 +26,11 @@ func gateItself(in *invocation) {
 	case command == "run" || command == "shadow":
 		inner := *in
 		inner.Args = args.From(0)
-		in.exec(inner.parseInOrder("--timeout --write --writable").From(0))
+		own := inner.parseInOrder("--timeout --write --project --agent --resume")
+		if command == "shadow" && own.Has("--accept --reject") {
+			in.change(effect.Risky, "gate.shadow", "settles a shadow's changes, which is for the person to do", "Ask the person to run it.")
+		}
+		in.exec(own.From(0))
 	case command == "redact":
 		in.readOnly = true
 		in.input(rest)

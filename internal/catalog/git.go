@@ -125,6 +125,9 @@ func (g *gitCommand) looking() bool {
 	case "show", "cat-file", "diff", "blame", "grep", "log":
 		g.showsSecrets()
 		g.showsVersions()
+		if g.sub == "grep" {
+			g.grep()
+		}
 	case "rev-parse":
 		g.revParse()
 	case "", "status", "shortlog", "describe", "ls-files", "ls-tree", "rev-list", "merge-base", "name-rev", "for-each-ref", "show-ref",
@@ -152,6 +155,18 @@ func (g *gitCommand) showsSecrets() {
 		} else if secret, ok := g.secret(file, false); inCommit && ok && (g.sub == "show" || g.sub == "cat-file") {
 			g.derive(gap.New(gap.Secret, secret))
 		}
+	}
+}
+
+// grep records which files git grep goes through.
+func (g *gitCommand) grep() {
+	args := g.options("-e -f -A -B -C -m --max-depth --threads")
+	paths := slices.DeleteFunc(args.Words(), func(word string) bool { return !g.exists(word) })
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	for _, p := range paths {
+		g.onPath(p, effect.Effect{Kind: effect.Read, Tree: true, Filter: &effect.Filter{Unignored: !args.Has("--no-index --no-exclude-standard")}})
 	}
 }
 
@@ -200,7 +215,14 @@ func (g *gitCommand) upkeep() bool {
 		if args.Has("-R --reverse") && !args.Has("--check --cached --stat") {
 			g.reverses(g.Stdin)
 		}
-	case "init", "mv", "am", "cherry-pick", "revert", "notes", "format-patch", "archive", "bundle", "lfs", "sparse-checkout",
+	case "mv":
+		if !args.Has("-n --dry-run") {
+			plain := *g.invocation
+			plain.origin() // the effects stay git's
+			plain.Args = append([]string{"mv", "--"}, args.Words()...)
+			move(&plain)
+		}
+	case "init", "am", "cherry-pick", "revert", "notes", "format-patch", "archive", "bundle", "lfs", "sparse-checkout",
 		"update-index", "hash-object", "write-tree", "commit-tree", "symbolic-ref", "repack", "maintenance", "rerere", "subtree":
 	default:
 		return false

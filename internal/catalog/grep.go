@@ -24,6 +24,9 @@ func grep(in *invocation) {
 	if command := args.Value("--pre"); command != "" {
 		in.exec([]string{command})
 	}
+	for _, p := range args.Values("-f --file") {
+		in.read(p)
+	}
 	patterns, paths := args.Values("-e --regexp"), args.Words()
 	if len(patterns) == 0 && !args.Has("-f --file --files") && len(paths) > 0 {
 		patterns, paths = paths[:1], paths[1:]

@@ -42,6 +42,7 @@ func curl(in *invocation) {
 			in.overwrite(p)
 		}
 	}
+	in.contact(args.Value("-x --proxy"))
 	outputs := args.Values("-o --output")
 	for i, url := range slices.Concat(args.Words(), args.Values("--url")) {
 		r.url = url
