@@ -3,6 +3,7 @@ package git
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -22,6 +23,7 @@ type Repo struct {
 
 	ctx      context.Context
 	settings [][2]string // as git config lists them, once read
+	unlisted error       // why some settings are not known, and so cannot be disarmed
 }
 
 // Open returns the work tree at root. Its commands end when ctx does.
@@ -48,36 +50,70 @@ func (r *Repo) Output(args ...string) (string, error) { return output(r.Command(
 // A command that shows differences also needs --no-ext-diff and --no-textconv.
 func (r *Repo) Command(args ...string) *exec.Cmd {
 	off := [][2]string{
-		{"core.fsmonitor", "false"}, {"core.hooksPath", os.DevNull}, {"protocol.allow", "never"}, {"gc.auto", "0"}, {"maintenance.auto", "false"},
+		{"core.fsmonitor", ""}, {"core.hooksPath", os.DevNull}, {"protocol.allow", "never"}, {"gc.auto", "0"}, {"maintenance.auto", "false"},
 		{"log.showSignature", "false"}, {"commit.gpgSign", "false"}, {"submodule.recurse", "false"}, {"diff.ignoreSubmodules", "dirty"},
 		{"status.submoduleSummary", "false"}, {"core.alternateRefsCommand", ""},
 	}
-	if !slices.Contains([]string{"for-each-ref", "rev-list", "rev-parse", "ls-tree"}, args[0]) { // these never open a work file
-		off = append(off, r.filtersOff()...)
+	switch args[0] {
+	case "for-each-ref", "rev-list", "rev-parse", "ls-tree": // these never open a work file
+		return r.command(off, args)
+	case "status", "diff", "diff-files", "diff-index": // a submodule has filters of its own, and only the option outranks .gitmodules
+		args = slices.Insert(slices.Clone(args), 1, "--ignore-submodules=dirty")
+	case "add": // which has no such option
+		off = append(off, r.submoduleDriversOff(off)...)
 	}
-	return r.command(off, args)
+	cmd := r.command(append(off, r.driversOff()...), args)
+	cmd.Err = cmp.Or(cmd.Err, r.unlisted)
+	return cmd
 }
 
-// filtersOff blanks each filter, whose programs git starts whenever it reads a work file.
-func (r *Repo) filtersOff() (off [][2]string) {
+// driversOff disarms the programs that settings give under names of their own choosing.
+func (r *Repo) driversOff() (off [][2]string) {
 	for _, setting := range r.list() {
-		if key := setting[0]; strings.HasPrefix(key, "filter.") {
-			driver := key[:strings.LastIndexByte(key, '.')]
-			off = append(off, [2]string{driver + ".clean", ""}, [2]string{driver + ".smudge", ""}, [2]string{driver + ".process", ""}, [2]string{driver + ".required", "false"})
+		key := setting[0]
+		name := key[:strings.LastIndexByte(key, '.')+1]
+		switch section, _, _ := strings.Cut(key, "."); {
+		case section == "filter":
+			off = append(off, [2]string{name + "clean", ""}, [2]string{name + "smudge", ""}, [2]string{name + "process", ""}, [2]string{name + "required", "false"})
+		case section == "merge" && key == name+"driver":
+			off = append(off, [2]string{key, "exit 1"}) // a conflict
+		case section == "hook" && key == name+"command":
+			off = append(off, [2]string{name + "enabled", "false"})
 		}
 	}
 	return off
 }
 
-func (r *Repo) command(settings [][2]string, args []string) *exec.Cmd {
-	cmd := exec.CommandContext(r.ctx, "git", append([]string{"--no-optional-locks", "--no-pager", "--literal-pathspecs"}, args...)...)
-	cmd.Dir, cmd.WaitDelay = r.Root, time.Second
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "GIT_") })
-	cmd.Env = append(cmd.Env, "LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=", "GIT_WORK_TREE="+r.Root,
-		"GIT_CONFIG_COUNT="+strconv.Itoa(len(settings)))
-	for i, setting := range settings { // unlike -c, these can name a filter that has "=" in its name
-		cmd.Env = append(cmd.Env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, setting[0]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, setting[1]))
+func (r *Repo) submoduleDriversOff(settings [][2]string) (off [][2]string) {
+	staged, err := output(r.command(settings, []string{"ls-files", "--stage", "-z"}), "ls-files")
+	for entry := range strings.SplitSeq(staged, "\x00") {
+		if _, path, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, "160000 ") {
+			sub := Open(r.ctx, filepath.Join(r.Root, path))
+			if _, missing := os.Lstat(filepath.Join(sub.Root, ".git")); missing == nil {
+				off = slices.Concat(off, sub.driversOff(), sub.submoduleDriversOff(settings))
+				err = cmp.Or(err, sub.unlisted)
+			}
+		}
 	}
+	r.unlisted = cmp.Or(r.unlisted, err)
+	return off
+}
+
+func (r *Repo) command(settings [][2]string, args []string) *exec.Cmd {
+	env := slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "GIT_") })
+	env = append(env, "LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=", "GIT_WORK_TREE="+r.Root)
+	options := []string{"--no-optional-locks", "--no-pager", "--literal-pathspecs"}
+	for i, setting := range settings {
+		if !strings.Contains(setting[0], "=") {
+			options = append(options, "-c", setting[0]+"="+setting[1])
+			continue
+		}
+		// Git before 2.31 refuses this option, where it would ignore GIT_CONFIG_KEY_0 and run the filter.
+		variable := "GIT_SETTING_" + strconv.Itoa(i)
+		options, env = append(options, "--config-env="+setting[0]+"="+variable), append(env, variable+"="+setting[1])
+	}
+	cmd := exec.CommandContext(r.ctx, "git", append(options, args...)...)
+	cmd.Dir, cmd.Env, cmd.WaitDelay = r.Root, env, time.Second
 	return cmd
 }
 
@@ -106,8 +142,8 @@ func (r *Repo) Config(key string) (values []string) {
 func (r *Repo) list() [][2]string {
 	if r.settings == nil {
 		r.settings = [][2]string{}
-		// Settings that git cannot list stop every other git command too.
-		listed, _ := output(r.command(nil, []string{"config", "--list", "-z"}), "config")
+		listed, err := output(r.command(nil, []string{"config", "--list", "-z"}), "config")
+		r.unlisted = cmp.Or(r.unlisted, err)
 		for item := range strings.SplitSeq(listed, "\x00") {
 			key, value, _ := strings.Cut(item, "\n")
 			r.settings = append(r.settings, [2]string{key, value})
