@@ -141,7 +141,11 @@ func (a Args) Has(names string) bool {
 		return false
 	}
 	last := found[len(found)-1]
-	return !slices.Contains([]string{"false", "$false", "none"}, strings.ToLower(last.Value))
+	negated := slices.ContainsFunc(a.Options, func(later Option) bool {
+		name, ok := strings.CutPrefix(later.Name, "--no-")
+		return ok && later.At > last.At && a.syntax.listed(names, "--"+name)
+	})
+	return !negated && !slices.Contains([]string{"false", "$false", "none"}, strings.ToLower(last.Value))
 }
 
 // Values returns every value given to the named options.
