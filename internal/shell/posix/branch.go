@@ -23,10 +23,12 @@ func (r *reader) condition(stmts []*syntax.Stmt, from states, io streams) outcom
 }
 
 func (r *reader) ifClause(clause *syntax.IfClause, from states, io streams) (result outcome) {
+	var printed []string
 	for ; clause != nil; clause = clause.Else {
 		test := r.condition(clause.Cond, from, io)
-		result, from = result.plus(r.list(clause.Then, test.ok, io)), test.failed
+		result, from = result.plus(r.arm(clause.Then, test.ok, io, &printed)), test.failed
 	}
+	r.printedEither(printed...)
 	return result.plus(outcome{ok: from})
 }
 
@@ -34,6 +36,7 @@ func (r *reader) caseClause(clause *syntax.CaseClause, s *state, io streams) (re
 	e := r.expander(s, io)
 	subject := e.single(expand.Literal, clause.Word)
 	var falling states
+	var printed []string
 	open := true // no earlier arm is sure to have matched
 	for _, item := range clause.Items {
 		from := falling
@@ -43,12 +46,12 @@ func (r *reader) caseClause(clause *syntax.CaseClause, s *state, io streams) (re
 				open = len(match.failed) > 0 || item.Op != syntax.Break && item.Op != syntax.Fallthrough
 			}
 		}
-		arm := r.list(item.Stmts, from, io)
+		arm := r.arm(item.Stmts, from, io, &printed)
 		if result, falling = result.plus(arm), nil; item.Op == syntax.Fallthrough {
 			falling = arm.all()
 		}
 	}
-	if open {
+	if r.printedEither(printed...); open {
 		result.ok = result.ok.plus(e.s)
 	}
 	return result
@@ -58,7 +61,7 @@ func (r *reader) caseClause(clause *syntax.CaseClause, s *state, io streams) (re
 // the real one: a gap, a wildcard that was left as it is, or a program's output.
 func (e *expander) decided(holds bool, operands ...string) outcome {
 	switch {
-	case slices.ContainsFunc(operands, func(s string) bool { return gap.In(s) || pathname.IsPattern(s) || e.outputs[s] }):
+	case e.guessed, slices.ContainsFunc(operands, func(s string) bool { return gap.In(s) || pathname.IsPattern(s) || e.outputs[s] }):
 		return either(e.s)
 	case holds:
 		return outcome{ok: states{e.s}}

@@ -25,11 +25,13 @@ func (r *reader) builtinOrProgram(args []string, s *state, io streams) outcome {
 	case "command", "builtin", "exec", "noglob", "nocorrect":
 		return r.prefixed(args, s, io)
 	case "exit", "return":
-		return r.leave(args, s)
+		return r.leave(args, s, io)
 	case "break", "continue":
 		return r.jump(args, s)
-	case "test", "[":
-		return r.expander(s, io).test(slices.DeleteFunc(slices.Clone(args[1:]), func(arg string) bool { return arg == "]" })...)
+	case "test":
+		return r.expander(s, io).test(args[1:]...)
+	case "[":
+		return r.expander(s, io).test(args[1:max(1, len(args)-1)]...)
 	case "trap":
 		if operands, _ := readOperands(args[1:], ""); len(operands) > 1 && operands[0] != "-" {
 			r.process.traps = append(r.process.traps, trap{operands[0], r.span})
@@ -53,12 +55,13 @@ func (r *reader) variableBuiltin(args []string, s *state, io streams) outcome {
 	case "shift":
 		return shift(args, s)
 	case "unset":
-		names, _ := readOperands(args[1:], "")
-		for _, name := range names {
-			delete(r.functions, name)
-			s = s.with(name, expand.Variable{})
+		return unset(args, s)
+	case "export", "declare", "typeset", "local", "readonly": // quoted, or after "command"
+		e := r.expander(s, io)
+		for _, arg := range args[1:] {
+			e.assignText(arg, args[0] == "export")
 		}
-		return either(s)
+		s = e.s
 	case "getopts":
 		return either(s.withUnknown(args[min(2, len(args)-1)]).withUnknown("OPTARG"))
 	case "printf":
@@ -67,6 +70,19 @@ func (r *reader) variableBuiltin(args []string, s *state, io streams) outcome {
 		}
 	}
 	return r.program(args, s, io)
+}
+
+func unset(args []string, s *state) outcome {
+	names, flags := readOperands(args[1:], "")
+	for _, name := range names {
+		if s.functions[name] != nil && flags != "v" && (flags == "f" || !s.vars[name].Set) {
+			s = s.withFunction(name, function{})
+		}
+		if flags != "f" {
+			s = s.with(name, expand.Variable{})
+		}
+	}
+	return either(s)
 }
 
 func (r *reader) prefixed(args []string, s *state, io streams) outcome {
@@ -81,10 +97,11 @@ func (r *reader) prefixed(args []string, s *state, io streams) outcome {
 	return r.builtinOrProgram(rest, s, io)
 }
 
-func (r *reader) leave(args []string, s *state) outcome {
+func (r *reader) leave(args []string, s *state, io streams) outcome {
 	switch {
 	case args[0] == "exit":
 		r.process.exited = r.process.exited.plus(s)
+		r.runTraps(s, io)
 	case len(r.calls) == 0: // return outside a function is an error, and the script goes on
 		return either(s)
 	default:
@@ -108,7 +125,10 @@ func (r *reader) alias(pairs []string) {
 // changeDir follows cd, pushd and popd. Each may fail and leave the shell where it was.
 func (r *reader) changeDir(args []string, s *state, io streams) outcome {
 	e := r.expander(s, io)
-	operands, _ := readOperands(args[1:], "")
+	operands, flags := readOperands(args[1:], "")
+	if strings.Contains(flags, "n") { // pushd -n changes only the stack
+		return either(s)
+	}
 	var dir string
 	switch {
 	case args[0] == "popd" && len(s.pushed) > 0:
@@ -135,7 +155,7 @@ func (r *reader) changeDir(args []string, s *state, io streams) outcome {
 	case "popd":
 		there.pushed = s.pushed[:max(0, len(s.pushed)-1)]
 	}
-	if s.exitsOnError && r.conditions == 0 || r.sys.IsDir(r.command(s, io, args...), dir) {
+	if s.exitsOnError && r.conditions == 0 || len(operands) < 2 && r.sys.IsDir(r.command(s, io, args...), dir) {
 		// Still fail into the new folder, so that "cd x || y" has y followed.
 		return either(there)
 	}
@@ -162,6 +182,9 @@ func (r *reader) set(args []string, s *state, io streams) outcome {
 		}
 		if strings.Contains(arg, "e") || named && args[i] == "errexit" {
 			next.exitsOnError = arg[0] == '-'
+		}
+		if strings.Contains(arg, "x") || named && args[i] == "xtrace" {
+			next.tracing = arg[0] == '-'
 		}
 	}
 	return either(&next)

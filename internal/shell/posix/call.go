@@ -10,6 +10,7 @@ import (
 	"agentgate/internal/gap"
 )
 
+// A function with no body says that the name is not one.
 type function struct {
 	body   *syntax.Stmt
 	pinned bool // it was defined in other text than the script
@@ -24,13 +25,27 @@ type frame struct {
 	returned states
 }
 
+// eachChoice follows a command, and again for each further arm that its substitutions have.
+func (r *reader) eachChoice(follow func() outcome) (result outcome) {
+	c, outer := &r.choice, r.choice
+	for c.taken, c.open = 0, 1; c.taken < c.open; c.taken++ {
+		result = result.plus(follow())
+	}
+	c.taken, c.open = outer.taken, outer.open
+	return result
+}
+
 // simple follows a command made of assignments and words.
 func (r *reader) simple(cmd *syntax.CallExpr, s *state, io streams) outcome {
 	e := r.expander(s, io)
+	e.chooses = true
 	args := e.fields(cmd.Args...)
 	before := e.s
 	for _, assign := range cmd.Assigns {
 		e.assign(assign, len(args) > 0)
+	}
+	if s.tracing {
+		e.trace(cmd, args)
 	}
 	if len(args) == 0 {
 		return either(e.s)
@@ -46,17 +61,30 @@ func (r *reader) simple(cmd *syntax.CallExpr, s *state, io streams) outcome {
 	return result.each(func(after *state) *state { return after.restore(names, before) })
 }
 
+// trace shows a command as set -x does.
+func (e *expander) trace(cmd *syntax.CallExpr, args []string) {
+	words := slices.Clone(args)
+	for _, assign := range cmd.Assigns {
+		words = append(words, e.s.vars[assign.Name.Value].String())
+	}
+	e.sys.Show(e.command(e.s, e.io), strings.Join(words, " "))
+}
+
 // call follows an alias, a function, a builtin or a program, as a shell looks for them.
-func (r *reader) call(args []string, s *state, io streams) outcome {
+func (r *reader) call(args []string, s *state, io streams) (result outcome) {
 	if meaning, ok := r.aliases[args[0]]; ok {
 		delete(r.aliases, args[0])
-		r.eval(meaning+` "$@"`, s.withArgs(args), io)
+		result = r.eval(meaning+` "$@"`, s.withArgs(args), io).each(func(after *state) *state { return after.withArgs(s.args) })
 		r.aliases[args[0]] = meaning // and go on, since a script does not expand aliases
 	}
-	if f, ok := r.functions[args[0]]; ok {
-		return r.invoke(f, args, s, io)
+	for _, f := range s.meanings(args[0]) {
+		if f.body == nil {
+			result = result.plus(r.builtinOrProgram(args, s, io))
+		} else {
+			result = result.plus(r.invoke(f, args, s, io))
+		}
 	}
-	return r.builtinOrProgram(args, s, io)
+	return result
 }
 
 func (r *reader) program(args []string, s *state, io streams) outcome {
@@ -72,12 +100,9 @@ func (r *reader) define(decl *syntax.FuncDecl, s *state, io streams) outcome {
 	if decl.Name == nil && len(decl.Names) == 0 { // zsh runs a nameless function at once
 		return r.invoke(f, append([]string{""}, r.expander(s, io).fields(decl.Args...)...), s, io)
 	}
-	if r.functions == nil {
-		r.functions = map[string]function{}
-	}
 	for _, name := range append(decl.Names, decl.Name) {
-		if name != nil {
-			r.functions[name.Value] = f
+		if name != nil && r.budget.Text(len(s.functions)) {
+			s = s.withFunction(name.Value, f)
 		}
 	}
 	return either(s)

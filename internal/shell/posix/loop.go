@@ -52,7 +52,11 @@ func (r *reader) forClause(clause *syntax.ForClause, s *state, io streams) outco
 			for _, s := range now {
 				named = named.plus(s.with(words.Name.Value, text(item)))
 			}
-			now = r.turn(clause.Do, named, io)
+			next := r.turn(clause.Do, named, io)
+			if gap.In(item) && gap.Replace(item, "") == "" || clause.Select { // it may stand for no word at all
+				next = next.plus(named...)
+			}
+			now = next
 		}
 		return now
 	})

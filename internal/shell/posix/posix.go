@@ -20,9 +20,10 @@ type reader struct {
 	outer  shell.Env
 	err    error // the first syntax error in evaluated text
 
-	functions map[string]function
-	aliases   map[string]string
-	outputs   map[string]bool // what command substitutions gave, which may be approximate
+	aliases map[string]string
+	outputs map[string]bool // what command substitutions gave, which may be approximate
+	choice  choice
+	guessed bool // the statement in hand used a variable whose value is not known
 
 	span       shell.Span // of the statement in hand
 	pinned     bool       // the statement comes from other text, so span stays put
@@ -33,6 +34,12 @@ type reader struct {
 	process    *process
 	pipes      int // process substitutions so far
 	consumers  []consumer
+}
+
+// A choice lets a command be followed once for each arm of $(test && echo a || echo b).
+type choice struct {
+	arms        map[string][]string // what each arm prints, by what they print together
+	taken, open int                 // the arm in hand, and how many there are
 }
 
 // A process is the shell or one subshell: where exit leads, and what runs then.
@@ -108,16 +115,23 @@ func (r *reader) subshell(stmts []*syntax.Stmt, s *state, io streams) states {
 	defer func() { r.process, r.loop = outer, outerLoop }()
 
 	end := r.list(stmts, states{s}, io).all()
-	if len(end) == 0 {
-		end = r.process.exited
+	for _, s := range end {
+		r.runTraps(s, io)
 	}
-	for _, trap := range r.process.traps {
-		r.span = trap.span
-		for _, s := range end {
-			r.eval(trap.code, s, io)
-		}
+	if len(end) == 0 {
+		return r.process.exited
 	}
 	return end
+}
+
+// runTraps follows the traps set so far, as the process ends in s.
+func (r *reader) runTraps(s *state, io streams) {
+	traps, span := r.process.traps, r.span
+	for _, trap := range traps {
+		r.process.traps, r.span = nil, trap.span // an exit inside a trap runs none again
+		r.eval(trap.code, s, io)
+	}
+	r.process.traps, r.span = traps, span
 }
 
 // eval follows text in the current shell, if the system can see what it is.

@@ -54,6 +54,7 @@ func (r *reader) redirected(stmt *syntax.Stmt, s *state, io streams) outcome {
 	if !isBareExec(stmt.Cmd) {
 		return result
 	}
+	*io.in = *inner.in
 	return result.each(func(s *state) *state { // exec leaves its files open
 		for descriptor, path := range open.paths {
 			s = s.with("&"+descriptor, text(path))
@@ -78,10 +79,10 @@ func (open *redirection) add(redirect *syntax.Redirect) {
 	}
 	switch redirect.Op {
 	case syntax.Hdoc, syntax.DashHdoc:
-		open.io.in = &input{open.document(redirect), true}
+		open.feed(descriptor, open.document(redirect))
 		return
 	case syntax.WordHdoc:
-		open.io.in = &input{open.single(expand.Literal, redirect.Word) + "\n", true}
+		open.feed(descriptor, open.single(expand.Literal, redirect.Word)+"\n")
 		return
 	}
 	for _, path := range open.fields(redirect.Word) { // zsh opens them all
@@ -98,6 +99,16 @@ func (open *redirection) add(redirect *syntax.Redirect) {
 			open.opened = append(open.opened, outputFile{path, strings.Contains(op, ">>")})
 		}
 	}
+}
+
+// feed gives a descriptor text to read.
+func (open *redirection) feed(descriptor, text string) {
+	if descriptor == "0" {
+		open.io.in = &input{text, true}
+		return
+	}
+	open.paths[descriptor] = "/dev/fd/" + descriptor
+	open.sys.Write(open.command(open.s, open.io), open.paths[descriptor], text, false)
 }
 
 func (open *redirection) duplicate(descriptor, of string) {

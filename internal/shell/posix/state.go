@@ -18,10 +18,12 @@ const (
 // A state is one way the shell might be. It is never changed, only copied.
 type state struct {
 	vars         map[string]expand.Variable
-	args         []string // $0, $1 and so on
+	functions    map[string][]function // what each name may stand for
+	args         []string              // $0, $1 and so on
 	dir          string
 	pushed       []string // by pushd
 	exitsOnError bool     // set -e
+	tracing      bool     // set -x
 	absent       string   // a file that a test on the way here found missing
 }
 
@@ -39,6 +41,21 @@ func (s *state) with(name string, value expand.Variable) *state {
 
 func (s *state) withUnknown(name string) *state {
 	return s.with(name, text(gap.New(gap.Unknown, "$"+name)))
+}
+
+func (s *state) withFunction(name string, f function) *state {
+	next := *s
+	next.functions = make(map[string][]function, len(s.functions)+1)
+	maps.Copy(next.functions, s.functions)
+	next.functions[name] = []function{f}
+	return &next
+}
+
+func (s *state) meanings(name string) []function {
+	if defined := s.functions[name]; defined != nil {
+		return defined
+	}
+	return []function{{}}
 }
 
 func (s *state) withArgs(args []string) *state {
@@ -86,7 +103,8 @@ func (s *state) exported(outer shell.Env) shell.Env {
 
 func (s *state) equal(t *state) bool {
 	return s == t || s.dir == t.dir && s.absent == t.absent && s.exitsOnError == t.exitsOnError && slices.Equal(s.args, t.args) &&
-		slices.Equal(s.pushed, t.pushed) && maps.EqualFunc(s.vars, t.vars, sameValue)
+		slices.Equal(s.pushed, t.pushed) && s.tracing == t.tracing && maps.EqualFunc(s.vars, t.vars, sameValue) &&
+		maps.EqualFunc(s.functions, t.functions, slices.Equal)
 }
 
 func sameValue(a, b expand.Variable) bool {
@@ -96,7 +114,10 @@ func sameValue(a, b expand.Variable) bool {
 // merge returns a state that stands for both.
 func (s *state) merge(t *state) *state {
 	next := *s
-	next.exitsOnError, next.absent = s.exitsOnError && t.exitsOnError, ""
+	next.exitsOnError, next.tracing, next.absent = s.exitsOnError && t.exitsOnError, s.tracing || t.tracing, ""
+	if !maps.EqualFunc(s.functions, t.functions, slices.Equal) {
+		next.functions = eitherFunctions(s, t)
+	}
 	if s.dir != t.dir {
 		next.dir = gap.New(gap.Unknown, "$PWD")
 	}
@@ -116,6 +137,17 @@ func (s *state) merge(t *state) *state {
 		}
 	}
 	return &next
+}
+
+func eitherFunctions(s, t *state) map[string][]function {
+	merged := map[string][]function{}
+	for _, functions := range []map[string][]function{s.functions, t.functions} {
+		for name := range functions {
+			own := s.meanings(name)
+			merged[name] = slices.Concat(own, slices.DeleteFunc(slices.Clone(t.meanings(name)), func(f function) bool { return slices.Contains(own, f) }))
+		}
+	}
+	return merged
 }
 
 func unknownArgs(args []string) []string {

@@ -46,13 +46,16 @@ func (r *reader) statement(stmt *syntax.Stmt, s *state, io streams) outcome {
 		return outcome{}
 	}
 	defer r.budget.Leave()
-	outerSpan, waiting := r.span, len(r.consumers)
+	outerSpan, waiting, guessed := r.span, len(r.consumers), r.guessed
 	if !r.pinned {
 		r.span = shell.Span{Start: int(stmt.Pos().Offset()), End: int(end(stmt).Offset())}
 	}
 	detached := stmt.Background || stmt.Coprocess || stmt.Disown
 	if detached {
 		r.forks++
+	}
+	if r.guessed = false; stmt.Negated {
+		r.conditions++
 	}
 
 	result := r.redirected(stmt, s, io)
@@ -62,7 +65,9 @@ func (r *reader) statement(stmt *syntax.Stmt, s *state, io streams) outcome {
 		r.subshell(c.stmts, s, streams{&input{r.sys.Read(r.command(s, io), c.path), true}, io.out})
 	}
 
-	r.span = outerSpan
+	if r.span, r.guessed = outerSpan, guessed; stmt.Negated {
+		r.conditions--
+	}
 	switch {
 	case detached:
 		r.forks--
@@ -85,7 +90,7 @@ func (r *reader) dispatch(cmd syntax.Command, s *state, io streams) outcome {
 	case nil:
 		return either(s)
 	case *syntax.CallExpr:
-		return r.simple(cmd, s, io)
+		return r.eachChoice(func() outcome { return r.simple(cmd, s, io) })
 	case *syntax.BinaryCmd:
 		if isPipe(cmd) {
 			return r.pipeline(cmd, s, io)
@@ -95,6 +100,8 @@ func (r *reader) dispatch(cmd syntax.Command, s *state, io streams) outcome {
 		return r.list(cmd.Stmts, states{s}, io)
 	case *syntax.Subshell:
 		r.subshell(cmd.Stmts, s, io)
+	case *syntax.CoprocClause:
+		r.subshell([]*syntax.Stmt{cmd.Stmt}, s, io)
 	case *syntax.IfClause:
 		return r.ifClause(cmd, states{s}, io)
 	case *syntax.CaseClause:
@@ -106,7 +113,7 @@ func (r *reader) dispatch(cmd syntax.Command, s *state, io streams) outcome {
 	case *syntax.FuncDecl:
 		return r.define(cmd, s, io)
 	case *syntax.DeclClause:
-		return r.declare(cmd, s, io)
+		return r.eachChoice(func() outcome { return r.declare(cmd, s, io) })
 	case *syntax.TestClause:
 		return r.expander(s, io).testExpr(cmd.X)
 	case *syntax.ArithmCmd, *syntax.LetClause:
@@ -162,10 +169,33 @@ func (r *reader) chain(cmd *syntax.BinaryCmd, s *state, io streams) outcome {
 		fallback := streams{io.in, new(strings.Builder)}
 		replaced := io.out.Len() > start && len(result.ok) > 0
 		result = outcome{ok: result.ok}.plus(r.fromEach(link.Y, result.failed, fallback))
-		if output := fallback.out.String(); !replaced || gap.Tainted(output) {
+		if output := fallback.out.String(); replaced && i > 0 && links[i-1].Op == syntax.AndStmt { // test && a || b
+			r.printedEither(io.out.String()[start:], output)
+			io.out.WriteString(output)
+		} else if !replaced || gap.Tainted(output) {
 			io.out.WriteString(output)
 		}
 	}
+	return result
+}
+
+// printedEither notes that of the outputs just printed in a row, only one really is.
+func (r *reader) printedEither(outputs ...string) {
+	outputs = slices.DeleteFunc(outputs, func(output string) bool { return output == "" })
+	if len(outputs) < 2 || len(outputs) > maxStates || slices.ContainsFunc(outputs, func(output string) bool { return strings.Count(output, "\n") > 1 }) {
+		return // only a choice among a few values is worth following apart
+	}
+	if r.choice.arms == nil {
+		r.choice.arms = map[string][]string{}
+	}
+	r.choice.arms[strings.Join(outputs, "")] = outputs
+}
+
+// arm follows one arm of a conditional, and adds what it prints to printed.
+func (r *reader) arm(stmts []*syntax.Stmt, from states, io streams, printed *[]string) outcome {
+	start := io.out.Len()
+	result := r.list(stmts, from, io)
+	*printed = append(*printed, io.out.String()[start:])
 	return result
 }
 

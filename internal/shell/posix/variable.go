@@ -20,8 +20,14 @@ func (e *expander) assign(assign *syntax.Assign, exported bool) {
 		var items []string
 		if assign.Append {
 			items = slices.Clone(e.s.vars[name].List)
+			if scalar := e.s.vars[name].Str; scalar != "" {
+				items = []string{scalar}
+			}
 		}
 		for _, elem := range assign.Array.Elems {
+			if elem.Index != nil {
+				e.unexpanded(elem.Index)
+			}
 			if elem.Value != nil {
 				items = append(items, e.fields(elem.Value)...)
 			}
@@ -41,6 +47,7 @@ func (e *expander) assign(assign *syntax.Assign, exported bool) {
 // declare follows export, local, declare and their kin.
 func (r *reader) declare(decl *syntax.DeclClause, s *state, io streams) outcome {
 	e := r.expander(s, io)
+	e.chooses = true
 	variant, flags, named := decl.Variant.Value, "", 0
 	for _, arg := range decl.Args {
 		exported := variant == "export" || strings.Contains(flags, "x")
@@ -104,11 +111,22 @@ func (r *reader) read(args []string, s *state, io streams) outcome {
 		}
 		return outcome{failed: states{s}}
 	}
-	var line string
-	line, io.in.text, _ = strings.Cut(io.in.text, "\n")
+	if strings.Contains(flags, "d") {
+		io.in.text = strings.ReplaceAll(io.in.text, "\x00", "\n")
+	}
+	line, rest, ended := strings.Cut(io.in.text, "\n")
+	io.in.text = rest
+	result := outcome{ok: states{r.assignFields(names, flags, line, s, io)}}
+	if !ended || gap.In(line) { // a program may have printed nothing
+		result.failed = result.ok
+	}
+	return result
+}
+
+func (r *reader) assignFields(names []string, flags, line string, s *state, io streams) *state {
 	config := r.expander(s, io).config
 	if strings.ContainsAny(flags, "aA") {
-		return outcome{ok: states{s.with(names[0], array(expand.ReadFields(config, line, -1, true)))}}
+		return s.with(names[0], array(expand.ReadFields(config, line, -1, true)))
 	}
 	fields := expand.ReadFields(config, line, len(names), true)
 	for i, name := range names {
@@ -121,7 +139,7 @@ func (r *reader) read(args []string, s *state, io streams) outcome {
 			s = s.with(name, text(""))
 		}
 	}
-	return outcome{ok: states{s}}
+	return s
 }
 
 func (r *reader) readArray(args []string, s *state, io streams) outcome {

@@ -15,31 +15,57 @@ import (
 // variable from outside may be taken as unset there.
 const defaulted = "\x00"
 
-// longestHint is how much of a secret ${TOKEN:0:n} may show to identify it.
+// source is added to a name to look up only where its value comes from, if that matters.
+const source = "\x01"
+
+// longestHint is how much of a secret ${TOKEN:0:n} or ${TOKEN: -n} may show to identify it.
 const longestHint = 10
 
 // simplify rewrites the expansions that would give a wrong, but known-looking,
 // result when applied to a gap.
 func simplify(node syntax.Node) bool {
-	var parts []syntax.WordPart
 	switch node := node.(type) {
 	case *syntax.Word:
-		parts = node.Parts
+		node.Parts = simplifyParts(node.Parts)
 	case *syntax.DblQuoted:
-		parts = node.Parts
+		node.Parts = simplifyParts(node.Parts)
 	}
+	return true
+}
+
+func simplifyParts(parts []syntax.WordPart) []syntax.WordPart {
 	for i, part := range parts {
 		switch part := part.(type) {
 		case *syntax.ArithmExp: // becomes $( ((…)) ), which prints a gap
 			sum := &syntax.ArithmCmd{Left: part.Left, Right: part.Right, X: part.X}
 			parts[i] = &syntax.CmdSubst{Left: part.Left, Right: part.Right, Stmts: []*syntax.Stmt{{Position: part.Left, Cmd: sum}}}
 		case *syntax.ExtGlob:
-			parts[i] = &syntax.Lit{ValuePos: part.Pos(), ValueEnd: part.End(), Value: "*"}
+			parts[i] = &syntax.Lit{ValuePos: part.Pos(), ValueEnd: part.End(), Value: asBraces(part)}
 		case *syntax.ParamExp:
 			parts[i] = simplifyParam(part)
 		}
 	}
-	return true
+	var simple []syntax.WordPart
+	for _, part := range parts {
+		if param, ok := part.(*syntax.ParamExp); ok && cuts(param) { // cutting a gap can lose its kind, so that goes beside it
+			simple = append(simple, &syntax.ParamExp{Dollar: param.Dollar, Rbrace: param.Rbrace, Param: &syntax.Lit{Value: param.Param.Value + source}})
+		}
+		simple = append(simple, part)
+	}
+	return simple
+}
+
+func cuts(param *syntax.ParamExp) bool {
+	return param.Param != nil && syntax.ValidName(param.Param.Value) && param.Index == nil && (param.Slice != nil || param.Repl != nil ||
+		param.Exp != nil && strings.ContainsAny(param.Exp.Op.String(), "#%@"))
+}
+
+// asBraces spells @(a|b) as {a,b}, and any other such pattern as one that takes in more.
+func asBraces(glob *syntax.ExtGlob) string {
+	if names := glob.Pattern.Value; glob.Op == syntax.GlobOne && strings.Contains(names, "|") && !strings.ContainsAny(names, "$`(){},\\\"'") {
+		return "{" + strings.ReplaceAll(names, "|", ",") + "}"
+	}
+	return "{*,*}"
 }
 
 func simplifyParam(param *syntax.ParamExp) syntax.WordPart {
@@ -60,13 +86,18 @@ func isHint(slice *syntax.Slice) bool {
 	if slice == nil {
 		return false
 	}
-	offset, plainOffset := slice.Offset.(*syntax.Word)
-	length, plainLength := slice.Length.(*syntax.Word)
-	if !plainOffset || !plainLength || offset.Lit() != "0" {
-		return false
+	upTo := func(limit int, expr syntax.ArithmExpr) bool {
+		word, plain := expr.(*syntax.Word)
+		if !plain {
+			return false
+		}
+		n, err := strconv.Atoi(word.Lit())
+		return err == nil && n <= limit
 	}
-	n, err := strconv.Atoi(length.Lit())
-	return err == nil && n <= longestHint
+	if fromEnd, ok := slice.Offset.(*syntax.UnaryArithm); ok && fromEnd.Op == syntax.Minus {
+		return upTo(longestHint, fromEnd.X)
+	}
+	return upTo(0, slice.Offset) && upTo(longestHint, slice.Length)
 }
 
 // An expander expands the words of one command. Expanding can assign, so its
@@ -76,6 +107,8 @@ type expander struct {
 	s      *state
 	io     streams
 	config *expand.Config
+	// chooses says that the command is followed once for each arm of a substitution.
+	chooses bool
 }
 
 func (r *reader) expander(s *state, io streams) *expander {
@@ -86,6 +119,18 @@ func (r *reader) expander(s *state, io streams) *expander {
 
 // Get is part of expand.WriteEnviron.
 func (e *expander) Get(name string) expand.Variable {
+	if name, ok := strings.CutSuffix(name, source); ok {
+		if value := e.Get(name).String(); gap.Tainted(value) {
+			return text(gap.Derive("$"+name, value))
+		}
+		return text("")
+	}
+	value := e.lookUp(name)
+	e.guessed = e.guessed || gap.In(value.Str)
+	return value
+}
+
+func (e *expander) lookUp(name string) expand.Variable {
 	name, hasDefault := strings.CutSuffix(name, defaulted)
 	if value, ok := e.s.vars[name]; ok {
 		return value
@@ -105,8 +150,10 @@ func (e *expander) special(name string) (expand.Variable, bool) {
 	switch name {
 	case "IFS":
 		return text(" \t\n"), true
-	case "PWD":
+	case "PWD", "HOME +": // the library asks for ~name as "HOME name"
 		return text(e.s.dir), true
+	case "HOME -":
+		return e.Get("OLDPWD"), true
 	case "0":
 		return text(first(e.s.args)), true
 	case "BASH_SOURCE":
@@ -118,6 +165,9 @@ func (e *expander) special(name string) (expand.Variable, bool) {
 			return text(gap.New(gap.Unknown, "$#")), true
 		}
 		return text(strconv.Itoa(len(params))), true
+	}
+	if rest, ok := strings.CutPrefix(name, "HOME :"); ok { // docker run -v ~:/home
+		return text(e.Get("HOME").String() + ":" + rest), true
 	}
 	n, err := strconv.Atoi(name)
 	if err == nil && 0 < n && n <= len(params) {
@@ -137,6 +187,9 @@ func (e *expander) Each(func(string, expand.Variable) bool) {}
 
 func (e *expander) substitute(w io.Writer, subst *syntax.CmdSubst) error {
 	output := e.output(subst.Stmts)
+	if arms := e.choice.arms[output]; arms != nil && e.chooses {
+		output, e.choice.open = arms[min(e.choice.taken, len(arms)-1)], max(e.choice.open, len(arms))
+	}
 	if e.outputs == nil {
 		e.outputs = map[string]bool{}
 	}
@@ -154,7 +207,9 @@ func (e *expander) output(stmts []*syntax.Stmt) string {
 			return gap.New(gap.Unknown, "$((…))")
 		}
 	}
-	e.subshell(stmts, e.s, io)
+	inner := *e.s
+	inner.exitsOnError = false // bash does not pass set -e on
+	e.subshell(stmts, &inner, io)
 	return io.out.String()
 }
 
