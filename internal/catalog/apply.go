@@ -177,13 +177,17 @@ func (in *invocation) applyCode(m entry.Match) {
 	}
 }
 
-// withoutVersion turns a package to run, such as supabase@latest, into its program.
+// withoutVersion turns a package to run, such as supabase@latest or @railway/cli, into its program.
 func withoutVersion(args []string) []string {
 	if len(args) > 1 && args[0] == "--" {
 		args = args[1:]
 	}
-	if at := strings.LastIndexByte(args[0], '@'); at > 0 && !isAssignment(args[0]) && !strings.Contains(args[0][at:], "/") {
-		return append([]string{args[0][:at]}, args[1:]...)
+	name := args[0]
+	if at := strings.LastIndexByte(name, '@'); at > 0 && !isAssignment(name) && !strings.Contains(name[at:], "/") {
+		name = name[:at]
 	}
-	return args
+	if entry.Like("@*/cli", name) {
+		name = strings.TrimSuffix(name[1:], "/cli")
+	}
+	return append([]string{name}, args[1:]...)
 }

@@ -34,7 +34,7 @@ func tar(in *invocation) {
 	case args.Has("-O --to-stdout"):
 		in.derive(in.read(archive))
 	case args.Has("-x --extract --get"):
-		in.read(archive)
+		inside.unpacks(in.read(archive))
 		inside.onPath(".", effect.Effect{Kind: effect.Edit, Does: "unpacks an archive into"})
 	default:
 		in.readOnly = true
@@ -66,6 +66,7 @@ func (in *invocation) archive(to string, sources, excluded []string, removes boo
 	for _, p := range sources {
 		if removes {
 			in.onPath(p, effect.Effect{Kind: effect.Move, Tree: true})
+			in.relocate(&in.moves, in.abs(to), in.key(p))
 		}
 	}
 }

@@ -18,6 +18,9 @@ func builtin(name string) func(*invocation) {
 	case "gate", "gate-server":
 		return gateItself
 	}
+	if strings.HasPrefix(name, "git-") {
+		return gitSubcommand
+	}
 	if gnu, ok := strings.CutPrefix(name, "g"); ok && !strings.HasPrefix(gnu, "g") { // as Homebrew names them
 		if describe := fileProgram(gnu); describe != nil {
 			return describe

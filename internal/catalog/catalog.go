@@ -52,7 +52,7 @@ type Analysis struct {
 	moves    []relocation
 	links    []relocation
 	repos    map[string]*repoState
-	aliases  map[string]string        // for git
+	defined  map[string]string        // git aliases and package scripts, as alias.NAME and scripts.NAME
 	printers map[string]effect.Origin // the latest command to print each secret
 	loaded   string                   // a secret file that was read into the environment
 	reading  []string                 // scripts and tasks in progress
@@ -62,7 +62,7 @@ type Analysis struct {
 func New(machine Machine, userDir string) *Analysis {
 	return &Analysis{
 		machine: machine, userDir: userDir, seen: map[string]bool{}, entries: map[string]namedEntry{},
-		files: map[string]string{}, folders: map[string]bool{}, copies: map[string]string{}, aliases: map[string]string{},
+		files: map[string]string{}, folders: map[string]bool{}, copies: map[string]string{}, defined: map[string]string{},
 		repos: map[string]*repoState{}, printers: map[string]effect.Origin{},
 	}
 }

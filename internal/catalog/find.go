@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -44,6 +45,9 @@ func find(in *invocation) {
 	}
 	for _, root := range f.roots {
 		in.onPath(root, effect.Effect{Kind: effect.List, Tree: true})
+		if slices.Contains(in.Args, "-L") || slices.Contains(in.Args, "-follow") {
+			f.roots = append(f.roots, in.linkedFolders(root)...)
+		}
 	}
 	depth := func(test string) string {
 		return append(f.words[slices.Index(f.words, test)+1:len(f.words):len(f.words)], "")[0]
@@ -55,6 +59,13 @@ func find(in *invocation) {
 	if chosen := f.alternatives([]selection{{}}); !f.hasActed {
 		f.printAll(chosen)
 	}
+}
+
+// linkedFolders returns the links to folders that lie directly in dir.
+func (in *invocation) linkedFolders(dir string) []string {
+	return slices.DeleteFunc(in.expand(dir+"/*"), func(p string) bool {
+		return !in.isDir(p) || in.realPath(p) == path.Join(in.realPath(dir), path.Base(p))
+	})
 }
 
 func (f *finder) take() string {

@@ -54,6 +54,23 @@ func git(in *invocation) {
 	in.readOnly, in.printed, in.derived = g.readOnly, g.printed, g.derived
 }
 
+// gitSubcommand describes git-clean and its like, which are also programs of their own.
+func gitSubcommand(in *invocation) {
+	in.origin()
+	in.Args = append([]string{"git", strings.TrimPrefix(in.name, "git-")}, in.Args[1:]...)
+	git(in)
+}
+
+// given returns the values that -c gives to a setting.
+func (g *gitCommand) given(name string) (values []string) {
+	for _, setting := range g.settings {
+		if key, value, _ := strings.Cut(setting, "="); entry.Like(name, strings.ToLower(key)) {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
 // namesCommand reports whether git runs the value of a setting.
 func namesCommand(key string) bool {
 	return entry.Like("core.pager|core.editor|core.sshcommand|core.fsmonitor|core.askpass|sequence.editor|diff.external|"+
@@ -215,6 +232,10 @@ func (g *gitCommand) upkeep() bool {
 		if args.Has("-R --reverse") && !args.Has("--check --cached --stat") {
 			g.reverses(g.Stdin)
 		}
+	case "archive":
+		if !args.Has("--prefix --remote") {
+			g.print(gap.New(gap.Unknown, archived))
+		}
 	case "mv":
 		if !args.Has("-n --dry-run") {
 			plain := *g.invocation
@@ -222,7 +243,7 @@ func (g *gitCommand) upkeep() bool {
 			plain.Args = append([]string{"mv", "--"}, args.Words()...)
 			move(&plain)
 		}
-	case "init", "am", "cherry-pick", "revert", "notes", "format-patch", "archive", "bundle", "lfs", "sparse-checkout",
+	case "init", "am", "cherry-pick", "revert", "notes", "format-patch", "bundle", "lfs", "sparse-checkout",
 		"update-index", "hash-object", "write-tree", "commit-tree", "symbolic-ref", "repack", "maintenance", "rerere", "subtree":
 	default:
 		return false
@@ -258,8 +279,8 @@ func (g *gitCommand) config() {
 		return
 	}
 	key, value := strings.ToLower(words[0]), strings.Join(words[1:], " ")
-	if name, ok := strings.CutPrefix(key, "alias."); ok {
-		g.aliases[name] = value
+	if strings.HasPrefix(key, "alias.") {
+		g.defined[key] = value
 	}
 	harmless := slices.Contains([]string{"cat", "less", "true", "false", "vim", "vi", "nano", "code --wait", "delta", ""}, value) && key != "core.hookspath"
 	switch {
@@ -276,11 +297,9 @@ func (g *gitCommand) alias() {
 		g.unknown("runs git with a subcommand that cannot be worked out")
 		return
 	}
-	meaning := g.aliases[strings.ToLower(g.sub)]
-	for _, setting := range g.settings {
-		if key, value, _ := strings.Cut(setting, "="); strings.EqualFold(key, "alias."+g.sub) {
-			meaning = value
-		}
+	meaning := g.defined["alias."+strings.ToLower(g.sub)]
+	for _, value := range g.given("alias." + strings.ToLower(g.sub)) {
+		meaning = value
 	}
 	if meaning == "" && g.remote == "" {
 		meaning = g.machine.GitConfig(g.Dir, "alias."+g.sub)

@@ -11,6 +11,7 @@ import (
 const (
 	uncommitted = "$(git diff)"
 	committed   = "$(git show) of "
+	archived    = "$(git archive)"
 )
 
 func (g *gitCommand) showsVersions() {
@@ -38,6 +39,14 @@ func (in *invocation) takesBack(paths ...string) {
 // reverses records the loss if patch is the uncommitted work itself, kept nowhere else.
 func (in *invocation) reverses(patch string) {
 	if source, _ := gap.Find(patch, gap.Unknown); source == uncommitted {
+		in.takesBack()
+	}
+}
+
+// unpacks records the loss if archive is a commit that is unpacked over the work tree.
+func (in *invocation) unpacks(archive string) {
+	root, _ := in.machine.GitRoot(in.Dir)
+	if source, _ := gap.Find(archive, gap.Unknown); source == archived && root == in.realPath(".") {
 		in.takesBack()
 	}
 }

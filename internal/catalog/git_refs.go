@@ -73,7 +73,7 @@ func (g *gitCommand) dropBranches(names []string) {
 func (g *gitCommand) sharing() bool {
 	args := g.options("-b --branch --depth -o --origin -c --config --filter --reference -j --jobs -s -X --push-option --repo -t -m --upload-pack")
 	switch g.sub {
-	case "push":
+	case "push", "send-pack", "http-push":
 		g.push()
 	case "clone":
 		g.makeFolders(args.Words()[min(1, len(args.Operands)):])
@@ -116,6 +116,8 @@ func (g *gitCommand) push() {
 		specs = []string{"refs/heads/*"}
 	case len(specs) == 0 && args.Has("--tags"):
 		specs = []string{"refs/tags/*"}
+	case len(specs) == 0 && g.given("remote.*.push") != nil:
+		specs = g.given("remote.*.push")
 	case len(specs) == 0 && g.repo.branch != "":
 		specs = []string{"HEAD"}
 	}

@@ -19,7 +19,7 @@ func (g *gitCommand) workTree() bool {
 		g.checkout()
 	case "restore":
 		args := g.options("-s --source")
-		if (args.Has("-W --worktree") || !args.Has("-S --staged")) && !args.Has("--ours --theirs -p --patch") {
+		if (args.Has("-W --worktree") || !args.Has("-S --staged")) && !g.keepsWork(args) {
 			g.discard(args.Words(), args.Has("-S --staged -s --source"))
 		}
 	case "checkout-index", "read-tree":
@@ -76,8 +76,8 @@ func (g *gitCommand) checkout() {
 		}
 		words, paths = words[:firstPath], words[firstPath:]
 	}
-	if len(paths) > 0 {
-		if !args.Has("--ours --theirs -p --patch") {
+	if len(paths) > 0 || args.Has("-p --patch") {
+		if !g.keepsWork(args) {
 			g.discard(paths, len(words) > 0)
 		}
 		return
@@ -93,6 +93,11 @@ func (g *gitCommand) checkout() {
 	} else if len(words) > 0 {
 		g.repo.branch = words[0]
 	}
+}
+
+// keepsWork reports whether a restore only picks a side of a conflict, or asks about each change and gets no answers.
+func (g *gitCommand) keepsWork(args argv.Args) bool {
+	return args.Has("--ours --theirs") || args.Has("-p --patch") && g.Stdin == ""
 }
 
 // isListOfFiles spots git checkout $(git diff --name-only).

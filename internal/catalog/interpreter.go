@@ -1,9 +1,11 @@
 package catalog
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"agentgate/internal/catalog/argv"
 	"agentgate/internal/catalog/entry"
@@ -83,6 +85,10 @@ func (in *invocation) pythonModule(module string, args []string) {
 	case module == "json.tool" || module == "base64" && !slices.Contains(args, "-d"):
 		in.readOnly = true
 		in.derive(in.input(argv.Syntax{Values: "--indent"}.Parse(args).Words()))
+	case module == "http.server":
+		if dir := cmp.Or(argv.Syntax{Values: "-d --directory"}.Parse(args).Value("-d --directory"), "."); in.isKeys(dir) {
+			in.send(in.readTree(dir), "whoever connects to its port")
+		}
 	case module == "django":
 		in.exec(append([]string{"django-admin"}, args...))
 	case module == "awscli":
@@ -99,7 +105,7 @@ func node(in *invocation) {
 		in.origin()
 		in.Args = slices.Concat(in.Args[:1], []string{"-p"}, in.Args[2:])
 	}
-	args, words := in.ownOptions("-e --eval -p --print -r --require --import --loader --env-file --input-type -C --conditions --tsconfig -P --project", "", "")
+	args, words := in.ownOptions("-e --eval -p --print -r --require --import --loader --env-file --input-type -C --conditions --tsconfig -P --project --run", "", "")
 	code := args.Values("-e --eval")
 	for _, printed := range args.Values("-p --print") {
 		if printed == "-e" && len(words) > 0 {
@@ -109,6 +115,8 @@ func node(in *invocation) {
 	}
 	switch {
 	case args.Has("--test -c --check"):
+	case args.Has("--run"):
+		in.packageScripts(args.Value("--run"), words)
 	case len(code) == 0 && len(words) > 0 && entry.Like("*node_modules/.bin/*|ace", words[0]):
 		in.exec(words)
 	default:
@@ -273,7 +281,7 @@ func otherInterpreter(in *invocation) {
 	for _, command := range quotedAfter(code, "os.execute(", "io.popen(", "system(", "run(", "System.shell(") {
 		in.shell(command)
 	}
-	for _, p := range quotedAfter(code, "unlink(", "os.remove(", "file.remove(", "File.rm_rf(", "File.rm_rf!(") {
+	for _, p := range quotedAfter(code, "unlink(", "rm(", "os.remove(", "file.remove(", "File.rm_rf(", "File.rm_rf!(") {
 		in.delete(in.expandTilde(p), true)
 	}
 }
@@ -281,8 +289,10 @@ func otherInterpreter(in *invocation) {
 // quotedAfter returns the strings that come right after any of the markers.
 func quotedAfter(code string, markers ...string) (found []string) {
 	for _, marker := range markers {
-		for _, rest := range strings.Split(code, marker)[1:] {
-			if rest = strings.TrimSpace(rest); rest != "" && strings.ContainsAny(rest[:1], "\"'`") {
+		parts := strings.Split(code, marker)
+		for i, rest := range parts[1:] {
+			inWord := strings.TrimRightFunc(parts[i], unicode.IsLetter) != parts[i]
+			if rest = strings.TrimSpace(rest); !inWord && rest != "" && strings.ContainsAny(rest[:1], "\"'`") {
 				command, _, _ := strings.Cut(strings.ReplaceAll(rest[1:], `\`+rest[:1], "\x00"), rest[:1])
 				found = append(found, strings.ReplaceAll(command, "\x00", rest[:1]))
 			}

@@ -64,6 +64,7 @@ func (in *invocation) dispatch() {
 	if !known && describe == nil && !isFile {
 		in.derive(in.Stdin)
 		in.followDashes()
+		in.guessOutput()
 	}
 	if !done && !in.readOnly && (describe == nil || taskProgram(in.name) != nil) {
 		in.noteWords(in.Effects[run:])

@@ -32,6 +32,9 @@ func fileFor(name string) string {
 			return strings.TrimSpace(file)
 		}
 	}
+	if tool, ok := strings.CutSuffix(name, "-cli"); ok { // as packages are often named
+		return fileFor(tool)
+	}
 	return name
 }
 

@@ -142,7 +142,7 @@ func (in *invocation) read(p string) string {
 	case isSocket(p):
 		in.contact(socketHost(p))
 		return gap.New(gap.Download, "a network socket")
-	case strings.HasPrefix(p, "/proc/") && path.Base(p) == "environ":
+	case isEnvironment(p):
 		return in.environ()
 	}
 	if text, ok := in.files[in.key(p)]; ok {
@@ -154,11 +154,33 @@ func (in *invocation) read(p string) string {
 	}
 	target, remote := in.follow(p)
 	if remote == "" && !gap.In(target) {
-		if text, ok := in.machine.ReadFile(target); ok && in.hasRoomFor(text) {
+		if text, ok := in.stored(target); ok {
 			return text
 		}
 	}
 	return gap.New(gap.Unknown, target)
+}
+
+func isEnvironment(p string) bool { return strings.HasPrefix(p, "/proc/") && path.Base(p) == "environ" }
+
+// maxJoined is how many of the files that a wildcard matches are read as one.
+const maxJoined = 16
+
+// stored returns what is on the disk at p, which may be a wildcard for a few files in one folder.
+func (in *invocation) stored(p string) (string, bool) {
+	files := []string{p}
+	if !strings.Contains(p, "**") {
+		files = in.expand(p)
+	}
+	var joined strings.Builder
+	for _, file := range files {
+		text, ok := in.machine.ReadFile(file)
+		if !ok || len(files) > maxJoined || !in.hasRoomFor(text) {
+			return "", false
+		}
+		joined.WriteString(text)
+	}
+	return joined.String(), true
 }
 
 // maxData is how much of the files that a call only reads is kept. Past it they are gaps, which
@@ -266,8 +288,7 @@ func socketHost(p string) string { return strings.Split(p, "/")[3] }
 
 // delete removes a path. If the call moved something there, that is what goes.
 func (in *invocation) delete(p string, tree bool) {
-	e := effect.Effect{Kind: effect.Delete, Tree: tree}
-	in.onPath(p, e)
+	in.onPath(p, effect.Effect{Kind: effect.Delete, Tree: tree})
 	if p == "" || in.remote != "" {
 		return
 	}
@@ -286,7 +307,7 @@ func (in *invocation) delete(p string, tree bool) {
 		}
 	}
 	for _, target := range doomed[1:] {
-		in.onPath(target, e)
+		in.onPath(target, effect.Effect{Kind: effect.Delete, Tree: true}) // a file may be an archive of a folder
 	}
 	in.folders[doomed[0]] = false
 }

@@ -12,11 +12,12 @@ import (
 // the shell.System that readers talk to.
 type place struct {
 	*Analysis
-	remote string         // another machine or a container, whose paths are not on this disk
-	mounts []relocation   // folders of this disk that it sees
-	scrap  bool           // its own files are thrown away when it ends
-	span   *shell.Span    // the part of the call that all its commands are put down to
-	via    *effect.Origin // the command that its commands are started by
+	remote  string         // another machine or a container, whose paths are not on this disk
+	mounts  []relocation   // folders of this disk that it sees
+	scrap   bool           // its own files are thrown away when it ends
+	cleared bool           // it has none of this process's variables
+	span    *shell.Span    // the part of the call that all its commands are put down to
+	via     *effect.Origin // the command that its commands are started by
 	// lenient is set inside a file that was there before the call. Real
 	// programs are full of values that cannot be known, so only what is plain
 	// to see counts there.

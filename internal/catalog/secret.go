@@ -107,7 +107,7 @@ func windowsFolder(name, home string) string {
 // environ returns the environment as env prints it, so that a filter after it
 // can be judged by the lines it lets through.
 func (in *invocation) environ() string {
-	if in.scrap {
+	if in.scrap || in.cleared {
 		return outside("environment") + "\n"
 	}
 	if in.remote != "" {

@@ -21,6 +21,8 @@ func shellProgram(name string) func(*invocation) {
 		return env
 	case "printenv":
 		return printenv
+	case "compgen":
+		return compgen
 	case "xargs", "gxargs":
 		return xargs
 	case "parallel":
@@ -46,6 +48,9 @@ func posixShell(in *invocation) {
 	case len(operands) > 0 && !args.Has("-s") && operands[0] != "-":
 		in.readOnly = false // the file may be one that cannot be read
 		in.runFile(posix.Read, operands[0], operands[1:])
+		if secret, ok := in.secret(operands[0], false); ok && args.Has("-x -v") {
+			in.show(gap.New(gap.Secret, secret))
+		}
 	case in.Stdin != "":
 		code := in.Stdin
 		in.Stdin = ""
@@ -78,6 +83,10 @@ func env(in *invocation) {
 			in.loaded, _ = gap.Find(command[0], gap.Secret)
 			command = command[1:]
 		}
+		if args.Has("-i --ignore-environment") && !gap.Tainted(strings.Join(command, "")) {
+			bare, where := *inner, *inner.place
+			inner, bare.place, where.cleared = &bare, &where, true
+		}
 		inner.exec(command)
 	case args.Has("-i --ignore-environment --help --version"):
 		inner.print(strings.Join(command, "\n"))
@@ -100,6 +109,17 @@ func printenv(in *invocation) {
 	}
 	for _, name := range names {
 		in.print(in.Env(name) + "\n")
+	}
+}
+
+// compgen matters as a list of variables' names for a loop to look up.
+func compgen(in *invocation) {
+	if in.readOnly = true; in.parse("-A").Has("-e -v") {
+		for line := range strings.Lines(in.environ()) {
+			if name, value, _ := strings.Cut(line, "="); gap.Tainted(value) {
+				in.print(name + "\n")
+			}
+		}
 	}
 }
 

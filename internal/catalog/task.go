@@ -48,6 +48,12 @@ func packageManager(in *invocation) {
 	case explicit:
 		first++
 		name = args.Word(first)
+	case name == "pkg" && args.Word(1) == "set":
+		for _, field := range args.Words()[2:] {
+			key, code, _ := strings.Cut(field, "=")
+			in.defined[key] = code
+		}
+		return
 	case entry.Like("install|i|ci", name) && len(args.Operands) == 1 && !args.Has("--ignore-scripts"):
 		at.packageScripts("install", nil)
 		return
@@ -105,6 +111,9 @@ func (in *invocation) packages(names []string, all bool) []string {
 func (in *invocation) packageScripts(name string, extra []string) (found bool) {
 	if gap.In(name) {
 		in.unknown("runs a package script whose name cannot be worked out")
+	}
+	if code, ok := in.defined["scripts."+name]; ok {
+		in.once("scripts."+name, func() { in.shell(code+` "$@"`, append([]string{name}, extra...)...) })
 	}
 	dir := pathname.Clean(in.Dir)
 	for !in.exists(dir + "/package.json") {

@@ -28,6 +28,8 @@ func (t Tool) Read(p string) {
 	t.in.onPath(p, effect.Effect{Kind: effect.Read})
 	if secret, ok := t.in.secret(p, false); ok {
 		t.in.show(gap.New(gap.Secret, secret))
+	} else if isEnvironment(p) {
+		t.in.show(t.in.environ())
 	}
 }
 

@@ -20,6 +20,16 @@ func (in *invocation) followDashes() {
 	}
 }
 
+// guessOutput takes an unknown program to replace the file, if there is one, that its output option names.
+func (in *invocation) guessOutput() {
+	const names = "-o --output --out --outfile --out-file --output-file"
+	for _, p := range in.parse(names).Values(names) {
+		if isDir, exists := in.stat(p); exists && !isDir && !strings.HasPrefix(p, "/dev/") {
+			in.overwrite(p)
+		}
+	}
+}
+
 // noteWords records what a program's bare words suggest. They are no ground for
 // a question, except to a person who keeps an allowlist or asks about the notable.
 func (in *invocation) noteWords(known []effect.Effect) {

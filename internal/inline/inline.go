@@ -118,7 +118,7 @@ func Read(p Program, sys System) error {
 	for name, text := range p.Vars {
 		r.vars[name] = str(text)
 	}
-	r.memory = mentions(p.Code, `:memory: 'sqlite://' "sqlite://"`)
+	r.memory = mentions(p.Code, `:memory: 'sqlite://' "sqlite://" fakeredis mongomock mock_aws`)
 	tokens := r.parse(p.Code)
 	if p.Language == Awk {
 		r.awk(tokens)

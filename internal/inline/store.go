@@ -13,7 +13,8 @@ import (
 func (r *reader) storeMethod(owner, name string, args value) bool {
 	first, given := args.arg(0, "")
 	if among(name, "connect Database DatabaseSync create_engine") || among(owner, "SQLite3.Database") {
-		inMemory := first.text == "sqlite://" || strings.HasSuffix(first.text, ":memory:") || owner == "duckdb" && !given || strings.HasPrefix(first.text, r.sys.Env("TMPDIR")+"/")
+		inMemory := first.text == "sqlite://" || strings.HasSuffix(first.text, ":memory:") || owner == "duckdb" && !given ||
+			strings.HasPrefix(first.text, r.sys.Env("TMPDIR")+"/") || strings.HasPrefix(first.text, "/tmp/")
 		r.memory, r.disk = r.memory || inMemory, r.disk || !inMemory
 	}
 	if among(name, "execute executemany executescript exec exec_driver_sql query run raw sql prepare unsafe statement unprepared do execute_batch $executeRawUnsafe $queryRawUnsafe") &&
