@@ -178,3 +178,17 @@ func TestLimits(t *testing.T) {
 		{sh("cat loop/a; sh loop"), gate.Pass, ""},
 	})
 }
+
+func TestLongScripts(t *testing.T) {
+	home := caseHome(t)
+	testhome.Write(t, home+"/app", map[string]string{
+		"configure": "for a in {1..900}; do for b in {1..900}; do check $a $b; done; done\n" + strings.Repeat("check; ", 100_000),
+		"huge.sh":   strings.Repeat("echo padding\n", 100_000),
+		"bundle.js": strings.Repeat("padding();\n", 100_000),
+	})
+	expect(t, home, gate.Policy{}, []row{
+		{sh("./configure && . ./configure && node bundle.js"), gate.Pass, ""},
+		{sh("./configure; rm -rf ~"), gate.Deny, "wipe"},
+		{sh("bash huge.sh"), gate.Ask, "unknown-command"},
+	})
+}

@@ -51,7 +51,7 @@ func TestBrokenMachine(t *testing.T) {
 		"a loop for state":    {setup: "f=~/.local/state/gate; " + loop, ordinary: "pass"},
 		"a loop for a script": {setup: "f=scripts/build.sh; " + loop, ordinary: "pass"},
 		"a loop for config":   {setup: "f=~/.config/gate/config.toml; " + loop, ordinary: "ask", says: "config.toml"},
-		"a pipe for a script": {setup: "f=scripts/build.sh; " + pipe, ordinary: "pass"},
+		"a pipe for a script": {setup: "f=scripts/build.sh; " + pipe, ordinary: "ask", says: "build.sh"},
 		"a pipe for tasks":    {setup: "f=package.json; " + pipe, ordinary: "pass"},
 		"a pipe for config":   {setup: "f=~/.config/gate/config.toml; " + pipe, ordinary: "ask", says: "config.toml"},
 		"a pipe for policy":   {setup: "f=.gate.toml; " + pipe, ordinary: "ask", says: ".gate.toml"},

@@ -9,6 +9,7 @@ import (
 	"agentgate/internal/effect"
 	"agentgate/internal/gap"
 	"agentgate/internal/patch"
+	"agentgate/internal/pathname"
 )
 
 func tar(in *invocation) {
@@ -34,7 +35,14 @@ func tar(in *invocation) {
 	case args.Has("-O --to-stdout"):
 		in.derive(in.read(archive))
 	case args.Has("-x --extract --get"):
-		inside.unpacks(in.read(archive))
+		content := in.read(archive)
+		inside.unpacksCommit(content)
+		if host, ok := gap.Find(content, gap.Download); ok && len(in.unpacked) < maxRelocations {
+			in.unpacked = append(in.unpacked, relocation{pathname.Clean(inside.Dir), host})
+		}
+		if code := args.Value("--to-command"); code != "" {
+			in.shell(code)
+		}
 		inside.onPath(".", effect.Effect{Kind: effect.Edit, Does: "unpacks an archive into"})
 	default:
 		in.readOnly = true

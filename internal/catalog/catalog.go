@@ -51,6 +51,7 @@ type Analysis struct {
 	temps    int
 	moves    []relocation
 	links    []relocation
+	unpacked []relocation // folders that a download was unpacked in, and its host
 	repos    map[string]*repoState
 	defined  map[string]string        // git aliases and package scripts, as alias.NAME and scripts.NAME
 	printers map[string]effect.Origin // the latest command to print each secret

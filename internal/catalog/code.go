@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentgate/internal/catalog/entry"
 	"agentgate/internal/effect"
 	"agentgate/internal/gap"
 	"agentgate/internal/pathname"
@@ -88,10 +89,27 @@ func (in *invocation) code(p string) (text string, lenient, ok bool) {
 			target = move.source
 		}
 	}
-	if text, ok = in.machine.ReadFile(target); ok && !slices.Contains(in.Scripts, target) {
+	switch text, ok = in.machine.ReadFile(target); {
+	case !ok:
+		in.unread(target)
+	case !slices.Contains(in.Scripts, target):
 		in.Scripts = append(in.Scripts, target)
 	}
 	return strings.TrimPrefix(text, "\ufeff"), true, ok
+}
+
+// unread records why a file that is about to run cannot be vouched for. One
+// that is not there runs nothing, and a large program is like a compiled one.
+func (in *invocation) unread(target string) {
+	isDir, exists := in.machine.Stat(target)
+	if exists && !isDir && entry.Like("*.sh|*.bash|*.zsh|*.ps1|*.bat|*.cmd|*.sql", strings.ToLower(target)) {
+		in.unknown("runs " + path.Base(target) + ", which is over 1 MiB or cannot be read")
+	}
+	for _, download := range in.unpacked {
+		if !exists && pathname.Within(download.at, pathname.Clean(target)) && !entry.Like("*Makefile|*.json", target) {
+			in.visible(gap.New(gap.Download, download.source))
+		}
+	}
 }
 
 // withCode calls use with a script file's text, and an invocation to describe it by.
@@ -120,7 +138,9 @@ func (in *invocation) expand(p string) []string {
 
 // runFile has the invocation run a script file with the given reader.
 func (in *invocation) runFile(read shell.Reader, p string, args []string) {
-	in.withCode(p, func(inner *invocation, text string) { inner.script(read, text, append([]string{p}, args...)...) })
+	in.withCode(p, func(inner *invocation, text string) {
+		inner.budgeted(func() { inner.script(read, text, append([]string{p}, args...)...) })
+	})
 }
 
 // runAsFile follows a program that is named by its path, if that is a script.

@@ -125,6 +125,9 @@ func copyFiles(in *invocation) {
 	}
 	for _, t := range in.transfers(args) {
 		in.receive(t, args.Has("-n --no-clobber"))
+		if args.Has("-r -R -a --recursive --archive") && !in.exists(t.from) { // it may be a folder by then
+			in.onPath(t.to, effect.Effect{Kind: effect.Edit, Tree: true, Does: "copies files to"})
+		}
 	}
 	in.print("")
 }

@@ -159,6 +159,11 @@ func (f *finder) act(action string, now []selection) {
 					f.delete(p, s.name == "")
 				}
 			}
+			for _, root := range f.roots { // links and empty files hold no work, but elsewhere they may matter
+				if s.kind == "l" || s.empty && s.kind != "d" {
+					f.onPath(root, effect.Effect{Kind: effect.Edit, Does: "deletes links or empty files in"})
+				}
+			}
 		}
 	case "-exec", "-execdir", "-ok", "-okdir":
 		end := slices.IndexFunc(f.words, func(word string) bool { return word == ";" || word == "+" })

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -34,10 +35,12 @@ type gitCommand struct {
 func git(in *invocation) {
 	global := in.parseInOrder("-C -c --git-dir --work-tree --namespace --config-env --super-prefix")
 	at := in
-	for _, dir := range global.Values("-C --work-tree") {
+	for _, dir := range global.Values("-C") {
 		at = at.from(dir)
 	}
-	if gitDir := global.Value("--git-dir"); gitDir != "" && !global.Has("--work-tree") {
+	if tree := cmp.Or(global.Value("--work-tree"), in.setHere("GIT_WORK_TREE")); tree != "" {
+		at = at.from(tree)
+	} else if gitDir := cmp.Or(global.Value("--git-dir"), in.setHere("GIT_DIR")); gitDir != "" {
 		at = at.from(strings.TrimSuffix(strings.TrimSuffix(gitDir, "/"), ".git") + ".")
 	}
 	g := gitCommand{invocation: at, sub: global.Word(0), words: global.From(1), settings: global.Values("-c")}
@@ -49,9 +52,22 @@ func git(in *invocation) {
 			g.shell(strings.TrimPrefix(value, "!"))
 		}
 	}
+	for _, name := range [...]string{"GIT_PAGER", "GIT_EDITOR", "GIT_SEQUENCE_EDITOR", "GIT_SSH_COMMAND", "GIT_EXTERNAL_DIFF"} {
+		if code := in.setHere(name); code != "" {
+			g.shell(code)
+		}
+	}
 	g.rule, g.printed = "git."+g.sub, false
 	g.describe()
 	in.readOnly, in.printed, in.derived = g.readOnly, g.printed, g.derived
+}
+
+// setHere returns a variable's value if the call itself spells it out.
+func (in *invocation) setHere(name string) string {
+	if value := in.Env(name); !gap.In(value) {
+		return value
+	}
+	return ""
 }
 
 // gitSubcommand describes git-clean and its like, which are also programs of their own.
@@ -183,6 +199,9 @@ func (g *gitCommand) grep() {
 		paths = []string{"."}
 	}
 	for _, p := range paths {
+		if secret, ok := g.secret(p, false); ok && args.Has("--no-index --no-exclude-standard") {
+			g.derive(gap.New(gap.Secret, secret))
+		}
 		g.onPath(p, effect.Effect{Kind: effect.Read, Tree: true, Filter: &effect.Filter{Unignored: !args.Has("--no-index --no-exclude-standard")}})
 	}
 }
@@ -284,7 +303,8 @@ func (g *gitCommand) config() {
 	}
 	harmless := slices.Contains([]string{"cat", "less", "true", "false", "vim", "vi", "nano", "code --wait", "delta", ""}, value) && key != "core.hookspath"
 	switch {
-	case !harmless && (namesCommand(key) || strings.HasPrefix(value, "!") || entry.Like("core.hookspath|include.path|includeif.*|init.templatedir", key)):
+	case !harmless && (namesCommand(key) || strings.HasPrefix(value, "!") || entry.Like("core.hookspath|include.path|includeif.*|init.templatedir", key) ||
+		entry.Like("credential*.helper", key) && strings.HasPrefix(value, "/")):
 		g.change(effect.Risky, "git.hooks", "changes what git runs by itself ("+words[0]+")", "Ask the person to set it.")
 	case args.Has("--global --system"):
 		g.change(effect.Notable, g.rule, "changes git's settings for every repository", "")

@@ -43,8 +43,8 @@ func (in *invocation) reverses(patch string) {
 	}
 }
 
-// unpacks records the loss if archive is a commit that is unpacked over the work tree.
-func (in *invocation) unpacks(archive string) {
+// unpacksCommit records the loss if archive is a commit that is unpacked over the work tree.
+func (in *invocation) unpacksCommit(archive string) {
 	root, _ := in.machine.GitRoot(in.Dir)
 	if source, _ := gap.Find(archive, gap.Unknown); source == archived && root == in.realPath(".") {
 		in.takesBack()

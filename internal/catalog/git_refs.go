@@ -28,7 +28,9 @@ func (g *gitCommand) refs() bool {
 			g.dropBranches([]string{g.branch()})
 		}
 	case "merge":
-		g.repo.merged = append(g.repo.merged, g.options("-m -s -X").Words()...)
+		if args := g.options("-m -s -X"); !args.Has("--abort --quit") {
+			g.repo.merged = append(g.repo.merged, args.Words()...)
+		}
 	case "rebase":
 		args := g.options("-x --exec --onto -s -X")
 		for _, code := range args.Values("-x --exec") {
@@ -44,6 +46,9 @@ func (g *gitCommand) refs() bool {
 func (g *gitCommand) branchCommand() {
 	args := g.options("-u --set-upstream-to --contains --merged --no-merged --sort --format --points-at")
 	names, force := args.Words(), args.Has("-f --force")
+	if args.Has("-m -M --move") && len(names) == 1 {
+		defer func() { g.repo.branch = names[0] }()
+	}
 	switch {
 	case args.Has("--show-current") && g.branch() != "":
 		g.readOnly = true
@@ -80,6 +85,11 @@ func (g *gitCommand) sharing() bool {
 	case "ls-remote":
 		g.readOnly = true
 	case "fetch", "pull":
+		for _, spec := range args.Words()[min(1, len(args.Operands)):] {
+			if _, local, ok := strings.Cut(spec, ":"); ok && (spec[0] == '+' || args.Has("-f --force")) {
+				g.dropBranches([]string{strings.TrimPrefix(local, "refs/heads/")})
+			}
+		}
 	case "remote":
 		if g.readOnly = slices.Contains([]string{"", "show", "get-url"}, args.Word(0)); !g.readOnly && args.Word(0) != "prune" && args.Word(0) != "update" {
 			g.change(effect.Notable, g.rule, "changes where the repository is fetched from and pushed to", "")
@@ -108,11 +118,12 @@ func (g *gitCommand) push() {
 	if g.readOnly = args.Has("-n --dry-run"); g.readOnly {
 		return
 	}
-	op := effect.GitOp{Action: effect.Push, Remote: args.Word(0), Force: args.Has("-f --force --force-with-lease --mirror")}
-	deletes := args.Has("-d --delete --prune --mirror")
+	mirrors := args.Has("--mirror") || slices.Contains(g.given("remote.*.mirror"), "true")
+	op := effect.GitOp{Action: effect.Push, Remote: args.Word(0), Force: mirrors || args.Has("-f --force --force-with-lease")}
+	deletes := mirrors || args.Has("-d --delete --prune")
 	specs := args.Words()[min(1, len(args.Operands)):]
 	switch {
-	case args.Has("--all --branches --mirror"):
+	case mirrors || args.Has("--all --branches") || len(specs) == 0 && slices.Contains(g.given("push.default"), "matching"):
 		specs = []string{"refs/heads/*"}
 	case len(specs) == 0 && args.Has("--tags"):
 		specs = []string{"refs/tags/*"}

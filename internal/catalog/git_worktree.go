@@ -19,8 +19,8 @@ func (g *gitCommand) workTree() bool {
 		g.checkout()
 	case "restore":
 		args := g.options("-s --source")
-		if (args.Has("-W --worktree") || !args.Has("-S --staged")) && !g.keepsWork(args) {
-			g.discard(args.Words(), args.Has("-S --staged -s --source"))
+		if args.Has("-W --worktree") || !args.Has("-S --staged") {
+			g.restore(args, args.Words(), args.Has("-S --staged -s --source"))
 		}
 	case "checkout-index", "read-tree":
 		if args := g.options("--prefix"); args.Has("-f --force") && !args.Has("--prefix") || args.Has("--reset") && args.Has("-u") {
@@ -76,10 +76,8 @@ func (g *gitCommand) checkout() {
 		}
 		words, paths = words[:firstPath], words[firstPath:]
 	}
-	if len(paths) > 0 || args.Has("-p --patch") {
-		if !g.keepsWork(args) {
-			g.discard(paths, len(words) > 0)
-		}
+	if len(paths) > 0 || args.Has("-p --patch --pathspec-from-file") {
+		g.restore(args, paths, len(words) > 0)
 		return
 	}
 	if args.Has("-f --force --discard-changes") {
@@ -95,9 +93,11 @@ func (g *gitCommand) checkout() {
 	}
 }
 
-// keepsWork reports whether a restore only picks a side of a conflict, or asks about each change and gets no answers.
-func (g *gitCommand) keepsWork(args argv.Args) bool {
-	return args.Has("--ours --theirs") || args.Has("-p --patch") && g.Stdin == ""
+// restore is discard for git restore and git checkout of paths.
+func (g *gitCommand) restore(args argv.Args, specs []string, staged bool) {
+	if unanswered := args.Has("-p --patch") && g.Stdin == ""; !unanswered && !g.repo.trackedSaved {
+		g.op(effect.GitOp{Action: effect.Overwrite, Paths: g.paths(specs), Staged: staged, PicksSide: args.Has("--ours --theirs")})
+	}
 }
 
 // isListOfFiles spots git checkout $(git diff --name-only).
@@ -210,6 +210,7 @@ func (g *gitCommand) worktreeCommand() {
 		g.readOnly = true
 	case "add":
 		g.makeFolders(args.Words()[1:min(2, len(args.Operands))])
+		g.dropBranches(args.Values("-B"))
 	case "remove":
 		if args.Has("-f --force") {
 			g.op(effect.GitOp{Action: effect.DropWorktree, Paths: g.paths(args.Words()[1:])})

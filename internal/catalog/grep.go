@@ -174,8 +174,12 @@ func sed(in *invocation) {
 	if len(scripts) == 0 && !args.Has("-f --file") && len(paths) > 0 {
 		scripts, paths = paths[:1], paths[1:]
 	}
+	for _, script := range scripts {
+		in.sedCommands(script)
+	}
 	if inPlace {
 		for _, p := range paths {
+			in.changesSettings(p, strings.Join(scripts, "\n"))
 			if len(scripts) == 1 && entry.Like("d|1,$d", scripts[0]) {
 				in.write(p, "")
 			}
@@ -193,6 +197,17 @@ func sed(in *invocation) {
 		return entry.Like("*w *|*/e|*/ge|e *|*;e *|1e *|e", script)
 	})
 	in.derive(text)
+}
+
+// sedCommands follows a script that is one w or e command, with or without a line's number.
+func (in *invocation) sedCommands(script string) {
+	switch command, operand, _ := strings.Cut(strings.TrimLeft(script, "0123456789,$"), " "); {
+	case operand == "":
+	case command == "w":
+		in.overwrite(operand)
+	case command == "e":
+		in.shell(operand)
+	}
 }
 
 // masksEveryValue spots s/=.*/=hidden/, and not one that hides only some names' values.

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -125,7 +126,7 @@ func httpie(in *invocation) {
 
 // request records an HTTP request and returns the response.
 func (in *invocation) request(r request) string {
-	if file, ok := strings.CutPrefix(r.url, "file://"); ok {
+	if file, ok := fileIn(r.url); ok {
 		return in.read(file)
 	}
 	host, method := hostOf(r.url), strings.ToUpper(cmp.Or(r.method, "GET"))
@@ -149,6 +150,18 @@ func (in *invocation) request(r request) string {
 		return gap.New(gap.Secret, "this machine's cloud credentials")
 	}
 	return gap.New(gap.Download, host) + "\n"
+}
+
+// fileIn returns the path that a file: URL names.
+func fileIn(address string) (string, bool) {
+	scheme, file, _ := strings.Cut(address, ":")
+	if !strings.EqualFold(scheme, "file") {
+		return "", false
+	}
+	if parsed, err := url.Parse(address); err == nil && parsed.Path != "" {
+		return parsed.Path, true
+	}
+	return strings.TrimPrefix(file, "//"), true
 }
 
 // signsIn reports whether a header uses a token as tokens are meant to be used.

@@ -103,6 +103,9 @@ func remoteCopy(in *invocation) {
 		args = in.parse("-e --rsh -f --filter --exclude --include --exclude-from --include-from --files-from --chmod --chown --rsync-path " +
 			"--port --bwlimit --timeout --backup-dir --link-dest --log-file --password-file --max-size --min-size -B -T --temp-dir")
 	}
+	if code := args.Value("-e --rsh"); code != "" && in.name == "rsync" {
+		in.shell(code)
+	}
 	operands := args.Words()
 	if in.readOnly = len(operands) < 2 || in.name == "rsync" && args.Has("-n --dry-run --list-only"); in.readOnly {
 		return

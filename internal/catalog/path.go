@@ -22,6 +22,9 @@ func (in *invocation) abs(p string) string {
 	if gap.Index(p) == 0 {
 		return p
 	}
+	if rest, ok := strings.CutPrefix(p+"/", "/proc/self/cwd/"); ok {
+		p = strings.TrimSuffix("./"+rest, "/")
+	}
 	return pathname.Abs(in.Dir, p)
 }
 

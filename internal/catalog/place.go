@@ -79,7 +79,7 @@ func (p *place) Source(c shell.Command, path string, read func(text string)) {
 	}
 	was, span := p.lenient, p.span
 	p.lenient, p.span = lenient, in.pinned()
-	in.once(in.abs(path)+"\x00"+p.files[in.key(path)], func() { read(text) })
+	in.once(in.abs(path)+"\x00"+p.files[in.key(path)], func() { p.budgeted(func() { read(text) }) })
 	p.lenient, p.span = was, span
 }
 
@@ -93,6 +93,16 @@ func (p *place) Eval(c shell.Command, text string, read func(text string)) {
 // ForkBomb is part of shell.System.
 func (p *place) ForkBomb(c shell.Command) {
 	p.start(c).catastrophe("fork-bomb", "starts processes without end, until the machine stops answering")
+}
+
+// budgeted keeps a long script that was there before the call, such as a
+// configure script, from using up the bounds of the call itself.
+func (p *place) budgeted(read func()) {
+	if p.lenient {
+		p.budget.Aside(read)
+	} else {
+		read()
+	}
 }
 
 // once calls read, unless the same script or task is already being read.

@@ -38,12 +38,13 @@ func posixShell(in *invocation) {
 	for i := 0; i < len(words) && len(words[i]) > 1 && strings.ContainsAny(words[i][:1], "+-"); i++ {
 		words[i] = "-" + words[i][1:] // +o and +e are options too
 	}
+	words = slices.DeleteFunc(words, func(word string) bool { return word == "-n" && slices.Contains(in.Args, "+n") })
 	args := argv.Syntax{Values: "-o -O --rcfile --init-file", InOrder: true}.Parse(words)
 	in.readOnly = true // whatever its commands do, they say themselves
 	operands := args.Words()
 	switch {
 	case args.Has("-n --version --help"):
-	case args.Has("-c") && len(operands) > 0:
+	case args.Has("-c --command") && len(operands) > 0:
 		in.shell(operands[0], operands[1:]...)
 	case len(operands) > 0 && !args.Has("-s") && operands[0] != "-":
 		in.readOnly = false // the file may be one that cannot be read

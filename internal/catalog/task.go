@@ -43,7 +43,7 @@ func packageManager(in *invocation) {
 	if in.name == "yarn" && args.Word(0) == "workspace" {
 		workspaces, first = []string{args.Word(1)}, 2
 	}
-	name, explicit := args.Word(first), entry.Like("run|run-script", args.Word(first))
+	name, explicit := args.Word(first), entry.Like("run|run-script|rum|urn", args.Word(first))
 	switch {
 	case explicit:
 		first++
@@ -147,7 +147,7 @@ func severalScripts(in *invocation) {
 }
 
 func makeTargets(in *invocation) {
-	args := argv.Syntax{Values: "-C --directory -f --file --makefile -I -o -W", Optional: "-j -l"}.Parse(in.Args[1:])
+	args := argv.Syntax{Values: "-C --directory -f --file --makefile -I -o -W --eval", Optional: "-j -l"}.Parse(in.Args[1:])
 	if in.readOnly = args.Has("-n --dry-run --just-print -q --question -h --help -v --version"); in.readOnly {
 		return
 	}
@@ -171,7 +171,7 @@ func makeTargets(in *invocation) {
 				targets = append(targets, word)
 			}
 		}
-		makefile.Parse(text)
+		makefile.Parse(strings.Join(append(args.Values("--eval"), text), "\n"))
 		for _, command := range makefile.Commands(targets) {
 			inner.shell(command)
 		}

@@ -47,7 +47,9 @@ func (t Tool) Search(p, glob string) {
 	if glob != "" {
 		args = argv.Syntax{}.Parse([]string{"--glob=" + glob})
 	}
-	t.in.show(t.in.search(search{args: args}, p, true))
+	// Some hosts search hidden files too, and in a home folder those are its keys.
+	hidden := t.in.realPath(p) == t.in.machine.Home() && glob == ""
+	t.in.show(t.in.search(search{args: args, hidden: hidden}, p, true))
 	if name := path.Base(glob); glob != "" && strings.Trim(name, "*.") != "" {
 		if secret, ok := t.in.secret(p+"/"+name, false); ok {
 			t.in.show(gap.New(gap.Secret, secret))
@@ -74,7 +76,7 @@ func (t Tool) Delete(p string) { t.in.delete(t.in.expandTilde(p), true) }
 
 // Fetch requests a URL.
 func (t Tool) Fetch(url string) {
-	if file, ok := strings.CutPrefix(url, "file://"); ok {
+	if file, ok := fileIn(url); ok {
 		t.Read(file)
 		return
 	}
@@ -91,9 +93,10 @@ func (t Tool) SearchWeb(query string) {
 // changesSettings is for an editor's settings in the project, which agents edit
 // for good reasons, and which can also switch hooks off or approve everything.
 func (in *invocation) changesSettings(p, content string) {
-	if !strings.HasSuffix(in.abs(p), ".vscode/settings.json") && !strings.HasSuffix(p, ".code-workspace") {
+	if !strings.HasSuffix(strings.ToLower(in.key(p)), ".vscode/settings.json") && !strings.HasSuffix(p, ".code-workspace") {
 		return
 	}
+	content += stringsIn(content)
 	for _, setting := range []string{"chat.useHooks", "chat.hookFilesLocations", "chat.useClaudeHooks", "autoApprove"} {
 		if strings.Contains(content, setting) {
 			in.onPath(p, effect.Effect{Kind: effect.Edit, Level: effect.Risky, Rule: "host-settings", Does: "changes " + setting + " in"})

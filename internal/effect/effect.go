@@ -104,6 +104,7 @@ type GitOp struct {
 	Remote string   // Push: the remote, if named
 
 	Staged    bool // Overwrite: staged changes go too, not only unstaged ones
+	PicksSide bool // Overwrite: for a file in conflict that is a resolution, and no loss
 	Tracked   bool // Commit: changes to tracked files are staged first
 	Untracked bool // Clean: untracked files go. Commit: they are staged first
 	Ignored   bool // Clean: ignored files go. Commit: they are staged first

@@ -51,10 +51,17 @@ func (r *reader) typedMethod(v value, name string, args value) (value, bool) {
 		return r.streamMethod(v, name, args), true
 	}
 	// The methods that only a path has say what an unknown value is.
-	if r.Language == Python && among(name, "unlink write_text write_bytes rglob iterdir") && v.name != "os" {
+	if r.Language == Python && among(name, "unlink write_text write_bytes rglob iterdir") && v.name != "os" && !isOtherClass(v.name) {
 		return r.pathMethod(v, name, args)
 	}
 	return value{}, false
+}
+
+// isOtherClass reports whether a value was made by a class that has nothing to do with files, as SharedMemory(…) is.
+func isOtherClass(name string) bool {
+	class, _, called := strings.Cut(name, "(")
+	class = class[strings.LastIndexByte(class, '.')+1:]
+	return called && strings.Count(name, "(") == 1 && strings.HasSuffix(name, ")") && class != strings.ToLower(class) && !mentions(class, "Path File Dir")
 }
 
 // listMethod follows the methods that call a function for each element, or once a value is ready.

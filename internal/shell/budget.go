@@ -15,7 +15,28 @@ const (
 // every method returns false, so that all readers unwind.
 type Budget struct {
 	depth, steps, bytes int
+	aside               bool
 	err                 error
+}
+
+// The share of the bounds that one script on the disk may use.
+const (
+	asideSteps = 30_000
+	asideBytes = 8 << 20
+)
+
+// Aside gives read a share of what is left. If that runs out, read ends there and the call goes on.
+func (b *Budget) Aside(read func()) {
+	if b.aside || b.steps > MaxSteps-asideSteps || b.bytes > MaxBytes-asideBytes || b.err != nil {
+		read()
+		return
+	}
+	outer, start := *b, Budget{depth: b.depth, steps: MaxSteps - asideSteps, bytes: MaxBytes - asideBytes, aside: true}
+	*b = start
+	read()
+	outer.steps += min(b.steps-start.steps, asideSteps)
+	outer.bytes += min(b.bytes-start.bytes, asideBytes)
+	*b = outer
 }
 
 // Enter goes one level deeper. Call Leave only if it returns true.

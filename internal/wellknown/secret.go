@@ -62,13 +62,13 @@ func Secrecy(p string) Class {
 
 // isPublic spots templates, the public halves of keys, and other people's test data.
 func isPublic(p, name string) bool {
+	if strings.Contains(p, "/.ssh/") || strings.Contains(p, "/.gnupg/") {
+		return name == "config" || path.Ext(name) == ".conf" || path.Ext(name) == ".pub" || strings.HasPrefix(name, "known_hosts") || strings.HasPrefix(name, "authorized_keys")
+	}
 	for part := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '.' || r == '-' || r == '_' }) {
 		if slices.Contains([]string{"example", "examples", "sample", "template", "tmpl", "tpl", "dist", "defaults", "schema", "pub", "public"}, part) {
 			return true
 		}
-	}
-	if strings.Contains(p, "/.ssh/") || strings.Contains(p, "/.gnupg/") {
-		return name == "config" || strings.HasSuffix(name, ".conf") || strings.HasPrefix(name, "known_hosts") || strings.HasPrefix(name, "authorized_keys")
 	}
 	return strings.Contains(p, "/node_modules/") || strings.Contains(p, "/site-packages/")
 }

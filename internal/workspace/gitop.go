@@ -82,7 +82,7 @@ func (w *Workspace) selected(r *repo, paths []string, others bool) (changes []ch
 func (w *Workspace) overwritten(r *repo, op effect.GitOp) (lost []effect.Loss, err error) {
 	changes, err := w.selected(r, op.Paths, false)
 	for _, c := range changes {
-		if loss, ok := w.lossOf(c); ok && loss.State == effect.Modified && (op.Staged || c.code[1] != ' ') {
+		if loss, ok := w.lossOf(c); ok && loss.State == effect.Modified && (op.Staged || c.code[1] != ' ') && (!op.PicksSide || !c.isConflict()) {
 			lost = append(lost, loss)
 		}
 	}
@@ -166,10 +166,11 @@ func push(r *repo, op effect.GitOp, s *effect.Stake) error {
 		return errors.New("the branch that it lands on cannot be worked out")
 	}
 	for _, spec := range specs {
-		target := strings.TrimPrefix(spec[strings.LastIndexByte(spec, ':')+1:], "refs/heads/")
+		target := spec[strings.LastIndexByte(spec, ':')+1:]
+		target = strings.TrimPrefix(strings.TrimPrefix(target, "refs/heads/"), "heads/")
 		s.Branches = append(s.Branches, gap.Show(target))
 		switch {
-		case target == "*" || isTrunk(target):
+		case isTrunk(target) || matches(target, "main") || matches(target, "master"):
 			s.Trunk = target
 		case gap.Replace(target, "") == "":
 			return errors.New("the branch that it lands on cannot be worked out")

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -33,6 +34,9 @@ func splitPattern(p string) (dir, pattern string) {
 func matches(pattern, name string) bool {
 	if strings.ContainsAny(pattern, "{}") {
 		pattern = strings.NewReplacer("{", `\{`, "}", `\}`).Replace(pattern)
+	}
+	if strings.Contains(pattern, "[:") { // it has no named classes, so each stands for any character
+		pattern = regexp.MustCompile(`\[[^][]*\[:[a-z]+:\][^]]*\]`).ReplaceAllString(pattern, "?")
 	}
 	matched, _ := doublestar.Match(pattern, name)
 	return matched

@@ -22,6 +22,8 @@ type change struct {
 	isDir bool
 }
 
+func (c change) isConflict() bool { return strings.Contains(c.code, "U") || c.code == "AA" }
+
 func (w *Workspace) repoAt(p string) *repo {
 	root, ok := w.GitRoot(p)
 	if !ok {

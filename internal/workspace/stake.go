@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -111,7 +112,7 @@ func (w *Workspace) placePartlyKnown(e effect.Effect) []effect.Stake {
 	known := e.Target[:gap.Index(e.Target)]
 	unknown := effect.Stake{Path: gap.Show(e.Target), Zone: effect.Unknown}
 	if !pathname.IsAbs(known) {
-		unknown.Guard = wellknown.Guard(pathname.Clean("/"+gap.Replace(e.Target, "_")), e.Tree)
+		unknown.Guard = cmp.Or(wellknown.Guard(pathname.Clean("/"+gap.Replace(e.Target, "_")), e.Tree), wellknown.HomeGuard(path.Base(e.Target)))
 		if strings.HasSuffix(unknown.Path, "$(which)/gate") {
 			unknown.Guard = effect.GateFiles
 		}

@@ -69,6 +69,12 @@ func (r *reader) declare(decl *syntax.DeclClause, s *state, io streams) outcome 
 			f.locals = append(f.locals, name)
 		}
 		switch {
+		case exported && strings.Contains(flags, "f"): // a child shell may call it, with any arguments
+			for _, f := range s.meanings(name) {
+				if f.body != nil {
+					r.invoke(f, unknownArgs([]string{name}), s, streams{io.in, new(strings.Builder)})
+				}
+			}
 		case strings.Contains(flags, "p"):
 			io.out.WriteString(name + "=" + e.Get(name).String() + "\n")
 		case strings.ContainsAny(flags, "nAilu"): // these change what a value means
