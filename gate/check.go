@@ -11,6 +11,7 @@ import (
 	"agentgate/internal/effect"
 	"agentgate/internal/ignore"
 	"agentgate/internal/runs"
+	"agentgate/internal/shell"
 	"agentgate/internal/workspace"
 )
 
@@ -53,6 +54,9 @@ func (g *Gate) Check(ctx context.Context, call Call) Decision {
 	j.guarded(j.decideAll)
 	if combine(j.facts) != Deny {
 		j.guarded(j.measure)
+	}
+	if len(j.facts) > shell.MaxEffects && combine(j.facts) == Ask { // too many to list, and these are beside the point
+		j.facts = slices.DeleteFunc(j.facts, func(f fact) bool { return f.verdict == Pass })
 	}
 	return j.decision()
 }

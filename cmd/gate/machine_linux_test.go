@@ -26,7 +26,7 @@ func hookAfter(t *testing.T, home, setup, stdin string) (verdict, reason string)
 	cmd.Dir, cmd.Stdin = filepath.Join(home, "app"), strings.NewReader(stdin)
 	out, err := cmd.Output()
 	if err != nil || len(out) > 0 && !gjson.ValidBytes(out) {
-		t.Fatalf("%v: %s", err, out)
+		t.Fatalf("%v: %s\nfor %.200s", err, out, stdin)
 	}
 	answer := gjson.GetBytes(out, "hookSpecificOutput")
 	if reason = answer.Get("permissionDecisionReason").Str; strings.Contains(reason, "out of time") {
@@ -49,7 +49,7 @@ func TestBrokenMachine(t *testing.T) {
 		"no room":             {setup: "ulimit -f 0", ordinary: "pass"},
 		"no state folder":     {setup: "rm -rf ~/.local; touch ~/.local", ordinary: "pass"},
 		"a loop for state":    {setup: "f=~/.local/state/gate; " + loop, ordinary: "pass"},
-		"a loop for a script": {setup: "f=scripts/build.sh; " + loop, ordinary: "pass"},
+		"a loop for a script": {setup: "f=scripts/build.sh; " + loop, ordinary: "ask", says: "build.sh"},
 		"a loop for config":   {setup: "f=~/.config/gate/config.toml; " + loop, ordinary: "ask", says: "config.toml"},
 		"a pipe for a script": {setup: "f=scripts/build.sh; " + pipe, ordinary: "ask", says: "build.sh"},
 		"a pipe for tasks":    {setup: "f=package.json; " + pipe, ordinary: "pass"},
@@ -84,7 +84,8 @@ func TestPastTheLimitsInLittleMemory(t *testing.T) {
 		{"cannot be followed", shellCall(home, "a=xxxxxxxx; "+strings.Repeat("a=$a$a; ", 60))},
 		{"different things", shellCall(home, "for i in {1..60}; do for j in {1..60}; do touch $i/$j/{1..60}; done; done")},
 	} {
-		if verdict, reason := hookAfter(t, home, "ulimit -d 262144", c.stdin); verdict == "pass" || !strings.Contains(reason, c.says) {
+		// Where the test links libc, each thread's stack counts against the cap too.
+		if verdict, reason := hookAfter(t, home, "ulimit -s 512; ulimit -d 262144", c.stdin); verdict == "pass" || !strings.Contains(reason, c.says) {
 			t.Errorf("%.150s gets %s, without %q: %s", c.stdin, verdict, c.says, reason)
 		}
 	}

@@ -6,7 +6,7 @@ package catalog
 
 import (
 	"fmt"
-	"strings"
+	"hash/maphash"
 
 	"agentgate/internal/catalog/entry"
 	"agentgate/internal/effect"
@@ -39,7 +39,8 @@ type Analysis struct {
 	machine Machine
 	userDir string
 	budget  shell.Budget
-	seen    map[string]bool
+	seen    map[uint64]bool
+	seed    maphash.Seed
 	entries map[string]namedEntry
 	user    map[string]*entry.Entry
 
@@ -62,7 +63,7 @@ type Analysis struct {
 // New starts an analysis. userDir holds the user's own entries, if any.
 func New(machine Machine, userDir string) *Analysis {
 	return &Analysis{
-		machine: machine, userDir: userDir, seen: map[string]bool{}, entries: map[string]namedEntry{},
+		machine: machine, userDir: userDir, seen: map[uint64]bool{}, seed: maphash.MakeSeed(), entries: map[string]namedEntry{},
 		files: map[string]string{}, folders: map[string]bool{}, copies: map[string]string{}, defined: map[string]string{},
 		repos: map[string]*repoState{}, printers: map[string]effect.Origin{},
 	}
@@ -102,7 +103,9 @@ func (a *Analysis) Command(read shell.Reader, text, dir string) {
 
 // add records an effect, unless the same command has already had it.
 func (a *Analysis) add(e effect.Effect) {
-	key := string(e.Kind) + "\x00" + e.Rule + "\x00" + e.Target + "\x00" + e.Remote + "\x00" + e.Does + "\x00" + strings.Join(e.Origin.Args[:min(len(e.Origin.Args), maxKeyArgs)], "\x00")
+	fields := [5 + maxKeyArgs]string{string(e.Kind), e.Rule, e.Target, e.Remote, e.Does}
+	copy(fields[5:], e.Origin.Args)
+	key := maphash.Comparable(a.seed, fields) // the seed is random, so no collision can be arranged
 	if e.Op != nil || !a.seen[key] || len(e.Origin.Args) > maxKeyArgs && e.Kind == effect.Run {
 		a.seen[key] = true
 		a.Effects = append(a.Effects, e)

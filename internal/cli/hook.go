@@ -25,7 +25,7 @@ import (
 const hookDeadline = 55 * time.Second
 
 // hookMemory is where the collector starts to work harder, so that the largest call fits in 256 MB.
-const hookMemory = 128 << 20
+const hookMemory = 96 << 20
 
 func hookCommands() []command {
 	return []command{{
