@@ -27,7 +27,7 @@ func must(t testing.TB, err error) {
 }
 
 func shellCall(command string) gate.Call {
-	return gate.Call{Host: "claude", Session: "s1", Dir: "/work/app", Tool: "Bash", Actions: []gate.Action{{Kind: gate.RunCommand, Command: command}}}
+	return gate.Call{Host: "claude", Session: "s1", Dir: "/home/dev/app", Tool: "Bash", Actions: []gate.Action{{Kind: gate.RunCommand, Command: command}}}
 }
 
 func fill(t testing.TB, n int) {

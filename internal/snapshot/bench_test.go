@@ -3,7 +3,6 @@ package snapshot
 import (
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,30 +10,15 @@ import (
 
 	"agentgate/gate"
 	"agentgate/internal/config"
-	"agentgate/internal/git"
 	"agentgate/internal/state"
 	"agentgate/internal/testhome"
 )
-
-// largeRepository commits and checks out files, a hundred to a folder.
-func largeRepository(b *testing.B, files int) string {
-	dir := project(b, map[string]string{"README.md": ""})
-	testhome.Git(b, dir, "init -b main")
-	var stream strings.Builder
-	stream.WriteString("blob\nmark :1\ndata 0\n\ncommit refs/heads/main\ncommitter Dev <dev@example.com> 0 +0000\ndata 0\n")
-	for i := range files {
-		fmt.Fprintf(&stream, "M 644 :1 d%d/f%d\n", i/100, i)
-	}
-	check(pipe(git.Open(b.Context(), dir), strings.NewReader(stream.String()), io.Discard, "fast-import", "--quiet"))
-	testhome.Git(b, dir, "reset --hard")
-	return dir
-}
 
 // BenchmarkBefore saves, into an empty store, for rm -rf of a folder that has
 // 100 committed files and some unsaved ones of 4 kB.
 func BenchmarkBefore(b *testing.B) {
 	for _, files := range []int{10_000, 100_000} {
-		dir := largeRepository(b, files)
+		dir := testhome.Large(b, testhome.Empty(b), files)
 		for i, unsaved := range []int{10, 100, 1000} {
 			target := filepath.Join(dir, fmt.Sprint("d", i))
 			finding := gate.Finding{Effect: "delete", Zone: "project", Target: target}
