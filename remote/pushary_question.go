@@ -3,7 +3,6 @@ package remote
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -14,6 +13,7 @@ import (
 	"github.com/denisbrodbeck/machineid"
 
 	"agentgate/gate"
+	"agentgate/internal/wire"
 )
 
 const (
@@ -158,7 +158,7 @@ func askArguments(q gate.Question, wait time.Duration, extended bool) map[string
 	arguments["context"] = clip(strings.Join(consequences(q), "\n"), maxField)
 	arguments["type"], arguments["wait"] = "confirm", false
 	arguments["toolName"], arguments["actionBody"] = toolName(q), q.Text
-	arguments["requestId"] = newUUID()
+	arguments["requestId"] = wire.NewUUID()
 	arguments["waitEndsAt"] = time.Now().Add(wait).UTC().Format("2006-01-02T15:04:05.000Z")
 	if extended {
 		arguments["gate"] = map[string]any{
@@ -204,11 +204,4 @@ func machineID() string {
 	host, _ := os.Hostname() // containers have no id of their own, or share one
 	sum := sha256.Sum256([]byte(id + host))
 	return hex.EncodeToString(sum[:4])
-}
-
-func newUUID() string {
-	var b [16]byte
-	_, _ = rand.Read(b[:]) // documented never to fail
-	b[6], b[8] = b[6]&0x0f|0x40, b[8]&0x3f|0x80
-	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
 }

@@ -13,12 +13,13 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strings"
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
+
+	"agentgate/internal/wire"
 )
 
 const (
@@ -28,26 +29,6 @@ const (
 	// withdrawTime is kept back from the deadline for taking a question away.
 	withdrawTime = 3 * time.Second
 )
-
-// CleanURL checks that a server's address is safe to send a key to, and
-// returns it in one spelling.
-func CleanURL(address string) (string, error) {
-	u, err := url.Parse(strings.TrimSpace(address))
-	switch {
-	case err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https":
-		return "", errors.New("the server's address must look like https://gate.example.com")
-	case u.User != nil || u.RawQuery != "" || u.Fragment != "":
-		return "", errors.New("the server's address must hold no password, query or #fragment")
-	case u.Scheme == "http" && !isLoopback(u.Hostname()):
-		return "", fmt.Errorf("%s needs https://, since plain HTTP is for loopback alone", u.Host)
-	}
-	return u.Scheme + "://" + strings.ToLower(u.Host) + strings.TrimRight(u.EscapedPath(), "/"), nil
-}
-
-func isLoopback(host string) bool {
-	addr, err := netip.ParseAddr(host)
-	return err == nil && addr.IsLoopback() || strings.EqualFold(host, "localhost")
-}
 
 // A StatusError is a reply whose HTTP status is not a success.
 type StatusError struct {
@@ -69,7 +50,7 @@ type server struct {
 }
 
 func newServer(address, key string) (server, error) {
-	base, err := CleanURL(address)
+	base, err := wire.CleanURL(address)
 	if err != nil {
 		return server{}, err
 	}

@@ -18,6 +18,7 @@ import (
 	"agentgate/gate"
 	"agentgate/internal/config"
 	"agentgate/internal/connect"
+	"agentgate/internal/wire"
 	"agentgate/redact"
 	"agentgate/remote"
 )
@@ -125,7 +126,7 @@ func (o *loginOptions) pairServer(ctx context.Context, c *console, cfg config.Co
 	if address == "" {
 		return connect.Account{}, "", usageError("name the server with --url, or use --ntfy; see gate help login")
 	}
-	if address, err = remote.CleanURL(address); err != nil {
+	if address, err = wire.CleanURL(address); err != nil {
 		return connect.Account{}, "", err
 	}
 	if key == "" || key == "-" {
@@ -148,7 +149,7 @@ func (o *loginOptions) pairServer(ctx context.Context, c *console, cfg config.Co
 }
 
 func (o *loginOptions) pairNtfy(ctx context.Context, c *console, _ config.Config) (_ connect.Account, advice string, _ error) {
-	address, err := remote.CleanURL(cmp.Or(o.url, connect.NtfyURL))
+	address, err := wire.CleanURL(cmp.Or(o.url, connect.NtfyURL))
 	if err != nil {
 		return connect.Account{}, "", err
 	}

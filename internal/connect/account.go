@@ -15,6 +15,7 @@ import (
 	"agentgate/gate"
 	"agentgate/internal/config"
 	"agentgate/internal/state"
+	"agentgate/internal/wire"
 	"agentgate/policycache"
 	"agentgate/remote"
 )
@@ -67,7 +68,7 @@ func keyed(address, key, source string) (Account, error) {
 	if address == "" { // a default would send the key of a person's own server to another's
 		return Account{}, fmt.Errorf("the key in %s has no server; set GATE_URL, or url under [approver] in the config", source)
 	}
-	address, err := remote.CleanURL(address)
+	address, err := wire.CleanURL(address)
 	if err != nil {
 		return Account{}, fmt.Errorf("for the key in %s: %w", source, err)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"agentgate/internal/server/store"
+	"agentgate/internal/wire"
 )
 
 const maxBody = 256 << 10
@@ -58,7 +59,7 @@ func (s *Server) browser(next http.Handler) http.Handler {
 func (s *Server) knownHost(hostPort string) bool {
 	host := (&url.URL{Host: hostPort}).Hostname()
 	_, err := netip.ParseAddr(host)
-	return err == nil || IsLoopback(host) || strings.EqualFold(host, s.URL.Hostname())
+	return err == nil || wire.IsLoopback(host) || strings.EqualFold(host, s.URL.Hostname())
 }
 
 type machineRoute func(http.ResponseWriter, *http.Request, store.Machine) error

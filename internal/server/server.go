@@ -15,6 +15,7 @@ import (
 
 	"agentgate/internal/server/push"
 	"agentgate/internal/server/store"
+	"agentgate/internal/wire"
 )
 
 // Options configure a Server.
@@ -68,7 +69,7 @@ func New(ctx context.Context, db *store.Store, options Options) (*Server, error)
 
 // contact is how push services may reach the operator. Apple refuses localhost there.
 func contact(u *url.URL) string {
-	if u.Scheme == "https" && !IsLoopback(u.Hostname()) {
+	if u.Scheme == "https" && !wire.IsLoopback(u.Hostname()) {
 		return u.String()
 	}
 	return "https://example.com"

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"agentgate/internal/server/store"
+	"agentgate/internal/wire"
 )
 
 // cookieAge is the most that browsers allow. The store ends an unused session sooner.
@@ -61,7 +62,7 @@ func (s *Server) session(w http.ResponseWriter, r *http.Request, d store.Device)
 	}
 	return reply(w, object{
 		"device": d, "cursor": cursor, "pushKey": s.sender.Keys.Public, "url": s.URL.String(),
-		"phoneReady": s.URL.Scheme == "https" && !IsLoopback(s.URL.Hostname()),
+		"phoneReady": s.URL.Scheme == "https" && !wire.IsLoopback(s.URL.Hostname()),
 	})
 }
 

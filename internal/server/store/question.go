@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"time"
+
+	"agentgate/internal/wire"
 )
 
 // MaxPending is how many questions one machine may have waiting.
@@ -116,7 +118,7 @@ func (s *Store) Ask(ctx context.Context, r Request) (q Question, isNew bool, err
 		}
 		isNew = true
 		q = Question{
-			ID: newUUID(), MachineID: r.Machine.ID, Machine: r.Machine.Name, Session: r.Session, Content: r.Content,
+			ID: wire.NewUUID(), MachineID: r.Machine.ID, Machine: r.Machine.Name, Session: r.Session, Content: r.Content,
 			CreatedAt: c.now, ExpiresAt: c.now + r.Life.Milliseconds(),
 		}
 		if err := s.admit(c, &q); err != nil {

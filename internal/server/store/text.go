@@ -21,12 +21,6 @@ func randomHex(n int) string {
 	return hex.EncodeToString(b)
 }
 
-// newUUID returns a version 4 UUID, the shape that clients expect of a question's id.
-func newUUID() string {
-	h := randomHex(16)
-	return h[:8] + "-" + h[8:12] + "-4" + h[13:16] + "-a" + h[17:20] + "-" + h[20:]
-}
-
 // hash is how credentials are stored. They are long and random, so a slow hash would add nothing.
 func hash(secret string) []byte {
 	sum := sha256.Sum256([]byte(secret))
