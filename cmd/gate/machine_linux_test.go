@@ -69,6 +69,14 @@ func TestBrokenMachine(t *testing.T) {
 	}
 }
 
+func TestKillNeedsNoRoom(t *testing.T) {
+	home := testhome.New(t)
+	verdict, reason := hookAfter(t, home, `ulimit -f 0; "$0" kill >/dev/null`, shellCall(home, "ls"))
+	if verdict != "deny" || !strings.Contains(reason, "kill switch") {
+		t.Errorf("after gate kill, ls gets %s: %s", verdict, reason)
+	}
+}
+
 func TestPastTheLimitsInLittleMemory(t *testing.T) {
 	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		t.Skip("the detector's own memory is past the cap")
