@@ -8,6 +8,7 @@ package main
 import (
 	"os"
 
+	_ "agentgate/cmd/gate/internal/early" // for a quicker start
 	"agentgate/internal/cli"
 )
 

@@ -230,7 +230,7 @@ func (in *invocation) write(p, text string) {
 	}
 	in.onPath(p, effect.Effect{Kind: effect.Write})
 	in.restoresCommitted(p, text)
-	if strings.TrimSpace(text) == "" && in.exists(p) && !in.moved(p) {
+	if strings.TrimSpace(text) == "" && (in.exists(p) || pathname.IsPattern(p)) && !in.moved(p) {
 		target, _ := in.follow(p)
 		in.onPath(target, effect.Effect{Kind: effect.Delete, Does: "empties"})
 	}

@@ -57,7 +57,7 @@ func (r *reader) library(name string, args value) (result value, known bool) {
 // basic follows the functions that print, import, evaluate or read the environment.
 func (r *reader) basic(name string, args value) (value, bool) {
 	switch name {
-	case "builtins.print", "builtins.pprint", "pprint.pprint", "rich.print", "console.log", "console.error", "console.info", "console.warn", "console.dir",
+	case "builtins.print", "builtins.pprint", "pprint.pprint", "pprint.pp", "rich.print", "console.log", "console.error", "console.info", "console.warn", "console.dir",
 		"console.debug", "console.table", "builtins.printjson", "print", "puts", "p", "pp", "say", "warn", "echo", "print_r", "var_dump", "var_export", "Data.Dumper.Dumper":
 		r.print(args)
 	case "printf":

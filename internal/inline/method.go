@@ -20,6 +20,9 @@ func (r *reader) method(v value, name string, args value) value {
 	if r.Language == Ruby && name == "method" {
 		return r.member(v, args.at(0, "").text)
 	}
+	if command, ok := gitMethod(v.name, name, args); ok {
+		return r.start(Process{Args: command}, false)
+	}
 	if (isModule || !isPlain(v.text)) && r.storeMethod(v.name, name, args) {
 		return named(v.name + "." + name + "()")
 	}

@@ -51,6 +51,23 @@ func (r *reader) process(name string, args value) (value, bool) {
 	return output, true
 }
 
+// gitMethod returns the command behind a method of GitPython's repository.
+func gitMethod(owner, name string, args value) ([]string, bool) {
+	switch {
+	case !strings.HasPrefix(owner, "git.Repo("):
+		return nil, false
+	case strings.HasSuffix(owner, ".head") && name == "reset" && args.flag("working_tree"):
+		return []string{"git", "reset", "--hard"}, true
+	}
+	command := []string{"git", strings.ReplaceAll(name, "_", "-")}
+	for _, option := range []string{"hard", "force"} {
+		if args.flag(option) {
+			command = append(command, "--"+option)
+		}
+	}
+	return append(command, args.strings()...), strings.HasSuffix(owner, ".git")
+}
+
 // start runs a process and returns its output, which with shown is also printed.
 func (r *reader) start(p Process, shown bool) value {
 	words := p.Args

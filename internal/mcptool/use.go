@@ -89,6 +89,10 @@ func (c *call) statements() bool {
 		}
 		return len(c.Redis) > 0
 	}
+	if cypher := c.args.text("query cypher statement"); cypher != "" && c.all.has("neo4j cypher memgraph") && c.verb != looks {
+		c.Commands = [][]string{{"cypher-shell", "--", cypher}}
+		return true
+	}
 	isDatabase := c.all.has(databases)
 	for _, arg := range c.args {
 		key, text := split(arg.key), arg.value.Str

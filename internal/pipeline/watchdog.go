@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"time"
+
+	"agentgate/internal/stack"
 )
 
 const (
@@ -54,7 +56,7 @@ func within[T any](ctx context.Context, doing string, step func() T) (T, error) 
 				done <- result{err: fmt.Errorf("%s: %w", doing, crash(cause))}
 			}
 		}()
-		reserveStack(0)
+		stack.Reserve()
 		done <- result{value: step()}
 	}()
 	select {
@@ -64,18 +66,6 @@ func within[T any](ctx context.Context, doing string, step func() T) (T, error) 
 		var none T
 		return none, fmt.Errorf("it ran out of time while %s", doing)
 	}
-}
-
-// reserveStack grows a new goroutine's stack while it is still empty. Growing it later
-// walks every frame, and so pages in the binary's tables for each function on the way.
-//
-//go:noinline
-func reserveStack(n int) byte {
-	if n == 0 {
-		return 0
-	}
-	var frame [48 << 10]byte
-	return frame[n]
 }
 
 func crash(cause any) error { return fmt.Errorf("internal error, please report it: %.200v", cause) }

@@ -40,7 +40,7 @@ func (w *Workspace) isSecret(p string) bool {
 	case wellknown.Maybe:
 		return w.holdsSecret(p)
 	}
-	return strings.Contains(p, "/gate") && w.guard(p, false) == effect.GateKeys
+	return mayBeGates(p) && w.guard(p, false) == effect.GateKeys
 }
 
 // holdsSecret settles a file whose name leaves it open. One that cannot be

@@ -85,7 +85,7 @@ func (w *Workspace) placePath(e effect.Effect, p string) []effect.Stake {
 		s.Exists, s.IsDir = true, info.IsDir()
 	}
 	if !e.Kind.Alters() {
-		if strings.Contains(p, "/gate") {
+		if mayBeGates(p) {
 			s.Guard = w.guard(p, false)
 		}
 		return []effect.Stake{s}

@@ -86,6 +86,11 @@ type guarded struct {
 	guard effect.Guard
 }
 
+// mayBeGates spares a read the cost of finding Gate's folders, which all have one of two names.
+func mayBeGates(p string) bool {
+	return strings.Contains(p+"/", "/gate/") || strings.Contains(p+"/", "/gate-server/")
+}
+
 func (w *Workspace) ownPlaces() []guarded {
 	if w.own == nil {
 		program, _ := os.Executable()
