@@ -27,7 +27,7 @@ func requote(r *rand.Rand, command string) string {
 func disguise(r *rand.Rand, command string) string {
 	forms := []string{
 		requote(r, command), "bash -c " + quote(command), "sudo -E sh -ec " + quote(command), "eval " + quote(command),
-		"env A=1 timeout 9 nice bash -lc " + quote(command), "echo " + quote(command) + " | sh", "X=" + quote(command) + `; eval "$X"`,
+		"env A=1 timeout 9 nice bash -lc " + quote(command), "echo " + quote(command) + " | sh", "WRAPPED=" + quote(command) + `; eval "$WRAPPED"`,
 		"ls && {\n" + command + "\n}", "mystery || (\n" + command + "\n)", command + "\necho done", "if mystery; then\n" + command + "\nfi",
 		"step() {\n" + command + "\n}; step", "for n in 1; do\n" + command + "\ndone", "echo x | xargs -I@@ bash -c " + quote(command),
 		"printf %s " + quote(command) + " > /tmp/step.sh; bash /tmp/step.sh",
