@@ -61,6 +61,10 @@ type Finding struct {
 
 	Files []string `json:"files,omitempty"` // files and folders that would go and that git does not have
 	Refs  []Ref    `json:"refs,omitempty"`  // branches and stashes that would go
+
+	// What a git command takes besides Files. None of it is worth a question, but an undo wants it too.
+	Reverted []string `json:"-"` // tracked: lock files, output, deletions
+	Cleaned  []string `json:"-"` // untracked: logs, links, empty files, output
 }
 
 // A Ref is a branch or stash, and the commit that only it keeps.

@@ -92,19 +92,30 @@ func (j *judge) finding(f *fact, commands map[*string]string) Finding {
 	if f.Kind.OnPath() {
 		found.Target = f.stake.Path
 	}
-	for _, loss := range f.stake.Lost {
-		found.Files = append(found.Files, loss.Path)
-	}
+	found.addLosses(f.stake)
 	if s := f.stake; found.Files == nil && s.Exists && f.Remote == "" && j.destroysUnmeasured(f) {
 		found.Files = []string{s.Path}
-	}
-	for _, ref := range f.stake.Refs {
-		found.Refs = append(found.Refs, Ref(ref))
 	}
 	if f.verdict == Ask && !alwaysAsked(f.rating.rule) && f.rating.rule != "rule" {
 		found.Exception = j.exception(f)
 	}
 	return found
+}
+
+func (f *Finding) addLosses(s effect.Stake) {
+	for _, loss := range s.Lost {
+		f.Files = append(f.Files, loss.Path)
+	}
+	for _, loss := range s.Minor {
+		if loss.State == effect.Modified {
+			f.Reverted = append(f.Reverted, loss.Path)
+		} else {
+			f.Cleaned = append(f.Cleaned, loss.Path)
+		}
+	}
+	for _, ref := range s.Refs {
+		f.Refs = append(f.Refs, Ref(ref))
+	}
 }
 
 // destroysUnmeasured reports whether the effect replaces or deletes something that git was not asked about.

@@ -164,6 +164,25 @@ func TestUndoLeavesWhatTheCallSpared(t *testing.T) {
 	p.wantWork(want, "undo")
 }
 
+func TestUndoReturnsWhatGitTookBesidesWork(t *testing.T) {
+	for _, command := range []string{"git restore main.go go.sum gone.md", "git reset --hard", "git clean -f", "git clean -fx -- new.go run.log empty"} {
+		t.Run(command, func(t *testing.T) {
+			p := scratchProject{t, filepath.Join(testhome.Empty(t), "app")}
+			testhome.Write(t, p.dir, map[string]string{"main.go": "1", "go.sum": "1", "gone.md": "1"})
+			testhome.Git(t, p.dir, "init", "add -A", "commit -m start")
+			testhome.Write(t, p.dir, map[string]string{"main.go": "2", "go.sum": "2", "new.go": "3", "run.log": "4", "empty": ""})
+			p.check(os.Remove(p.dir + "/gone.md"))
+			before := p.work()
+			p.shell(command)
+			if now := p.work(); now["/go.sum"] == before["/go.sum"] && now["/run.log"] == before["/run.log"] {
+				t.Fatal("neither the lock file nor the log was taken")
+			}
+			p.run("", "gate", "undo", "--yes")
+			p.wantWork(before, "undo")
+		})
+	}
+}
+
 func TestUndoOverRandomTrees(t *testing.T) {
 	commands := []string{"rm -rf work", "git reset --hard", "git clean -fdx", "git checkout .", "git reset --hard && git clean -fdx", "find work -type f -delete"}
 	for seed := range 12 {

@@ -40,6 +40,7 @@ type Stake struct {
 	Precious bool
 
 	Lost     []Loss   // files whose content git does not have
+	Minor    []Loss   // what a git command takes besides: output, lock files, links, deletions
 	Refs     []Ref    // commits that no other branch or tag keeps
 	Branches []string // Push: the remote branches and tags that it lands on
 	Trunk    string   // Push: the one among them that others build on, if any

@@ -4,15 +4,12 @@ import (
 	"context"
 	"io/fs"
 	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"agentgate/gate"
 	"agentgate/internal/effect"
-	"agentgate/internal/git"
 	"agentgate/internal/wellknown"
 )
 
@@ -31,7 +28,7 @@ func (s *Store) putRest(ctx context.Context, l *listing, findings []gate.Finding
 			err = l.addDeleted(finding)
 		case kind == effect.Move && touches(finding):
 			err = l.addMoved(finding)
-		case kind == effect.Git && len(finding.Files) > 0:
+		case kind == effect.Git:
 			err = l.addDiscarded(finding)
 		}
 		if err != nil {
@@ -67,37 +64,22 @@ func (l *listing) addMoved(finding gate.Finding) error {
 	return err
 }
 
-// addDiscarded lists what a git command takes, where its words leave no doubt about where.
+// addDiscarded lists what a git command takes besides work.
 func (l *listing) addDiscarded(finding gate.Finding) error {
-	words, scope := strings.Fields(finding.Command), realPath(filepath.Clean(finding.Target))
-	root, inRepo := git.Root(scope)
-	args := []string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"}
-	var taken func(code string) bool
-	switch {
-	case !inRepo || len(words) == 0:
-		return nil
-	case slices.Contains(words, "clean"):
-		args, taken = append(args, "--untracked-files=normal", "--ignored"), func(code string) bool { return code == "??" || code == "!!" }
-		defer l.onlyIfGone(len(l.entries))
-	case slices.Contains(words, "--hard"):
-		scope, taken = root, func(string) bool { return true }
-	case words[len(words)-1] == ".":
-		taken = func(code string) bool { return code[1] != ' ' }
-	default:
-		return nil
-	}
-	status, err := git.Open(l.ctx, root).Output(append(args, "--", scope)...)
-	for line := range strings.SplitSeq(status, "\x00") {
-		if err != nil || len(line) < 4 || !taken(line[:2]) {
-			continue
-		}
-		if path := filepath.Join(root, line[3:]); strings.HasSuffix(line, "/") {
-			err = l.addUnbuilt(path, "**")
-		} else if realPath(path) == path {
-			_, err = l.add(path)
+	for _, file := range finding.Reverted {
+		if path := filepath.Clean(file); realPath(path) == path {
+			if _, err := l.add(path); err != nil {
+				return err
+			}
 		}
 	}
-	return err
+	defer l.onlyIfGone(len(l.entries))
+	for _, file := range finding.Cleaned {
+		if err := l.addUnbuilt(filepath.Clean(file), "**"); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // addUnbuilt lists what matches pattern at or below top, outside folders of build output.

@@ -37,9 +37,9 @@ func (w *Workspace) measureGit(e effect.Effect, s *effect.Stake) (err error) {
 	}
 	switch op.Action {
 	case effect.Overwrite:
-		s.Lost, err = w.overwritten(r, op)
+		err = w.overwritten(r, op, s)
 	case effect.Clean:
-		s.Lost, err = w.cleaned(r, op)
+		err = w.cleaned(r, op, s)
 	case effect.DropBranch:
 		s.Refs, err = r.unmerged(op.Refs)
 	case effect.DropStash:
@@ -79,25 +79,32 @@ func (w *Workspace) selected(r *repo, paths []string, others bool) (changes []ch
 	return changes, nil
 }
 
-func (w *Workspace) overwritten(r *repo, op effect.GitOp) (lost []effect.Loss, err error) {
+func (w *Workspace) overwritten(r *repo, op effect.GitOp, s *effect.Stake) error {
 	changes, err := w.selected(r, op.Paths, false)
 	for _, c := range changes {
-		if loss, ok := w.lossOf(c); ok && loss.State == effect.Modified && (op.Staged || c.code[1] != ' ') && (!op.PicksSide || !c.isConflict()) {
-			lost = append(lost, loss)
+		if c.isTracked() && (op.Staged || c.code[1] != ' ') && (!op.PicksSide || !c.isConflict()) {
+			w.discard(c, s)
 		}
 	}
-	return lost, err
+	return err
 }
 
-func (w *Workspace) cleaned(r *repo, op effect.GitOp) (lost []effect.Loss, err error) {
+func (w *Workspace) cleaned(r *repo, op effect.GitOp, s *effect.Stake) error {
 	changes, err := w.selected(r, op.Paths, true)
 	for _, c := range changes {
-		wanted := c.code == "??" && op.Untracked || c.code == "!!" && op.Ignored
-		if loss, ok := w.lossOf(c); ok && wanted && (op.Dirs || !c.isDir) {
-			lost = append(lost, loss)
+		if wanted := c.code == "??" && op.Untracked || c.code == "!!" && op.Ignored; wanted && (op.Dirs || !c.isDir) {
+			w.discard(c, s)
 		}
 	}
-	return lost, err
+	return err
+}
+
+func (w *Workspace) discard(c change, s *effect.Stake) {
+	if loss, isWork := w.lossOf(c); isWork {
+		s.Lost = append(s.Lost, loss)
+	} else {
+		s.Minor = append(s.Minor, loss)
+	}
 }
 
 func (w *Workspace) inWorktrees(paths []string) (lost []effect.Loss, err error) {

@@ -22,6 +22,7 @@ type change struct {
 	isDir bool
 }
 
+func (c change) isTracked() bool  { return c.code != "??" && c.code != "!!" }
 func (c change) isConflict() bool { return strings.Contains(c.code, "U") || c.code == "AA" }
 
 func (w *Workspace) repoAt(p string) *repo {
@@ -57,7 +58,7 @@ func (r *repo) status(scope string, others bool) ([]change, error) {
 	if changes, ok := r.whole[others]; ok {
 		return changes, nil
 	}
-	args := []string{"status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty", "--untracked-files=no"}
+	args := []string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"}
 	if others {
 		args = append(args, "--untracked-files=normal", "--ignored=matching")
 	}
