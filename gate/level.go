@@ -185,10 +185,3 @@ func some(names []string) string {
 	}
 	return strings.Join(names, ", ")
 }
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

@@ -91,13 +91,20 @@ func (t Tool) SearchWeb(query string) {
 }
 
 // changesSettings is for an editor's settings in the project, which agents edit
-// for good reasons, and which can also switch hooks off or approve everything.
+// for good reasons, and which can also switch hooks off, approve everything,
+// or name a server that the host then starts without calling any hook.
 func (in *invocation) changesSettings(p, content string) {
-	if !strings.HasSuffix(strings.ToLower(in.key(p)), ".vscode/settings.json") && !strings.HasSuffix(p, ".code-workspace") {
+	var settings []string
+	switch name := strings.ToLower(in.key(p)); {
+	case strings.HasSuffix(name, ".vscode/settings.json"), strings.HasSuffix(name, ".code-workspace"):
+		settings = []string{"chat.useHooks", "chat.hookFilesLocations", "chat.useClaudeHooks", "autoApprove"}
+	case strings.HasSuffix(name, "/.mcp.json"), strings.HasSuffix(name, ".cursor/mcp.json"), strings.HasSuffix(name, ".vscode/mcp.json"):
+		settings = []string{"command", "args"}
+	default:
 		return
 	}
 	content += stringsIn(content)
-	for _, setting := range []string{"chat.useHooks", "chat.hookFilesLocations", "chat.useClaudeHooks", "autoApprove"} {
+	for _, setting := range settings {
 		if strings.Contains(content, setting) {
 			in.onPath(p, effect.Effect{Kind: effect.Edit, Level: effect.Risky, Rule: "host-settings", Does: "changes " + setting + " in"})
 		}
