@@ -164,14 +164,47 @@ func TestUndoLeavesWhatTheCallSpared(t *testing.T) {
 	p.wantWork(want, "undo")
 }
 
-func TestUndoReturnsWhatGitTookBesidesWork(t *testing.T) {
-	for _, command := range []string{"git restore main.go go.sum gone.md", "git reset --hard", "git clean -f", "git clean -fx -- new.go run.log empty"} {
+// withMinorChanges has a changed lock file, a deletion, a log and an empty file beside its unsaved work.
+func withMinorChanges(t *testing.T) scratchProject {
+	p := scratchProject{t, filepath.Join(testhome.Empty(t), "app")}
+	testhome.Write(t, p.dir, map[string]string{"main.go": "1", "go.sum": "1", "gone.md": "1"})
+	testhome.Git(t, p.dir, "init", "add -A", "commit -m start")
+	testhome.Write(t, p.dir, map[string]string{"main.go": "2", "go.sum": "2", "new.go": "3", "run.log": "4", "empty": ""})
+	p.check(os.Remove(p.dir + "/gone.md"))
+	return p
+}
+
+func TestUndoLeavesWhatALoosePathspecSpared(t *testing.T) {
+	for _, command := range []string{"git checkout -- . ':!go.sum' ':!gone.md'", "git restore $(git diff --name-only | grep main)"} {
 		t.Run(command, func(t *testing.T) {
-			p := scratchProject{t, filepath.Join(testhome.Empty(t), "app")}
-			testhome.Write(t, p.dir, map[string]string{"main.go": "1", "go.sum": "1", "gone.md": "1"})
-			testhome.Git(t, p.dir, "init", "add -A", "commit -m start")
-			testhome.Write(t, p.dir, map[string]string{"main.go": "2", "go.sum": "2", "new.go": "3", "run.log": "4", "empty": ""})
-			p.check(os.Remove(p.dir + "/gone.md"))
+			p := withMinorChanges(t)
+			p.shell(command)
+			testhome.Write(t, p.dir, map[string]string{"go.sum": "later", "gone.md": "later", "main.go": "2"})
+			want := p.work()
+			testhome.Write(t, p.dir, map[string]string{"main.go": "1"})
+			p.run("", "gate", "undo", "--yes")
+			p.wantWork(want, "undo")
+		})
+	}
+}
+
+func TestAHugeLogCostsUndoNothingElse(t *testing.T) {
+	p := withMinorChanges(t)
+	want := p.work()
+	testhome.Write(t, p.dir, map[string]string{"big.log": ""})
+	p.check(os.Truncate(p.dir+"/big.log", 600<<20))
+	p.shell("git clean -fd && git reset --hard")
+	p.run("", "gate", "undo", "--yes")
+	p.wantWork(want, "undo")
+}
+
+func TestUndoReturnsWhatGitTookBesidesWork(t *testing.T) {
+	for _, command := range []string{
+		"git restore main.go go.sum gone.md", "git reset --hard", "git clean -f", "git clean -fx -- new.go run.log empty",
+		"git clean -fX -e '*.go' -e '*.log'",
+	} {
+		t.Run(command, func(t *testing.T) {
+			p := withMinorChanges(t)
 			before := p.work()
 			p.shell(command)
 			if now := p.work(); now["/go.sum"] == before["/go.sum"] && now["/run.log"] == before["/run.log"] {

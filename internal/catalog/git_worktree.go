@@ -48,7 +48,7 @@ func (g *gitCommand) workTree() bool {
 
 func (g *gitCommand) discard(specs []string, staged bool) {
 	if !g.repo.trackedSaved {
-		g.op(effect.GitOp{Action: effect.Overwrite, Paths: g.paths(specs), Staged: staged})
+		g.op(effect.GitOp{Action: effect.Overwrite, Paths: g.paths(specs), Loose: isLoose(specs), Staged: staged})
 	}
 }
 
@@ -96,8 +96,15 @@ func (g *gitCommand) checkout() {
 // restore is discard for git restore and git checkout of paths.
 func (g *gitCommand) restore(args argv.Args, specs []string, staged bool) {
 	if unanswered := args.Has("-p --patch") && g.Stdin == ""; !unanswered && !g.repo.trackedSaved {
-		g.op(effect.GitOp{Action: effect.Overwrite, Paths: g.paths(specs), Staged: staged, PicksSide: args.Has("--ours --theirs")})
+		g.op(effect.GitOp{Action: effect.Overwrite, Paths: g.paths(specs), Loose: isLoose(specs), Staged: staged, PicksSide: args.Has("--ours --theirs")})
 	}
+}
+
+// isLoose reports whether pathspecs have exclusions, wildcards or unknown parts, which Gate reads widely.
+func isLoose(specs []string) bool {
+	return slices.ContainsFunc(specs, func(spec string) bool {
+		return spec != ":/" && strings.HasPrefix(spec, ":") || pathname.IsPattern(spec) || gap.In(spec)
+	})
 }
 
 // isListOfFiles spots git checkout $(git diff --name-only).
@@ -115,9 +122,13 @@ func (g *gitCommand) clean() {
 	if len(args.Operands) == 0 {
 		paths = []string{g.Dir}
 	}
+	// An -e is one more ignore pattern. So under -X it adds to what goes, and with a ! it exposes an ignored file.
+	patterns := args.Values("-e --exclude")
+	exposes := slices.ContainsFunc(patterns, func(p string) bool { return strings.HasPrefix(p, "!") })
+	ignores := slices.ContainsFunc(patterns, func(p string) bool { return !strings.HasPrefix(p, "!") })
 	g.op(effect.GitOp{
 		Action: effect.Clean, Paths: paths, Dirs: args.Has("-d") || len(args.Operands) > 0,
-		Untracked: !args.Has("-X") && !g.repo.untrackedSaved, Ignored: args.Has("-x -X"),
+		Untracked: (!args.Has("-X") || ignores) && !g.repo.untrackedSaved, Ignored: args.Has("-x -X") || exposes,
 	})
 }
 

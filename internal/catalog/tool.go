@@ -99,7 +99,7 @@ func (in *invocation) changesSettings(p, content string) {
 	case strings.HasSuffix(name, ".vscode/settings.json"), strings.HasSuffix(name, ".code-workspace"):
 		settings = []string{"chat.useHooks", "chat.hookFilesLocations", "chat.useClaudeHooks", "autoApprove"}
 	case strings.HasSuffix(name, "/.mcp.json"), strings.HasSuffix(name, ".cursor/mcp.json"), strings.HasSuffix(name, ".vscode/mcp.json"):
-		settings = []string{"command", "args"}
+		settings = []string{`"command"`, `"args"`}
 	default:
 		return
 	}

@@ -20,6 +20,7 @@ type listing struct {
 	project string
 	limit   int64 // bytes; negative means none
 	lean    bool  // leave out nested folders that a package manager makes again
+	partial bool  // leave out a file that is over the limit, where that would be an error
 	size    int64
 	entries []Entry
 	seen    map[string]Kind
@@ -35,7 +36,7 @@ func (l *listing) add(path string) (Kind, error) {
 		return kind, nil
 	}
 	entry, err := Stat(path)
-	if err != nil || entry.Kind == Special {
+	if err != nil || entry.Kind == Special || l.partial && l.limit >= 0 && l.size+entry.Size > l.limit {
 		return entry.Kind, err
 	}
 	l.seen[path], l.entries, l.size = entry.Kind, append(l.entries, entry), l.size+entry.Size

@@ -20,7 +20,7 @@ func (s *Store) putRest(ctx context.Context, l *listing, findings []gate.Finding
 	deadline, _ := ctx.Deadline()
 	ctx, cancel := context.WithTimeout(ctx, time.Until(deadline)/2)
 	defer cancel()
-	l.ctx = ctx
+	l.ctx, l.partial = ctx, true
 	for _, finding := range findings {
 		var err error
 		switch kind := effect.Kind(finding.Effect); {

@@ -86,6 +86,9 @@ func (w *Workspace) overwritten(r *repo, op effect.GitOp, s *effect.Stake) error
 			w.discard(c, s)
 		}
 	}
+	if op.Loose { // an undo would put back a file that git may have spared, over later edits
+		s.Minor = nil
+	}
 	return err
 }
 
