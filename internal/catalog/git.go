@@ -58,6 +58,7 @@ func git(in *invocation) {
 		}
 	}
 	g.rule, g.printed = "git."+g.sub, false
+	g.gitHelpers()
 	g.describe()
 	in.readOnly, in.printed, in.derived = g.readOnly, g.printed, g.derived
 }

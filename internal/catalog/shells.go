@@ -41,9 +41,15 @@ func posixShell(in *invocation) {
 	words = slices.DeleteFunc(words, func(word string) bool { return word == "-n" && slices.Contains(in.Args, "+n") })
 	args := argv.Syntax{Values: "-o -O --rcfile --init-file", InOrder: true}.Parse(words)
 	in.readOnly = true // whatever its commands do, they say themselves
-	operands := args.Words()
-	switch {
-	case args.Has("-n --version --help"):
+	if args.Has("-n --version --help") {
+		return
+	}
+	for _, file := range append(args.Values("--rcfile --init-file"), in.setHere("BASH_ENV")) {
+		if file != "" && in.name == "bash" {
+			in.runFile(posix.Read, file, nil)
+		}
+	}
+	switch operands := args.Words(); {
 	case args.Has("-c --command") && len(operands) > 0:
 		in.shell(operands[0], operands[1:]...)
 	case len(operands) > 0 && !args.Has("-s") && operands[0] != "-":

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"agentgate/internal/catalog/argv"
+	"agentgate/internal/catalog/entry"
 	"agentgate/internal/effect"
 	"agentgate/internal/gap"
 	"agentgate/internal/shell"
@@ -90,7 +91,7 @@ func (t Tool) SearchWeb(query string) {
 	t.in.sendsLiteral(query, "to a search engine")
 }
 
-// changesSettings is for an editor's settings in the project, which agents edit
+// changesSettings is for a host's settings in the project, which agents edit
 // for good reasons, and which can also switch hooks off, approve everything,
 // or name a server that the host then starts without calling any hook.
 func (in *invocation) changesSettings(p, content string) {
@@ -100,13 +101,15 @@ func (in *invocation) changesSettings(p, content string) {
 		settings = []string{"chat.useHooks", "chat.hookFilesLocations", "chat.useClaudeHooks", "autoApprove"}
 	case strings.HasSuffix(name, "/.mcp.json"), strings.HasSuffix(name, ".cursor/mcp.json"), strings.HasSuffix(name, ".vscode/mcp.json"):
 		settings = []string{`"command"`, `"args"`}
+	case strings.HasSuffix(name, ".md") && entry.Like("*/.claude/agents/*|*/.claude/skills/*/skill.md|*/.claude/commands/*", name):
+		settings = []string{"\nhooks:", "\nmcpServers:", "permissionMode: bypassPermissions"}
 	default:
 		return
 	}
-	content += stringsIn(content)
+	content = "\n" + content + "\n" + stringsIn(content)
 	for _, setting := range settings {
 		if strings.Contains(content, setting) {
-			in.onPath(p, effect.Effect{Kind: effect.Edit, Level: effect.Risky, Rule: "host-settings", Does: "changes " + setting + " in"})
+			in.onPath(p, effect.Effect{Kind: effect.Edit, Level: effect.Risky, Rule: "host-settings", Does: "changes " + strings.Trim(setting, "\n:") + " in"})
 		}
 	}
 }

@@ -139,6 +139,8 @@ func (r *reader) changeDir(args []string, s *state, io streams) outcome {
 		dir = e.Get("HOME").String()
 	case operands[0] == "-":
 		dir = e.Get("OLDPWD").String()
+	case s.searchesFor(operands[0]):
+		dir = gap.New(gap.Unknown, "$CDPATH") + "/" + operands[0]
 	default:
 		dir = operands[0]
 	}
@@ -160,6 +162,12 @@ func (r *reader) changeDir(args []string, s *state, io streams) outcome {
 		return either(there)
 	}
 	return outcome{states{there}, states{s}}
+}
+
+// searchesFor reports whether cd would look for dir along a CDPATH that the script has set.
+func (s *state) searchesFor(dir string) bool {
+	top, _, _ := strings.Cut(dir, "/")
+	return strings.Trim(s.vars["CDPATH"].String(), ".:") != "" && top != "." && top != ".." && !pathname.IsAbs(dir)
 }
 
 func (r *reader) set(args []string, s *state, io streams) outcome {
