@@ -84,7 +84,7 @@ func resumeAgents(c *console, args []string) error {
 
 func tellOfServerKill(c *console) {
 	cfg, _ := config.Load()
-	if account, err := connect.Find(cfg); err == nil && !cfg.Offline && account.Cache().AnyKilled() {
+	if account, err := connect.Find(cfg); err == nil && account.Cache().AnyKilled() {
 		c.printf("A kill from %s was on when last heard of. It can only be lifted there.\n", account.URL)
 	}
 }

@@ -64,7 +64,7 @@ func (l *link) Killed(ctx context.Context, session string, fresh bool) (bool, er
 	if LocalSwitch().Killed(session) {
 		return true, nil
 	}
-	if l.cfg.Offline || !fresh && !exists(policycache.Root()) {
+	if (l.cfg.Offline || !fresh) && !exists(policycache.Root()) {
 		return false, nil
 	}
 	account, err := l.account()
@@ -75,6 +75,9 @@ func (l *link) Killed(ctx context.Context, session string, fresh bool) (bool, er
 		return killedOnAnyServer(session), err
 	}
 	cache := account.Cache()
+	if l.cfg.Offline { // only the server lifts its kill, and it cannot be asked
+		return cache.Killed(session), nil
+	}
 	defer keepWatching(cache) // afterwards, since the server may be about to say that it can be watched
 	remembered := cache.Killed(session)
 	if !fresh && !remembered {

@@ -176,6 +176,17 @@ func TestOfflineSendsNothing(t *testing.T) {
 	}
 }
 
+func TestOfflineKeepsAServersKill(t *testing.T) {
+	server, watchers := setUp(t, testserver.Script{})
+	if err := logIn(t, server).Cache().SetKilled("s1", true); err != nil {
+		t.Fatal(err)
+	}
+	got := settle(t, config.Config{Offline: true}, gate.Pass)
+	if got.Verdict != gate.Deny || len(server.Seen("*")) > 0 || *watchers > 0 {
+		t.Errorf("got %+v; sent %q; %d watchers", got, server.Seen("*"), *watchers)
+	}
+}
+
 func TestOneWatcher(t *testing.T) {
 	server, watchers := setUp(t, testserver.Script{Answer: "yes", Watchable: true})
 	account := logIn(t, server)
