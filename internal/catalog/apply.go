@@ -31,6 +31,7 @@ func (in *invocation) applyEntry() (known, done bool) {
 			}
 		}
 	}
+	in.entryHelpers(args)
 	if asksForHelp(args) || entry.Any(e.Preview, args) {
 		in.readOnly = true
 		return true, true

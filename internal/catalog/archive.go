@@ -20,7 +20,11 @@ func tar(in *invocation) {
 			words = slices.Insert(words, 1, "-f")
 		}
 	}
-	args := argv.Syntax{Values: "-f --file -C --directory --exclude -X --exclude-from -T --files-from -I --strip-components --transform --to-command"}.Parse(words)
+	const helpers = "-I --use-compress-program --rsh-command -F --info-script --new-volume-script"
+	args := argv.Syntax{Values: helpers + " --checkpoint-action -f --file -C --directory --exclude -X --exclude-from -T --files-from " +
+		"--strip-components --transform --to-command"}.Parse(words)
+	in.helper(args.Values(helpers)...)
+	in.show(in.helper(after("exec=", args.Values("--checkpoint-action")...)...))
 	archive, inside := args.Value("-f --file"), in.from(args.Value("-C --directory"))
 	if archive == "" {
 		archive = "-"
@@ -51,6 +55,8 @@ func tar(in *invocation) {
 }
 
 func zip(in *invocation) {
+	const tester = "-TT --unzip-command"
+	in.helper(argv.Syntax{Style: argv.Long, Values: tester}.Parse(in.Args[1:]).Values(tester)...)
 	excluded := slices.IndexFunc(in.Args, func(arg string) bool { return arg == "-x" || arg == "--exclude" })
 	if excluded < 0 {
 		excluded = len(in.Args)

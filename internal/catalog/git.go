@@ -47,18 +47,14 @@ func git(in *invocation) {
 	if len(global.Operands) > 0 {
 		g.words = global.Raw[global.Operands[0].At+1:]
 	}
-	for _, setting := range g.settings {
-		if key, value, _ := strings.Cut(setting, "="); namesCommand(key) {
-			g.shell(strings.TrimPrefix(value, "!"))
-		}
-	}
+	g.settingHelpers(g.settings)
 	for _, name := range [...]string{"GIT_PAGER", "GIT_EDITOR", "GIT_SEQUENCE_EDITOR", "GIT_SSH_COMMAND", "GIT_EXTERNAL_DIFF"} {
 		if code := in.setHere(name); code != "" {
 			g.shell(code)
 		}
 	}
 	g.rule, g.printed = "git."+g.sub, false
-	g.gitHelpers()
+	g.helpers()
 	g.describe()
 	in.readOnly, in.printed, in.derived = g.readOnly, g.printed, g.derived
 }

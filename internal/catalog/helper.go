@@ -8,82 +8,75 @@ import (
 	"agentgate/internal/gap"
 )
 
-// helpers follows the commands that a program's options have it run on its
-// way. They count whatever the program's own work is, a dry run included.
-func (in *invocation) helpers() {
-	given := func(options string) []string { return in.parse(options).Values(options) }
-	switch in.name {
-	case "ssh", "autossh", "scp", "sftp":
-		for _, setting := range given("-o") {
-			in.sshSetting(setting)
-		}
-	case "rsync":
-		for _, code := range given("--rsync-path") {
-			in.on("the other machine").helper(code)
-		}
-	case "tar", "gtar":
-		in.helper(given("-I --use-compress-program --rsh-command -F --info-script --new-volume-script")...)
-		in.helper(after("exec=", given("--checkpoint-action"))...)
-	case "zip":
-		const options = "-TT --unzip-command"
-		in.helper(argv.Syntax{Style: argv.Long, Values: options}.Parse(in.Args[1:]).Values(options)...)
-	case "man":
-		in.helper(given("-P --pager")...)
-	case "vi", "vim", "nvim", "ex":
-		for _, command := range slices.Concat(given("-c --cmd"), after("+", in.Args[1:])) {
-			command = strings.TrimPrefix(strings.TrimLeft(command, ": "), "silent")
-			in.helper(after("!", []string{strings.TrimSpace(command)})...)
-		}
-	}
-}
-
-func (in *invocation) sshSetting(setting string) {
-	end := strings.IndexAny(setting, "= \t")
-	if end < 0 {
-		return
-	}
-	code := strings.TrimLeft(setting[end:], "= \t")
-	if code == "none" {
-		return
-	}
-	switch strings.ToLower(setting[:end]) {
-	case "proxycommand", "localcommand", "knownhostscommand":
-		in.helper(strings.ReplaceAll(code, "%h", gap.New(gap.Unknown, "%h")))
-	case "remotecommand":
-		in.on("the other machine").helper(code)
-	}
-}
-
-// gitHelpers is helpers for git, whose options depend on the subcommand.
-func (g *gitCommand) gitHelpers() {
-	var options string
-	switch g.sub {
-	case "fetch", "pull", "ls-remote":
-		options = "--upload-pack"
-	case "clone":
-		options = "-u --upload-pack"
-	case "push", "archive":
-		options = "--receive-pack --exec"
-	case "difftool":
-		options = "-x --extcmd"
-	default:
-		return
-	}
-	g.helper(g.options("-b -o " + options).Values(options)...)
-}
-
-// helper runs shell code that gets none of the program's input, and whose output may be seen.
-func (in *invocation) helper(scripts ...string) {
+// helper runs shell code that an option names, and returns its output.
+// Neither its input nor its output is the program's own.
+func (in *invocation) helper(scripts ...string) string {
+	aside := *in
+	aside.Stdin, aside.out = "", new(strings.Builder)
 	for _, code := range scripts {
-		aside := *in
-		aside.Stdin, aside.out = "", new(strings.Builder)
 		aside.shell(code)
-		in.show(aside.out.String())
+	}
+	return aside.out.String()
+}
+
+// entryHelpers is for helpers that an entry's selectors cannot pick, being only part of a value.
+func (in *invocation) entryHelpers(args argv.Args) {
+	switch in.name {
+	case "ssh", "autossh", "sftp":
+		in.sshHelpers(args)
+	case "vi", "vim", "nvim", "ex":
+		for _, command := range slices.Concat(args.Values("-c --cmd"), after("+", args.Words()...)) {
+			command = strings.TrimPrefix(strings.TrimPrefix(strings.TrimLeft(command, ": "), "silent!"), "silent ")
+			in.show(in.helper(after("!", strings.TrimSpace(command))...))
+		}
+	}
+}
+
+func (in *invocation) sshHelpers(args argv.Args) {
+	for _, setting := range args.Values("-o") {
+		end := max(0, strings.IndexAny(setting, "= \t"))
+		code := strings.TrimLeft(setting[end:], "= \t")
+		if code == "none" {
+			continue
+		}
+		for _, host := range [...]string{"%h", "%n"} {
+			code = strings.ReplaceAll(code, host, gap.New(gap.Unknown, "the host"))
+		}
+		switch strings.ToLower(setting[:end]) {
+		case "proxycommand", "knownhostscommand":
+			in.helper(code)
+		case "localcommand":
+			in.show(in.helper(code))
+		case "remotecommand":
+			in.show(in.on(args.Word(0)).helper(code))
+		}
+	}
+}
+
+func (g *gitCommand) helpers() {
+	switch g.sub {
+	case "fetch", "pull", "push", "ls-remote", "archive":
+		const transports = "--upload-pack --receive-pack --exec"
+		g.helper(g.options(transports).Values(transports)...)
+	case "clone":
+		args := g.options("-u --upload-pack -c --config -b -o")
+		g.helper(args.Values("-u --upload-pack")...)
+		g.settingHelpers(args.Values("-c --config"))
+	case "difftool":
+		g.show(g.helper(g.options("-x --extcmd -t").Values("-x --extcmd")...))
+	}
+}
+
+func (g *gitCommand) settingHelpers(settings []string) {
+	for _, setting := range settings {
+		if key, value, _ := strings.Cut(setting, "="); namesCommand(key) {
+			g.shell(strings.TrimPrefix(value, "!"))
+		}
 	}
 }
 
 // after returns the rest of each word that starts with prefix.
-func after(prefix string, words []string) (rests []string) {
+func after(prefix string, words ...string) (rests []string) {
 	for _, word := range words {
 		if rest, ok := strings.CutPrefix(word, prefix); ok {
 			rests = append(rests, rest)

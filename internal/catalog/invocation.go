@@ -56,7 +56,6 @@ func (in *invocation) dispatch() {
 	added := len(in.Effects) > run
 
 	isFile := in.runAsFile()
-	in.helpers()
 	describe := builtin(in.name)
 	known, done := in.applyEntry()
 	if describe != nil && !done {

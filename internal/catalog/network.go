@@ -35,7 +35,8 @@ func (in *invocation) socketShell() {
 }
 
 func netcat(in *invocation) {
-	args := in.parse("-e --exec -c --sh-exec --lua-exec -p -s -w -i -x -X -q")
+	args := in.parse("-e --exec -c --sh-exec --lua-exec -p -s -w -i -x -X -q --proxy --proxy-type --proxy-auth")
+	in.contact(args.Value("--proxy"))
 	if args.Has("-e --exec -c --sh-exec --lua-exec") {
 		in.socketShell()
 	}
@@ -106,6 +107,8 @@ func remoteCopy(in *invocation) {
 	if code := args.Value("-e --rsh"); code != "" && in.name == "rsync" {
 		in.shell(code)
 	}
+	in.sshHelpers(args)
+	in.on("the other machine").helper(args.Values("--rsync-path")...)
 	operands := args.Words()
 	if in.readOnly = len(operands) < 2 || in.name == "rsync" && args.Has("-n --dry-run --list-only"); in.readOnly {
 		return

@@ -44,10 +44,8 @@ func posixShell(in *invocation) {
 	if args.Has("-n --version --help") {
 		return
 	}
-	for _, file := range append(args.Values("--rcfile --init-file"), in.setHere("BASH_ENV")) {
-		if file != "" && in.name == "bash" {
-			in.runFile(posix.Read, file, nil)
-		}
+	if in.name == "bash" {
+		in.bashStartUp(args)
 	}
 	switch operands := args.Words(); {
 	case args.Has("-c --command") && len(operands) > 0:
@@ -62,6 +60,19 @@ func posixShell(in *invocation) {
 		code := in.Stdin
 		in.Stdin = ""
 		in.shell(code, append([]string{in.name}, operands...)...)
+	}
+}
+
+// bashStartUp follows the file that the call has bash read first.
+func (in *invocation) bashStartUp(args argv.Args) {
+	file := in.setHere("BASH_ENV")
+	if args.Has("-i") || len(args.Operands) == 0 && in.Stdin == "" {
+		file = args.Value("--rcfile --init-file")
+	}
+	if file != "" {
+		first := *in
+		first.Env = in.Env.With("BASH_ENV", "") // the shells that it starts would show nothing new
+		first.runFile(posix.Read, file, nil)
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"agentgate/internal/catalog/argv"
-	"agentgate/internal/catalog/entry"
 	"agentgate/internal/effect"
 	"agentgate/internal/gap"
 	"agentgate/internal/shell"
@@ -89,27 +88,4 @@ func (t Tool) Fetch(url string) {
 func (t Tool) SearchWeb(query string) {
 	t.in.emit(effect.Effect{Kind: effect.Run, Target: "web search", ReadOnly: true, Rule: "web-search"})
 	t.in.sendsLiteral(query, "to a search engine")
-}
-
-// changesSettings is for a host's settings in the project, which agents edit
-// for good reasons, and which can also switch hooks off, approve everything,
-// or name a server that the host then starts without calling any hook.
-func (in *invocation) changesSettings(p, content string) {
-	var settings []string
-	switch name := strings.ToLower(in.key(p)); {
-	case strings.HasSuffix(name, ".vscode/settings.json"), strings.HasSuffix(name, ".code-workspace"):
-		settings = []string{"chat.useHooks", "chat.hookFilesLocations", "chat.useClaudeHooks", "autoApprove"}
-	case strings.HasSuffix(name, "/.mcp.json"), strings.HasSuffix(name, ".cursor/mcp.json"), strings.HasSuffix(name, ".vscode/mcp.json"):
-		settings = []string{`"command"`, `"args"`}
-	case strings.HasSuffix(name, ".md") && entry.Like("*/.claude/agents/*|*/.claude/skills/*/skill.md|*/.claude/commands/*", name):
-		settings = []string{"\nhooks:", "\nmcpServers:", "permissionMode: bypassPermissions"}
-	default:
-		return
-	}
-	content = "\n" + content + "\n" + stringsIn(content)
-	for _, setting := range settings {
-		if strings.Contains(content, setting) {
-			in.onPath(p, effect.Effect{Kind: effect.Edit, Level: effect.Risky, Rule: "host-settings", Does: "changes " + strings.Trim(setting, "\n:") + " in"})
-		}
-	}
 }

@@ -1,6 +1,7 @@
 package posix
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -139,10 +140,8 @@ func (r *reader) changeDir(args []string, s *state, io streams) outcome {
 		dir = e.Get("HOME").String()
 	case operands[0] == "-":
 		dir = e.Get("OLDPWD").String()
-	case s.searchesFor(operands[0]):
-		dir = gap.New(gap.Unknown, "$CDPATH") + "/" + operands[0]
 	default:
-		dir = operands[0]
+		dir = r.alongCDPath(operands[0], s, io)
 	}
 	if gap.Index(dir) != 0 {
 		dir = pathname.Abs(s.dir, dir)
@@ -164,10 +163,18 @@ func (r *reader) changeDir(args []string, s *state, io streams) outcome {
 	return outcome{states{there}, states{s}}
 }
 
-// searchesFor reports whether cd would look for dir along a CDPATH that the script has set.
-func (s *state) searchesFor(dir string) bool {
-	top, _, _ := strings.Cut(dir, "/")
-	return strings.Trim(s.vars["CDPATH"].String(), ".:") != "" && top != "." && top != ".." && !pathname.IsAbs(dir)
+// alongCDPath returns where cd finds dir, if the script has set CDPATH, or else dir itself.
+func (r *reader) alongCDPath(dir string, s *state, io streams) string {
+	if top, _, _ := strings.Cut(dir, "/"); top == "." || top == ".." || pathname.IsAbs(dir) || !s.vars["CDPATH"].Set {
+		return dir
+	}
+	for parent := range strings.SplitSeq(s.vars["CDPATH"].String(), ":") {
+		found := pathname.Abs(s.dir, cmp.Or(parent, ".")+"/"+dir)
+		if r.budget.Step() && !gap.In(found) && r.sys.IsDir(r.command(s, io, "cd", dir), pathname.Clean(found)) {
+			return found
+		}
+	}
+	return dir
 }
 
 func (r *reader) set(args []string, s *state, io streams) outcome {
