@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentgate/internal/effect"
 	"agentgate/internal/gap"
 )
 
@@ -33,7 +34,7 @@ func (g *gitCommand) showsVersions() {
 func (in *invocation) takesBack(paths ...string) {
 	g := gitCommand{invocation: in}
 	g.findRepo()
-	g.discard(paths, true)
+	g.discard(paths, effect.GitOp{Staged: true})
 }
 
 // reverses records the loss if patch is the uncommitted work itself, kept nowhere else.

@@ -24,11 +24,11 @@ func (g *gitCommand) workTree() bool {
 		}
 	case "checkout-index", "read-tree":
 		if args := g.options("--prefix"); args.Has("-f --force") && !args.Has("--prefix") || args.Has("--reset") && args.Has("-u") {
-			g.discard(nil, g.sub == "read-tree")
+			g.discard(nil, effect.GitOp{Staged: g.sub == "read-tree"})
 		}
 	case "rm":
 		if args := g.options(""); args.Has("-f --force") && !args.Has("--cached -n --dry-run") {
-			g.discard(args.Words(), true)
+			g.discard(args.Words(), effect.GitOp{Staged: true})
 		}
 	case "clean":
 		g.clean()
@@ -46,9 +46,11 @@ func (g *gitCommand) workTree() bool {
 	return true
 }
 
-func (g *gitCommand) discard(specs []string, staged bool) {
+// discard records that changes to the tracked files in specs go, in the way that op says.
+func (g *gitCommand) discard(specs []string, op effect.GitOp) {
 	if !g.repo.trackedSaved {
-		g.op(effect.GitOp{Action: effect.Overwrite, Paths: g.paths(specs), Loose: isLoose(specs), Staged: staged})
+		op.Action, op.Paths, op.Loose = effect.Overwrite, g.paths(specs), isLoose(specs)
+		g.op(op)
 	}
 }
 
@@ -57,7 +59,7 @@ func (g *gitCommand) reset() {
 	if !args.Has("--hard") {
 		return
 	}
-	g.discard(nil, true)
+	g.discard(nil, effect.GitOp{Staged: true})
 	if target := args.Word(0); target != "" && target != "HEAD" {
 		g.change(effect.Notable, g.rule, "moves the branch to "+gap.Show(target)+"; the reflog keeps its commits", "")
 	}
@@ -81,7 +83,7 @@ func (g *gitCommand) checkout() {
 		return
 	}
 	if args.Has("-f --force --discard-changes") {
-		g.discard(nil, true)
+		g.discard(nil, effect.GitOp{Staged: true})
 	}
 	if args.Has("-B -C --force-create") && (len(words) > 0 || created != g.branch()) {
 		g.dropBranches([]string{created})
@@ -95,8 +97,8 @@ func (g *gitCommand) checkout() {
 
 // restore is discard for git restore and git checkout of paths.
 func (g *gitCommand) restore(args argv.Args, specs []string, staged bool) {
-	if unanswered := args.Has("-p --patch") && g.Stdin == ""; !unanswered && !g.repo.trackedSaved {
-		g.op(effect.GitOp{Action: effect.Overwrite, Paths: g.paths(specs), Loose: isLoose(specs), Staged: staged, PicksSide: args.Has("--ours --theirs")})
+	if unanswered := args.Has("-p --patch") && g.Stdin == ""; !unanswered {
+		g.discard(specs, effect.GitOp{Staged: staged, PicksSide: args.Has("--ours --theirs")})
 	}
 }
 

@@ -36,12 +36,13 @@ func (l *listing) add(path string) (Kind, error) {
 		return kind, nil
 	}
 	entry, err := Stat(path)
-	if err != nil || entry.Kind == Special || l.partial && l.limit >= 0 && l.size+entry.Size > l.limit {
+	overLimit := l.limit >= 0 && l.size+entry.Size > l.limit
+	if err != nil || entry.Kind == Special || overLimit && l.partial {
 		return entry.Kind, err
 	}
 	l.seen[path], l.entries, l.size = entry.Kind, append(l.entries, entry), l.size+entry.Size
 	switch {
-	case l.limit >= 0 && l.size > l.limit:
+	case overLimit:
 		return entry.Kind, fmt.Errorf("the work is over the %s that one snapshot may hold (half of snapshot.max_mb)", Size(l.limit))
 	case l.limit >= 0 && len(l.entries) > maxEntries:
 		return entry.Kind, fmt.Errorf("the work is over the %d files that one snapshot may hold", maxEntries)
