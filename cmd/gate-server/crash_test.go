@@ -24,7 +24,8 @@ type load struct {
 	machine, phone apitest.Client
 	machineID      string
 	done           atomic.Bool
-	interrupted    atomic.Int64
+	finished       atomic.Int64 // questions whose answer or kill was acknowledged
+	interrupted    atomic.Int64 // requests that found no server
 
 	mu      sync.Mutex
 	answers map[string]string // by question; empty for one left pending
@@ -65,7 +66,7 @@ func (l *load) work(worker int) {
 			id, _ = result["correlationId"].(string)
 			return err
 		})
-		value := []string{"yes", "no", "defer", ""}[i%4]
+		value := []string{"", "yes", "no", "defer"}[i%4]
 		if value != "" {
 			// 409: an attempt was recorded, and the server died before it could say so.
 			if status := l.send("POST", apitest.AnswerPath(id), object{"value": value}); status != http.StatusOK && status != http.StatusConflict {
@@ -79,7 +80,15 @@ func (l *load) work(worker int) {
 			l.stopped = append(l.stopped, name)
 		}
 		l.mu.Unlock()
+		l.finished.Add(1)
 		time.Sleep(10 * time.Millisecond) // stays under the rate limits
+	}
+}
+
+// await returns once count has grown by more. Paced so, a slow machine tests as much as a fast one.
+func (l *load) await(count *atomic.Int64, more int64) {
+	for goal := count.Load() + more; count.Load() < goal && !l.t.Failed(); {
+		time.Sleep(time.Millisecond)
 	}
 }
 
@@ -141,8 +150,9 @@ func TestKillNine(t *testing.T) {
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range *kills {
-		time.Sleep(time.Duration(20+random.IntN(180)) * time.Millisecond)
+		l.await(&l.finished, 10+random.Int64N(50))
 		p.kill()
+		l.await(&l.interrupted, 1)
 		p.start()
 	}
 	l.done.Store(true)
@@ -153,9 +163,6 @@ func TestKillNine(t *testing.T) {
 		t.Errorf("the hook that waited through every restart got %v", got)
 	}
 	l.verify()
-	if len(l.stopped) == 0 || l.interrupted.Load() == 0 {
-		t.Error("the kills met no load")
-	}
 	t.Logf("%d kills, %d failed requests; kept %d questions, %d answers and %d kill switches",
 		*kills, l.interrupted.Load(), len(l.answers), len(l.answers)-len(l.stopped), len(l.stopped))
 }
