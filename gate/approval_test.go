@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 )
 
@@ -36,20 +37,22 @@ func TestSettleAsksOnlyAboutAnAsk(t *testing.T) {
 }
 
 func TestSettleFailsToAsk(t *testing.T) {
-	for want, approver := range map[string]approverFunc{
-		"could not be asked: broken": func(Question) (Answer, error) { return Answer{Verdict: Allow}, errors.New("broken") },
-		"No phone is connected":      func(Question) (Answer, error) { return Answer{}, ErrNoApprover },
-		"internal error: oops":       func(Question) (Answer, error) { panic("oops") },
-		"the deadline passed":        func(Question) (Answer, error) { <-t.Context().Done(); return Answer{Verdict: Allow}, nil },
-		"Nobody decided":             func(Question) (Answer, error) { return Answer{Verdict: Pass}, nil },
-	} {
-		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
-		got := (&Gate{Approver: approver}).Settle(ctx, Call{}, Decision{Reason: "Gate: risky."})
-		cancel()
-		if got.Verdict != Ask || !strings.HasPrefix(got.Reason, "Gate: risky. ") || !strings.Contains(got.Reason, want) {
-			t.Errorf("got %v, %q; want ask, %q", got.Verdict, got.Reason, want)
+	synctest.Test(t, func(t *testing.T) {
+		for want, approver := range map[string]approverFunc{
+			"could not be asked: broken": func(Question) (Answer, error) { return Answer{Verdict: Allow}, errors.New("broken") },
+			"No phone is connected":      func(Question) (Answer, error) { return Answer{}, ErrNoApprover },
+			"internal error: oops":       func(Question) (Answer, error) { panic("oops") },
+			"the deadline passed":        func(Question) (Answer, error) { <-t.Context().Done(); return Answer{Verdict: Allow}, nil },
+			"Nobody decided":             func(Question) (Answer, error) { return Answer{Verdict: Pass}, nil },
+		} {
+			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+			got := (&Gate{Approver: approver}).Settle(ctx, Call{}, Decision{Reason: "Gate: risky."})
+			cancel()
+			if got.Verdict != Ask || !strings.HasPrefix(got.Reason, "Gate: risky. ") || !strings.Contains(got.Reason, want) {
+				t.Errorf("got %v, %q; want ask, %q", got.Verdict, got.Reason, want)
+			}
 		}
-	}
+	})
 }
 
 func TestKillBeatsAYes(t *testing.T) {

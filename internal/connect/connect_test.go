@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/zalando/go-keyring"
@@ -152,12 +153,14 @@ func TestOrdinaryCallNeedsNoKeyAndNoServer(t *testing.T) {
 }
 
 func TestLockedKeychainLeavesTimeToAnswer(t *testing.T) {
-	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
-	defer cancel()
-	_, err := unlessLocked(ctx, func() (string, error) { <-t.Context().Done(); return "", nil })
-	if err == nil || ctx.Err() != nil {
-		t.Errorf("got %v, with the deadline %v", err, ctx.Err())
-	}
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
+		defer cancel()
+		_, err := unlessLocked(ctx, func() (string, error) { <-t.Context().Done(); return "", nil })
+		if err == nil || ctx.Err() != nil {
+			t.Errorf("got %v, with the deadline %v", err, ctx.Err())
+		}
+	})
 }
 
 func TestOfflineSendsNothing(t *testing.T) {

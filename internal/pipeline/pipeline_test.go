@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -126,33 +127,43 @@ func (b *bench) configure(text string) {
 	}
 }
 
+// stalled gives test a bench whose clock moves only while every step waits, so that only
+// a stuck step runs out of time. Steps that the hook abandoned end before the home is removed.
+func stalled(t *testing.T, answer gate.Verdict, test func(*bench)) {
+	t.Helper()
+	synctest.Test(t, func(t *testing.T) {
+		b := newBench(t, answer)
+		t.Cleanup(synctest.Wait)
+		test(b)
+	})
+}
+
 func TestStdinLeftOpen(t *testing.T) {
-	b := newBench(t, gate.Ask)
-	stuck, writer := io.Pipe()
-	defer writer.Close()
-	b.wantFrom("deny", io.MultiReader(strings.NewReader("\ufeff"+b.call(catastrophic)), stuck))
-	b.Deadline = 200 * time.Millisecond
-	b.wantFrom("ask", io.MultiReader(strings.NewReader(`{"tool`), stuck), "out of time while reading stdin")
-	b.Host = "codex"
-	b.wantFrom("deny", stuck, "out of time while reading stdin")
+	stalled(t, gate.Ask, func(b *bench) {
+		stuck, writer := io.Pipe()
+		defer writer.Close()
+		b.wantFrom("deny", io.MultiReader(strings.NewReader("\ufeff"+b.call(catastrophic)), stuck))
+		b.wantFrom("ask", io.MultiReader(strings.NewReader(`{"tool`), stuck), "out of time while reading stdin")
+		b.Host = "codex"
+		b.wantFrom("deny", stuck, "out of time while reading stdin")
+	})
 }
 
 func TestAFailingStepBecomesAQuestion(t *testing.T) {
-	for name, fail := range map[string]func(){"internal error": func() { panic("oops") }, "out of time": func() { select {} }} {
-		t.Run(name, func(t *testing.T) {
-			b := newBench(t, gate.Allow)
-			b.killed = func(bool) bool { fail(); return false }
+	for name, fail := range map[string]func(*bench){
+		"internal error": func(*bench) { panic("oops") },
+		"out of time":    func(b *bench) { <-b.t.Context().Done() },
+	} {
+		stalled(t, gate.Allow, func(b *bench) {
+			b.killed = func(bool) bool { fail(b); return false }
 			b.want("deny", b.call(catastrophic))
-			if name == "out of time" {
-				b.Deadline = 600 * time.Millisecond
-			}
 			b.want("ask", b.call(ordinary), name)
 			b.want("ask", b.call(risky), name)
 			b.want("deny", b.call(risky, `"turn_id":"t"`))
-			b.NewGate = func(config.Config, error) *gate.Gate { fail(); return nil }
+			b.NewGate = func(config.Config, error) *gate.Gate { fail(b); return nil }
 			b.want("ask", b.call(ordinary), name)
 			b.NewGate = func(config.Config, error) *gate.Gate {
-				return &gate.Gate{Policy: func(string) (gate.Policy, error) { fail(); return gate.Policy{}, nil }}
+				return &gate.Gate{Policy: func(string) (gate.Policy, error) { fail(b); return gate.Policy{}, nil }}
 			}
 			b.want("ask", b.call(risky))
 		})

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"agentgate/gate"
@@ -132,14 +133,18 @@ func TestSaysWhetherACallCanBeUndone(t *testing.T) {
 
 func TestGivesUpWithinTheDeadline(t *testing.T) {
 	dir := project(t, map[string]string{"a": "1"})
-	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
-	defer cancel()
-	check(store().locked(context.Background(), func() error { // as a stuck process would
-		if got := Before(ctx, config.Snapshot{}, gate.Call{}, deletion(dir, "a")); !strings.HasPrefix(got, "Cannot be undone: saving the work took over") {
-			t.Errorf("got %q", got)
-		}
-		return nil
-	}))
+	d := deletion(dir, "a")
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		check(store().locked(t.Context(), func() error { // as a stuck process would
+			if got := Before(ctx, config.Snapshot{}, gate.Call{}, d); !strings.HasPrefix(got, "Cannot be undone: saving the work took over") || ctx.Err() != nil {
+				t.Errorf("got %q, with the deadline %v", got, ctx.Err())
+			}
+			return nil
+		}))
+		<-ctx.Done() // by when the abandoned attempt has ended
+	})
 }
 
 func TestStoreIsPrivateAndDeduplicated(t *testing.T) {
