@@ -138,13 +138,14 @@ func TestNtfy(t *testing.T) {
 	for _, c := range []struct {
 		tap, text, why string
 		want           gate.Verdict
+		limit          time.Duration
 	}{
-		{"Approve", risky, "", gate.Allow},
-		{"Deny", risky, "", gate.Deny},
-		{"Leave to desk", risky + strings.Repeat(" é x", 1000), deferred, gate.Ask},
-		{"", risky, unanswered, gate.Ask},
+		{"Approve", risky, "", gate.Allow, time.Minute},
+		{"Deny", risky, "", gate.Deny, time.Minute},
+		{"Leave to desk", risky + strings.Repeat(" é x", 1000), deferred, gate.Ask, time.Minute},
+		{"", risky, unanswered, gate.Ask, 5 * withdrawTime},
 	} {
-		answers := askNtfy(t, n, c.text, 3*time.Second)
+		answers := askNtfy(t, n, c.text, c.limit)
 		shown := next()
 		if shown.Title != "Codex - app" || !strings.Contains(shown.Message, risky) || !strings.Contains(shown.Message, "rewrites main") {
 			t.Errorf("shown: %+v", shown)
@@ -190,8 +191,8 @@ func TestNtfyAccessControl(t *testing.T) {
 }
 
 func TestNtfyErrorsHideTheTopic(t *testing.T) {
-	server, _ := start(t, script{})
-	server.Stop()
+	server := httptest.NewServer(nil)
+	server.Close()
 	n, err := NewNtfy(server.URL, "", "hidden", "hidden-reply")
 	if err != nil {
 		t.Fatal(err)

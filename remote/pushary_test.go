@@ -8,8 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"agentgate/gate"
@@ -29,14 +29,16 @@ func rules(tool, mode string, seconds int, action string) []testserver.Rule {
 	return []testserver.Rule{{Tool: tool, Mode: mode, Seconds: seconds, Action: action}}
 }
 
+// start gives a server and its client. Call it under synctest.Test, where waits are exact and cost nothing.
 func start(t *testing.T, s script) (*testserver.Server, *Pushary) {
 	t.Helper()
-	server := testserver.Start(s)
+	server, transport := testserver.StartInMemory(s)
 	t.Cleanup(server.Stop)
 	p, err := NewPushary(server.URL, testserver.Key)
 	if err != nil {
 		t.Fatal(err)
 	}
+	p.server.client.Transport = transport
 	p.Cache = &policycache.Cache{Dir: t.TempDir()}
 	return server, p
 }
@@ -121,13 +123,9 @@ func scenarios() map[string]scenario {
 }
 
 func TestScenarios(t *testing.T) {
-	t.Parallel()
-	// They spend their time waiting, so run more at once than t.Parallel would.
-	var all sync.WaitGroup
 	for name, s := range scenarios() {
-		all.Go(func() { t.Run(name, s.play) })
+		t.Run(name, func(t *testing.T) { synctest.Test(t, s.play) })
 	}
-	all.Wait()
 }
 
 func (s scenario) play(t *testing.T) {
@@ -145,71 +143,78 @@ func (s scenario) play(t *testing.T) {
 }
 
 func TestWhatIsSent(t *testing.T) {
-	for _, extended := range []bool{false, true} {
-		server, p := start(t, script{Answer: "yes", Watchable: extended})
-		line := "rm -r " + strings.Repeat("long/", 1000) + "name"
-		if got := settle(p, line); got.SentTo != strings.TrimPrefix(server.URL, "http://") {
-			t.Errorf("SentTo = %q", got.SentTo)
+	synctest.Test(t, func(t *testing.T) {
+		for _, extended := range []bool{false, true} {
+			server, p := start(t, script{Answer: "yes", Watchable: extended})
+			line := "rm -r " + strings.Repeat("long/", 1000) + "name"
+			if got := settle(p, line); got.SentTo != strings.TrimPrefix(server.URL, "http://") {
+				t.Errorf("SentTo = %q", got.SentTo)
+			}
+			var sent struct {
+				Question, ActionBody, AgentName, MachineID, ToolName, Context string
+				Gate                                                          *struct{ Marks []gate.Span }
+			}
+			if err := json.Unmarshal([]byte(server.Seen("ask_user")[0]), &sent); err != nil {
+				t.Fatal(err)
+			}
+			if len(sent.Question) > 500 || len(sent.ActionBody) > 4000 || !strings.HasSuffix(sent.Question, "long/name") || !strings.Contains(sent.Context, "Only part") {
+				t.Errorf("question %q, context %q, body of %d bytes", sent.Question, sent.Context, len(sent.ActionBody))
+			}
+			if sent.AgentName != "VS Code - app" || len(sent.MachineID) != 8 || sent.ToolName != "Bash" || (sent.Gate != nil) != extended {
+				t.Errorf("sent %+v", sent)
+			}
+			if all := strings.Join(server.Seen("*"), " "); strings.Contains(all, "/home/dev") {
+				t.Errorf("the project's path was sent: %s", all)
+			}
 		}
-		var sent struct {
-			Question, ActionBody, AgentName, MachineID, ToolName, Context string
-			Gate                                                          *struct{ Marks []gate.Span }
-		}
-		if err := json.Unmarshal([]byte(server.Seen("ask_user")[0]), &sent); err != nil {
-			t.Fatal(err)
-		}
-		if len(sent.Question) > 500 || len(sent.ActionBody) > 4000 || !strings.HasSuffix(sent.Question, "long/name") || !strings.Contains(sent.Context, "Only part") {
-			t.Errorf("question %q, context %q, body of %d bytes", sent.Question, sent.Context, len(sent.ActionBody))
-		}
-		if sent.AgentName != "VS Code - app" || len(sent.MachineID) != 8 || sent.ToolName != "Bash" || (sent.Gate != nil) != extended {
-			t.Errorf("sent %+v", sent)
-		}
-		if all := strings.Join(server.Seen("*"), " "); strings.Contains(all, "/home/dev") {
-			t.Errorf("the project's path was sent: %s", all)
-		}
-	}
+	})
 }
 
 func TestRetriesAreOneRequest(t *testing.T) {
-	t.Parallel()
-	server, p := start(t, script{Broken: faults{"ask_user": 503}})
-	settle(p, risky)
-	if tries := server.Seen("ask_user"); len(tries) != 3 || tries[0] != tries[2] || !strings.Contains(tries[0], `"requestId"`) {
-		t.Errorf("tries = %q", tries)
-	}
+	synctest.Test(t, func(t *testing.T) {
+		server, p := start(t, script{Broken: faults{"ask_user": 503}})
+		settle(p, risky)
+		if tries := server.Seen("ask_user"); len(tries) != 3 || tries[0] != tries[2] || !strings.Contains(tries[0], `"requestId"`) {
+			t.Errorf("tries = %q", tries)
+		}
+	})
 }
 
 func TestWaitOutlivesARestart(t *testing.T) {
-	t.Parallel()
-	server, p := start(t, script{Rules: rules("*", pushOnly, 1, "wait"), Broken: faults{"wait_for_answer": testserver.Drop}})
-	done := make(chan gate.Decision)
-	go func() { done <- settle(p, risky) }()
-	eventually(t, func() bool { return len(server.Seen("wait_for_answer")) > 1 })
-	server.Change(func(s *script) { s.Broken, s.Answer = nil, "yes" })
-	if got := <-done; got.Verdict != gate.Allow {
-		t.Errorf("got %v, %q", got.Verdict, got.Reason)
-	}
+	synctest.Test(t, func(t *testing.T) {
+		server, p := start(t, script{Rules: rules("*", pushOnly, 1, "wait"), Broken: faults{"wait_for_answer": testserver.Drop}})
+		done := make(chan gate.Decision)
+		go func() { done <- settle(p, risky) }()
+		eventually(t, func() bool { return len(server.Seen("wait_for_answer")) > 1 })
+		server.Change(func(s *script) { s.Broken, s.Answer = nil, "yes" })
+		if got := <-done; got.Verdict != gate.Allow {
+			t.Errorf("got %v, %q", got.Verdict, got.Reason)
+		}
+	})
 }
 
 func TestPolicyIsCachedAndAYesIsNot(t *testing.T) {
-	server, p := start(t, script{Answer: "yes"})
-	settle(p, risky)
-	settle(p, risky)
-	if policy, mode, asked := server.Seen("policy"), server.Seen("mode"), server.Seen("ask_user"); len(policy) != 1 || len(mode) != 2 || len(asked) != 2 || asked[0] == asked[1] {
-		t.Errorf("%d policies, %d modes, questions %q", len(policy), len(mode), asked)
-	}
+	synctest.Test(t, func(t *testing.T) {
+		server, p := start(t, script{Answer: "yes"})
+		settle(p, risky)
+		settle(p, risky)
+		if policy, mode, asked := server.Seen("policy"), server.Seen("mode"), server.Seen("ask_user"); len(policy) != 1 || len(mode) != 2 || len(asked) != 2 || asked[0] == asked[1] {
+			t.Errorf("%d policies, %d modes, questions %q", len(policy), len(mode), asked)
+		}
+	})
 }
 
 func TestAnAnswerThatWasNotHandedOverIsNoSilence(t *testing.T) {
-	t.Parallel()
-	for _, late := range []script{{Answer: "no", Late: true}, {Broken: faults{"cancel_question": 500}}} {
-		late.Rules, late.LastPollFails = rules("*", pushOnly, 1, "approve"), true
-		_, p := start(t, late)
-		p.ApproveOnTimeout = true
-		if got := settle(p, risky); got.Verdict != gate.Ask {
-			t.Errorf("%+v: got %v, %q", late, got.Verdict, got.Reason)
+	synctest.Test(t, func(t *testing.T) {
+		for _, late := range []script{{Answer: "no", Late: true}, {Broken: faults{"cancel_question": 500}}} {
+			late.Rules, late.LastPollFails = rules("*", pushOnly, 1, "approve"), true
+			_, p := start(t, late)
+			p.ApproveOnTimeout = true
+			if got := settle(p, risky); got.Verdict != gate.Ask {
+				t.Errorf("%+v: got %v, %q", late, got.Verdict, got.Reason)
+			}
 		}
-	}
+	})
 }
 
 // backdate makes the saved policy as old as if the clock had jumped.
@@ -226,64 +231,69 @@ func backdate(t *testing.T, cache *policycache.Cache, jump time.Duration) {
 }
 
 func TestStalePolicyNeverAllows(t *testing.T) {
-	t.Parallel()
-	for _, jump := range []time.Duration{time.Hour, -time.Hour} {
-		server, p := start(t, script{Rules: append(rules("Bash(git push:*)", pushOnly, 0, "approve"), rules("*", pushOnly, 1, "deny")...)})
-		if got := settle(p, risky); got.Verdict != gate.Allow {
-			t.Fatalf("fresh: got %v, %q", got.Verdict, got.Reason)
+	synctest.Test(t, func(t *testing.T) {
+		for _, jump := range []time.Duration{time.Hour, -time.Hour} {
+			server, p := start(t, script{Rules: append(rules("Bash(git push:*)", pushOnly, 0, "approve"), rules("*", pushOnly, 1, "deny")...)})
+			if got := settle(p, risky); got.Verdict != gate.Allow {
+				t.Fatalf("fresh: got %v, %q", got.Verdict, got.Reason)
+			}
+			server.Change(func(s *script) { s.Broken = faults{"policy": 404} })
+			backdate(t, p.Cache, jump)
+			if allowed, denied := settle(p, risky), settle(p, "rm -r notes"); allowed.Verdict != gate.Ask || denied.Verdict != gate.Deny {
+				t.Errorf("after a jump of %v: got %v and %v, want ask and deny", jump, allowed.Verdict, denied.Verdict)
+			}
 		}
-		server.Change(func(s *script) { s.Broken = faults{"policy": 404} })
-		backdate(t, p.Cache, jump)
-		if allowed, denied := settle(p, risky), settle(p, "rm -r notes"); allowed.Verdict != gate.Ask || denied.Verdict != gate.Deny {
-			t.Errorf("after a jump of %v: got %v and %v, want ask and deny", jump, allowed.Verdict, denied.Verdict)
-		}
-	}
+	})
 }
 
 func TestKillStandsUntilLifted(t *testing.T) {
-	server, p := start(t, script{Sessions: []string{"s1"}})
-	expect := func(when, session string, fresh, want bool) {
-		t.Helper()
-		if got, _ := p.Killed(t.Context(), session, fresh); got != want {
-			t.Errorf("%s: Killed(%s) = %v", when, session, got)
+	synctest.Test(t, func(t *testing.T) {
+		server, p := start(t, script{Sessions: []string{"s1"}})
+		expect := func(when, session string, fresh, want bool) {
+			t.Helper()
+			if got, _ := p.Killed(t.Context(), session, fresh); got != want {
+				t.Errorf("%s: Killed(%s) = %v", when, session, got)
+			}
 		}
-	}
-	expect("not yet seen", "s1", false, false)
-	expect("one run", "s1", true, true)
-	expect("one run", "s2", false, false)
-	server.Change(func(s *script) { s.Kill = true })
-	expect("everything", "s1", false, true)
-	expect("everything", "s2", false, true)
-	for _, fault := range []any{500, 401, "{}", "<html>"} {
-		server.Change(func(s *script) { *s = script{Broken: faults{"*": fault}} })
-		expect("server broken", "s2", false, true)
-	}
-	server.Change(func(s *script) { *s = script{Sessions: []string{"s1"}} })
-	expect("lifted", "s2", false, false)
-	before := len(server.Seen("*"))
-	expect("lifted", "s2", false, false)
-	if len(server.Seen("*")) != before {
-		t.Error("an ordinary call asked the server with no kill on")
-	}
-	expect("still on for its run", "s1", false, true)
+		expect("not yet seen", "s1", false, false)
+		expect("one run", "s1", true, true)
+		expect("one run", "s2", false, false)
+		server.Change(func(s *script) { s.Kill = true })
+		expect("everything", "s1", false, true)
+		expect("everything", "s2", false, true)
+		for _, fault := range []any{500, 401, "{}", "<html>"} {
+			server.Change(func(s *script) { *s = script{Broken: faults{"*": fault}} })
+			expect("server broken", "s2", false, true)
+		}
+		server.Change(func(s *script) { *s = script{Sessions: []string{"s1"}} })
+		expect("lifted", "s2", false, false)
+		before := len(server.Seen("*"))
+		expect("lifted", "s2", false, false)
+		if len(server.Seen("*")) != before {
+			t.Error("an ordinary call asked the server with no kill on")
+		}
+		expect("still on for its run", "s1", false, true)
+	})
 }
 
 func TestWatch(t *testing.T) {
-	server, p := start(t, script{Watchable: true})
-	done := make(chan error)
-	go func() { done <- p.Watch(t.Context()) }()
-	server.Change(func(s *script) { s.Sessions = []string{"s1"} })
-	eventually(t, func() bool { return p.Cache.Killed("s1") && !p.Cache.Killed("s2") })
-	server.Change(func(s *script) { s.Broken = faults{"mode": 502} })
-	eventually(t, func() bool { return len(server.Seen("mode")) > 2 })
-	server.Change(func(s *script) { s.Broken, s.Kill = nil, true })
-	eventually(t, func() bool { return p.Cache.Killed("s2") })
-	server.Change(func(s *script) { s.Kill, s.Sessions = false, nil })
-	eventually(t, func() bool { return !p.Cache.AnyKilled() })
-	server.Change(func(s *script) { s.Watchable = false })
-	if err := <-done; err != nil {
-		t.Error(err)
-	}
+	synctest.Test(t, func(t *testing.T) {
+		server, p := start(t, script{Watchable: true})
+		done := make(chan error)
+		go func() { done <- p.Watch(t.Context()) }()
+		server.Change(func(s *script) { s.Sessions = []string{"s1"} })
+		eventually(t, func() bool { return p.Cache.Killed("s1") && !p.Cache.Killed("s2") })
+		server.Change(func(s *script) { s.Broken = faults{"mode": 502} })
+		eventually(t, func() bool { return len(server.Seen("mode")) > 2 })
+		server.Change(func(s *script) { s.Broken, s.Kill = nil, true })
+		eventually(t, func() bool { return p.Cache.Killed("s2") })
+		server.Change(func(s *script) { s.Kill, s.Sessions = false, nil })
+		eventually(t, func() bool { return !p.Cache.AnyKilled() })
+		server.Change(func(s *script) { s.Watchable = false })
+		if err := <-done; err != nil {
+			t.Error(err)
+		}
+	})
 }
 
 func eventually(t *testing.T, holds func() bool) {

@@ -25,7 +25,7 @@ type load struct {
 	machineID      string
 	done           atomic.Bool
 	finished       atomic.Int64 // questions whose answer or kill was acknowledged
-	interrupted    atomic.Int64 // requests that found no server
+	interrupted    atomic.Int64 // requests that failed
 
 	mu      sync.Mutex
 	answers map[string]string // by question; empty for one left pending
@@ -85,7 +85,7 @@ func (l *load) work(worker int) {
 	}
 }
 
-// await returns once count has grown by more. Paced so, a slow machine tests as much as a fast one.
+// await returns once count has grown by more. Counting work, not time, gives a slow machine the same load.
 func (l *load) await(count *atomic.Int64, more int64) {
 	for goal := count.Load() + more; count.Load() < goal && !l.t.Failed(); {
 		time.Sleep(time.Millisecond)

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"agentgate/gate"
@@ -264,20 +265,22 @@ func TestConcurrentWritersAndReaders(t *testing.T) {
 }
 
 func TestStuckLockLosesNothing(t *testing.T) {
-	testhome.Empty(t)
-	l, err := open(config.Ledger{})
-	must(t, err)
-	stuck, err := l.lock()
-	must(t, err)
-	fill(t, 2)
-	if all := events(t); len(all) != 2 || all[0].Seq != 0 {
-		t.Errorf("%+v", all)
-	}
-	stuck.close()
-	must(t, Note(config.Ledger{}, "resume", "all"))
-	if all := events(t); wantIntact(t, 3).Queued != 0 || all[0].Subject() != "echo 0" || all[1].Subject() != "echo 1" {
-		t.Errorf("%+v", all)
-	}
+	synctest.Test(t, func(t *testing.T) {
+		testhome.Empty(t)
+		l, err := open(config.Ledger{})
+		must(t, err)
+		stuck, err := l.lock()
+		must(t, err)
+		fill(t, 2)
+		if all := events(t); len(all) != 2 || all[0].Seq != 0 {
+			t.Errorf("%+v", all)
+		}
+		stuck.close()
+		must(t, Note(config.Ledger{}, "resume", "all"))
+		if all := events(t); wantIntact(t, 3).Queued != 0 || all[0].Subject() != "echo 0" || all[1].Subject() != "echo 1" {
+			t.Errorf("%+v", all)
+		}
+	})
 }
 
 func TestRotation(t *testing.T) {

@@ -40,15 +40,24 @@ type bench struct {
 	killed func(fresh bool) bool
 }
 
-func newBench(t *testing.T, answer gate.Verdict) *bench {
-	b := &bench{t: t, home: testhome.Empty(t), phone: func(context.Context) gate.Verdict { return answer }}
-	testhome.Write(t, b.home, map[string]string{"app/.keep": ""})
-	b.Hook = Hook{
-		Deadline:      20 * time.Second,
-		NewGate:       func(config.Config, error) *gate.Gate { return &gate.Gate{Approver: b, KillSwitch: b} },
-		Interruptible: func(ctx context.Context) context.Context { return ctx },
-	}
-	return b
+// withBench runs test on a clock that moves only while every step waits, so
+// that only a stuck step runs out of time, however slow the machine is.
+func withBench(t *testing.T, answer gate.Verdict, test func(*bench)) {
+	t.Helper()
+	synctest.Test(t, func(t *testing.T) {
+		b := &bench{t: t, home: testhome.Empty(t), phone: func(context.Context) gate.Verdict { return answer }}
+		testhome.Write(t, b.home, map[string]string{"app/.keep": ""})
+		b.Hook = Hook{
+			Deadline:      20 * time.Second,
+			NewGate:       func(config.Config, error) *gate.Gate { return &gate.Gate{Approver: b, KillSwitch: b} },
+			Interruptible: func(ctx context.Context) context.Context { return ctx },
+		}
+		t.Cleanup(func() { // abandoned steps end before their home is removed
+			time.Sleep(b.Deadline)
+			synctest.Wait()
+		})
+		test(b)
+	})
 }
 
 func (b *bench) Ask(ctx context.Context, _ gate.Question) (gate.Answer, error) {
@@ -82,7 +91,12 @@ func (b *bench) want(verdict, stdin string, phrases ...string) string {
 
 func (b *bench) wantFrom(verdict string, stdin io.Reader, phrases ...string) string {
 	b.t.Helper()
+	time.Sleep(time.Millisecond) // so that this call comes after the last
+	began := time.Now()
 	reply, _ := b.Run(stdin)
+	if took := time.Since(began); took >= b.Deadline {
+		b.t.Errorf("answered after %v, with a deadline of %v", took, b.Deadline)
+	}
 	got := "pass"
 	for _, path := range []string{"hookSpecificOutput.permissionDecision", "permissionDecision", "permission", "decision"} {
 		if value := gjson.Get(reply.Stdout, path); value.Exists() {
@@ -127,19 +141,8 @@ func (b *bench) configure(text string) {
 	}
 }
 
-// stalled gives test a bench whose clock moves only while every step waits, so that only
-// a stuck step runs out of time. Steps that the hook abandoned end before the home is removed.
-func stalled(t *testing.T, answer gate.Verdict, test func(*bench)) {
-	t.Helper()
-	synctest.Test(t, func(t *testing.T) {
-		b := newBench(t, answer)
-		t.Cleanup(synctest.Wait)
-		test(b)
-	})
-}
-
 func TestStdinLeftOpen(t *testing.T) {
-	stalled(t, gate.Ask, func(b *bench) {
+	withBench(t, gate.Ask, func(b *bench) {
 		stuck, writer := io.Pipe()
 		defer writer.Close()
 		b.wantFrom("deny", io.MultiReader(strings.NewReader("\ufeff"+b.call(catastrophic)), stuck))
@@ -154,179 +157,190 @@ func TestAFailingStepBecomesAQuestion(t *testing.T) {
 		"internal error": func(*bench) { panic("oops") },
 		"out of time":    func(b *bench) { <-b.t.Context().Done() },
 	} {
-		stalled(t, gate.Allow, func(b *bench) {
-			b.killed = func(bool) bool { fail(b); return false }
-			b.want("deny", b.call(catastrophic))
-			b.want("ask", b.call(ordinary), name)
-			b.want("ask", b.call(risky), name)
-			b.want("deny", b.call(risky, `"turn_id":"t"`))
-			b.NewGate = func(config.Config, error) *gate.Gate { fail(b); return nil }
-			b.want("ask", b.call(ordinary), name)
-			b.NewGate = func(config.Config, error) *gate.Gate {
-				return &gate.Gate{Policy: func(string) (gate.Policy, error) { fail(b); return gate.Policy{}, nil }}
-			}
-			b.want("ask", b.call(risky))
+		t.Run(name, func(t *testing.T) {
+			withBench(t, gate.Allow, func(b *bench) {
+				b.killed = func(bool) bool { fail(b); return false }
+				b.want("deny", b.call(catastrophic))
+				b.want("ask", b.call(ordinary), name)
+				b.want("ask", b.call(risky), name)
+				b.want("deny", b.call(risky, `"turn_id":"t"`))
+				b.NewGate = func(config.Config, error) *gate.Gate { fail(b); return nil }
+				b.want("ask", b.call(ordinary), name)
+				b.NewGate = func(config.Config, error) *gate.Gate {
+					return &gate.Gate{Policy: func(string) (gate.Policy, error) { fail(b); return gate.Policy{}, nil }}
+				}
+				b.want("ask", b.call(risky))
+			})
 		})
 	}
 }
 
 func TestMisuseAsksButNeverSoftens(t *testing.T) {
-	b := newBench(t, gate.Ask)
-	b.Misuse = errors.New("bad flag")
-	b.want("ask", b.call(ordinary), "bad flag")
-	b.want("deny", b.call(catastrophic))
+	withBench(t, gate.Ask, func(b *bench) {
+		b.Misuse = errors.New("bad flag")
+		b.want("ask", b.call(ordinary), "bad flag")
+		b.want("deny", b.call(catastrophic))
+	})
 }
 
 func TestUnwritableStateChangesNoVerdict(t *testing.T) {
-	b := newBench(t, gate.Allow)
-	testhome.Write(t, filepath.Dir(state.Path()), map[string]string{"gate": "a file in the folder's place"})
-	b.want("pass", b.call(ordinary))
-	b.want("allow", b.call(risky))
-	b.want("deny", b.call(catastrophic))
-	b.phone = func(context.Context) gate.Verdict { return gate.Ask }
-	b.want("deny", b.call(risky, `"turn_id":"t"`), "could not be held")
+	withBench(t, gate.Allow, func(b *bench) {
+		testhome.Write(b.t, filepath.Dir(state.Path()), map[string]string{"gate": "a file in the folder's place"})
+		b.want("pass", b.call(ordinary))
+		b.want("allow", b.call(risky))
+		b.want("deny", b.call(catastrophic))
+		b.phone = func(context.Context) gate.Verdict { return gate.Ask }
+		b.want("deny", b.call(risky, `"turn_id":"t"`), "could not be held")
+	})
 }
 
 func TestInterruptionWaitsForTheWithdrawal(t *testing.T) {
-	b := newBench(t, gate.Ask)
-	var giveUp context.CancelFunc
-	var withdrawn atomic.Bool
-	b.Interruptible = func(ctx context.Context) context.Context {
-		ctx, giveUp = context.WithCancel(ctx)
-		return ctx
-	}
-	b.want("pass", b.call(ordinary))
-	if giveUp != nil {
-		t.Error("an ordinary call set up signals")
-	}
-	b.phone = func(ctx context.Context) gate.Verdict {
-		giveUp()
-		<-ctx.Done()
-		time.Sleep(20 * time.Millisecond)
-		withdrawn.Store(true)
-		return gate.Ask
-	}
-	if b.want("ask", b.call(risky)); !withdrawn.Load() {
-		t.Error("the hook answered before the question was withdrawn")
-	}
+	withBench(t, gate.Ask, func(b *bench) {
+		var giveUp context.CancelFunc
+		var withdrawn atomic.Bool
+		b.Interruptible = func(ctx context.Context) context.Context {
+			ctx, giveUp = context.WithCancel(ctx)
+			return ctx
+		}
+		b.want("pass", b.call(ordinary))
+		if giveUp != nil {
+			b.t.Error("an ordinary call set up signals")
+		}
+		b.phone = func(ctx context.Context) gate.Verdict {
+			giveUp()
+			<-ctx.Done()
+			time.Sleep(20 * time.Millisecond)
+			withdrawn.Store(true)
+			return gate.Ask
+		}
+		if b.want("ask", b.call(risky)); !withdrawn.Load() {
+			b.t.Error("the hook answered before the question was withdrawn")
+		}
+	})
 }
 
 func TestOneQuestionForOneCall(t *testing.T) {
-	b := newBench(t, gate.Allow)
-	twice := func(first, second string, questions int32) {
-		t.Helper()
-		b.want("allow", first)
-		b.want("allow", second)
-		b.wantAsked(questions)
-		_ = os.RemoveAll(state.Path("held"))
-	}
-	byID := func(id string) string { return b.call(risky, `"tool_use_id":"`+id+`"`) }
-	stamped := func(at time.Time) string { return b.call(risky, `"timestamp":"`+at.Format(time.RFC3339Nano)+`"`) }
-	now := time.Now().Truncate(time.Second).Add(time.Millisecond)
-	cursor := func(name string, more ...string) string {
-		return b.sample("cursor/"+name, append(more, "go test ./...", risky)...)
-	}
-	twice(byID("a"), byID("a"), 1)
-	twice(byID("a"), byID("b"), 2)
-	twice(byID("a"), b.call(risky+" topic", `"tool_use_id":"a"`), 2)
-	twice(b.call(risky), b.call(risky), 2)
-	twice(stamped(now), stamped(now), 1)
-	twice(stamped(now), stamped(now.Add(time.Millisecond)), 2)
-	twice(stamped(now.AddDate(0, 0, -1)), stamped(now.AddDate(0, 0, -1)), 2)
-	twice(cursor("shell-pretooluse"), cursor("shell"), 1)
+	withBench(t, gate.Allow, func(b *bench) {
+		twice := func(first, second string, questions int32) {
+			t.Helper()
+			b.want("allow", first)
+			b.want("allow", second)
+			b.wantAsked(questions)
+			_ = os.RemoveAll(state.Path("held"))
+		}
+		byID := func(id string) string { return b.call(risky, `"tool_use_id":"`+id+`"`) }
+		stamped := func(at time.Time) string { return b.call(risky, `"timestamp":"`+at.Format(time.RFC3339Nano)+`"`) }
+		now := time.Now().Truncate(time.Second).Add(time.Millisecond)
+		cursor := func(name string, more ...string) string {
+			return b.sample("cursor/"+name, append(more, "go test ./...", risky)...)
+		}
+		twice(byID("a"), byID("a"), 1)
+		twice(byID("a"), byID("b"), 2)
+		twice(byID("a"), b.call(risky+" topic", `"tool_use_id":"a"`), 2)
+		twice(b.call(risky), b.call(risky), 2)
+		twice(stamped(now), stamped(now), 1)
+		twice(stamped(now), stamped(now.Add(time.Millisecond)), 2)
+		twice(stamped(now.AddDate(0, 0, -1)), stamped(now.AddDate(0, 0, -1)), 2)
+		twice(cursor("shell-pretooluse"), cursor("shell"), 1)
 
-	withoutID := cursor("shell", "tool_use_id", "other")
-	b.want("allow", cursor("shell-pretooluse"))
-	twice(withoutID, withoutID, 2)
+		withoutID := cursor("shell", "tool_use_id", "other")
+		b.want("allow", cursor("shell-pretooluse"))
+		twice(withoutID, withoutID, 2)
+	})
 }
 
 func TestAPendingQuestionIsShared(t *testing.T) {
-	b := newBench(t, gate.Ask)
-	const hooks = 4
-	var waiting, done sync.WaitGroup
-	waiting.Add(hooks)
-	b.Interruptible = func(ctx context.Context) context.Context { waiting.Done(); return ctx }
-	b.phone = func(context.Context) gate.Verdict { waiting.Wait(); return gate.Allow }
-	for range hooks {
-		done.Go(func() { b.want("allow", b.call(risky)) })
-	}
-	done.Wait()
-	b.wantAsked(1)
+	withBench(t, gate.Ask, func(b *bench) {
+		b.phone = func(context.Context) gate.Verdict { time.Sleep(time.Second); return gate.Allow }
+		var done sync.WaitGroup
+		for range 4 {
+			done.Go(func() { b.want("allow", b.call(risky)) })
+		}
+		done.Wait()
+		b.wantAsked(1)
+	})
 }
 
 func TestThePermissionPromptIsNotASecondQuestion(t *testing.T) {
-	b := newBench(t, gate.Allow)
-	b.want("pass", b.sample("claude/permission-request", "go test ./...", risky))
-	b.wantAsked(0)
+	withBench(t, gate.Allow, func(b *bench) {
+		b.want("pass", b.sample("claude/permission-request", "go test ./...", risky))
+		b.wantAsked(0)
+	})
 }
 
 func TestHoldAndRelease(t *testing.T) {
-	b := newBench(t, gate.Ask)
-	codex := func(id string) string { return b.call(risky, `"turn_id":"t","tool_use_id":"`+id+`"`) }
-	b.want("deny", codex("1"), "gate approve")
-	b.wantAsked(1)
-	b.release()
-	b.want("pass", codex("2"))
-	b.want("pass", codex("2")) // a second hook file
-	b.wantAsked(0)
-	b.want("deny", codex("3"), "gate approve")
+	withBench(t, gate.Ask, func(b *bench) {
+		codex := func(id string) string { return b.call(risky, `"turn_id":"t","tool_use_id":"`+id+`"`) }
+		b.want("deny", codex("1"), "gate approve")
+		b.wantAsked(1)
+		b.release()
+		b.want("pass", codex("2"))
+		b.want("pass", codex("2")) // a second hook file
+		b.wantAsked(0)
+		b.want("deny", codex("3"), "gate approve")
 
-	b.release()
-	b.killed = func(fresh bool) bool { return fresh }
-	b.want("deny", codex("4"), "kill switch")
+		b.release()
+		b.killed = func(fresh bool) bool { return fresh }
+		b.want("deny", codex("4"), "kill switch")
+	})
 }
 
 func TestTheSettingChoosesHoldingOrThePrompt(t *testing.T) {
-	b := newBench(t, gate.Ask)
-	for setting, verdicts := range map[string]string{
-		"":       "deny deny deny deny ask ask ask",
-		"prompt": "deny deny ask ask ask ask ask",
-		"hold":   "deny deny deny deny deny deny deny",
-	} {
-		for i, host := range strings.Fields("codex windsurf cursor gemini claude vscode copilot") {
-			b.configure("")
-			if setting != "" {
-				b.configure(fmt.Sprintf("[hosts]\n%s = %q\n", host, setting))
+	withBench(t, gate.Ask, func(b *bench) {
+		for setting, verdicts := range map[string]string{
+			"":       "deny deny deny deny ask ask ask",
+			"prompt": "deny deny ask ask ask ask ask",
+			"hold":   "deny deny deny deny deny deny deny",
+		} {
+			for i, host := range strings.Fields("codex windsurf cursor gemini claude vscode copilot") {
+				b.configure("")
+				if setting != "" {
+					b.configure(fmt.Sprintf("[hosts]\n%s = %q\n", host, setting))
+				}
+				b.want(strings.Fields(verdicts)[i], b.sample(host+"/shell", "go test ./...", risky, "echo hi", risky))
 			}
-			b.want(strings.Fields(verdicts)[i], b.sample(host+"/shell", "go test ./...", risky, "echo hi", risky))
 		}
-	}
+	})
 }
 
 func TestSelfTestLeavesNoTrace(t *testing.T) {
-	b := newBench(t, gate.Allow)
-	b.SelfTest = true
-	b.want("ask", b.call(risky))
-	b.want("deny", b.call(risky, `"turn_id":"t"`))
-	b.want("pass", b.sample("claude/post-tool"))
-	b.wantAsked(0)
-	if _, err := os.Stat(state.Path()); err == nil {
-		t.Error("the self-test wrote state")
-	}
-	b.SelfTest = false
-	b.want("pass", b.call(ordinary))
-	if at, ok := seen.Last("claude"); !ok || time.Since(at) > time.Hour {
-		t.Errorf("last seen %v, %v", at, ok)
-	}
-	if _, ok := seen.Last("codex"); ok {
-		t.Error("a host that never called was seen")
-	}
+	withBench(t, gate.Allow, func(b *bench) {
+		b.SelfTest = true
+		b.want("ask", b.call(risky))
+		b.want("deny", b.call(risky, `"turn_id":"t"`))
+		b.want("pass", b.sample("claude/post-tool"))
+		b.wantAsked(0)
+		if _, err := os.Stat(state.Path()); err == nil {
+			b.t.Error("the self-test wrote state")
+		}
+		b.SelfTest = false
+		b.want("pass", b.call(ordinary))
+		b.want("pass", b.call(ordinary))
+		if at, ok := seen.Last("claude"); !ok || time.Since(at) > time.Minute || at.After(time.Now()) {
+			b.t.Errorf("last seen %v, %v", at, ok)
+		}
+		if _, ok := seen.Last("codex"); ok {
+			b.t.Error("a host that never called was seen")
+		}
+	})
 }
 
 func TestACommandIsConfinedOnce(t *testing.T) {
-	b := newBench(t, gate.Allow)
-	b.configure("[sandbox]\nwrap = true\n")
-	const command, path = risky + ` # it's a \ b`, "hookSpecificOutput.updatedInput.command"
-	wrapped := gjson.Get(b.want("allow", b.call(command, `"tool_use_id":"a"`), " run "), path).Str
-	if again := gjson.Get(b.want("allow", b.call(wrapped, `"tool_use_id":"a"`)), path).Str; again != wrapped {
-		t.Errorf("wrapped as %s, then as %s", wrapped, again)
-	}
-	b.wantAsked(1)
-	b.want("pass", b.call(ordinary), "updatedInput")
+	withBench(t, gate.Allow, func(b *bench) {
+		b.configure("[sandbox]\nwrap = true\n")
+		const command, path = risky + ` # it's a \ b`, "hookSpecificOutput.updatedInput.command"
+		wrapped := gjson.Get(b.want("allow", b.call(command, `"tool_use_id":"a"`), " run "), path).Str
+		if again := gjson.Get(b.want("allow", b.call(wrapped, `"tool_use_id":"a"`)), path).Str; again != wrapped {
+			b.t.Errorf("wrapped as %s, then as %s", wrapped, again)
+		}
+		b.wantAsked(1)
+		b.want("pass", b.call(ordinary), "updatedInput")
+	})
 }
 
 func TestOutputIsScreened(t *testing.T) {
-	b := newBench(t, gate.Ask)
-	b.want("block", b.sample("codex/post-tool-mcp", "created #7", `crea\u202eted`), "1 invisible character", "created")
-	b.want("pass", b.sample("codex/post-tool-mcp", `"type"`, `"text"`), "did not screen")
+	withBench(t, gate.Ask, func(b *bench) {
+		b.want("block", b.sample("codex/post-tool-mcp", "created #7", `crea\u202eted`), "1 invisible character", "created")
+		b.want("pass", b.sample("codex/post-tool-mcp", `"type"`, `"text"`), "did not screen")
+	})
 }

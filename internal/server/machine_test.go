@@ -46,7 +46,7 @@ func TestQuestionEndsWithTheHooksWait(t *testing.T) {
 	has(t, f.machine.Tool(t, "ask_user", question), object{"expiresInSeconds": 600})
 	question["waitEndsAt"] = time.Now().Add(48 * time.Hour).Format(time.RFC3339)
 	has(t, f.machine.Tool(t, "ask_user", question), object{"expiresInSeconds": 86400})
-	question["wait"], question["waitEndsAt"] = true, time.Now().Add(time.Second).Format(time.RFC3339Nano)
+	question["wait"], question["waitEndsAt"] = true, time.Now().Add(5*time.Second).Format(time.RFC3339Nano)
 	has(t, f.machine.Tool(t, "ask_user", question), object{"answered": false, "status": "expired"})
 }
 

@@ -60,9 +60,13 @@ type Server struct {
 
 // Start starts a server. The caller stops it.
 func Start(script Script) *Server {
-	s := &Server{script: script, changed: make(chan struct{}), seen: map[string][]string{}}
+	s := newServer(script)
 	s.Server = httptest.NewServer(http.HandlerFunc(s.serve))
 	return s
+}
+
+func newServer(script Script) *Server {
+	return &Server{script: script, changed: make(chan struct{}), seen: map[string][]string{}}
 }
 
 // Stop ends waiting requests and closes the server.

@@ -40,8 +40,8 @@ func Start(t testing.TB) *Server {
 			t.Fatalf("%s: %v\n%s%s", name, err, out, log)
 		}
 	}
-	s := &Server{port: freePort(t)}
 	run("initdb", "--username=gate", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync")
+	s := &Server{port: freePort(t)}
 	run("pg_ctl", "start", "--wait", "--log=log", "-o", "-h 127.0.0.1 -c unix_socket_directories= -c fsync=off -p "+strconv.Itoa(s.port))
 	t.Cleanup(func() { run("pg_ctl", "stop", "--mode=immediate") })
 	return s
