@@ -66,7 +66,7 @@ func (l *load) work(worker int) {
 			id, _ = result["correlationId"].(string)
 			return err
 		})
-		value := []string{"", "yes", "no", "defer"}[i%4]
+		value := []string{"", "yes", "no", "defer"}[i%4] // the kill switch first, so that even a short run has one
 		if value != "" {
 			// 409: an attempt was recorded, and the server died before it could say so.
 			if status := l.send("POST", apitest.AnswerPath(id), object{"value": value}); status != http.StatusOK && status != http.StatusConflict {
@@ -163,6 +163,9 @@ func TestKillNine(t *testing.T) {
 		t.Errorf("the hook that waited through every restart got %v", got)
 	}
 	l.verify()
+	if len(l.stopped) == 0 || l.interrupted.Load() == 0 {
+		t.Error("the kills met no load")
+	}
 	t.Logf("%d kills, %d failed requests; kept %d questions, %d answers and %d kill switches",
 		*kills, l.interrupted.Load(), len(l.answers), len(l.answers)-len(l.stopped), len(l.stopped))
 }
