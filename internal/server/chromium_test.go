@@ -138,7 +138,8 @@ func (b *tab) choose(selector, value string) {
 	b.eval(fmt.Sprintf(`Object.assign(document.querySelector(%q), {value: %q}).dispatchEvent(new Event("change", {bubbles: true}))`, selector, value))
 }
 
-const notifications = "(await (await navigator.serviceWorker.ready).getNotifications())"
+// notifications lists the tray under the worker's lock, as the worker itself must.
+const notifications = `(await navigator.locks.request("tray", async () => (await navigator.serviceWorker.ready).getNotifications()))`
 
 // pusher returns a function that hands a decrypted push to the service worker, as the browser's push client would.
 func (b *tab) pusher() func(delivery) {

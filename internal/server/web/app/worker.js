@@ -17,6 +17,25 @@ worker.addEventListener("notificationclick", (event) => {
   event.waitUntil(event.action ? answer(event.notification.tag, event.action) : openApp());
 });
 
+worker.addEventListener("message", (event) => {
+  if (event.data === "tidy") event.waitUntil(tidy());
+});
+
+/**
+ * Showing takes a moment, so the tray has a lock. Without it a withdrawal overtakes its question,
+ * and Chromium, asked for the list just then, forgets the notification that it is about to show.
+ * Pages never take it, because a suspended one would hold up every push.
+ */
+const tray = "tray";
+
+/**
+ * @param {string} title
+ * @param {NotificationOptions} options
+ */
+function show(title, options) {
+  return navigator.locks.request(tray, { mode: "shared" }, () => worker.registration.showNotification(title, options));
+}
+
 /** @param {Message} message */
 function ring({ id, status, title = "", body, actions = [] }) {
   const options = {
@@ -28,16 +47,31 @@ function ring({ id, status, title = "", body, actions = [] }) {
     requireInteraction: status === "pending",
     actions: actions.map((action) => ({ action, title: action === "yes" ? "Approve" : "Deny" })),
   };
-  return worker.registration.showNotification(title, options);
+  return show(title, options);
 }
 
 /**
  * Browsers expect each push to show something, so the notification is replaced, silently, and then closed.
  * @param {Message} message
  */
-async function withdraw({ id, status }) {
-  await worker.registration.showNotification(`The question was ${status}`, { tag: id, silent: true });
-  for (const shown of await worker.registration.getNotifications({ tag: id })) shown.close();
+function withdraw({ id, status }) {
+  return navigator.locks.request(tray, async () => {
+    await worker.registration.showNotification(`The question was ${status}`, { tag: id, silent: true });
+    for (const shown of await worker.registration.getNotifications({ tag: id })) shown.close();
+  });
+}
+
+/** Closes the notifications of settled questions, which an iPhone is never told to do. */
+async function tidy() {
+  const shown = await navigator.locks.request(tray, () => worker.registration.getNotifications()); // first, so that none is newer than the list
+  if (shown.length === 0) return;
+  const response = await fetch("/api/v1/questions");
+  if (!response.ok) return;
+  /** @type {{questions: {id: string}[]}} */
+  const { questions } = await response.json();
+  for (const notification of shown) {
+    if (notification.data === "pending" && !questions.some(({ id }) => id === notification.tag)) notification.close();
+  }
 }
 
 /**
@@ -57,7 +91,7 @@ async function answer(id, value) {
   } catch {
     problem = "The server could not be reached.";
   }
-  await worker.registration.showNotification("Your answer did not count", { tag: "problem", body: problem });
+  await show("Your answer did not count", { tag: "problem", body: problem });
 }
 
 async function openApp() {

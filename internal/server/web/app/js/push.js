@@ -47,15 +47,7 @@ export async function renew(session) {
   await (subscription ? api("PUT", "push", subscription) : disable());
 }
 
-/**
- * Closes the notifications of settled questions, which an iPhone is never told to do.
- * @param {() => Promise<string[]>} pending
- */
-export async function tidy(pending) {
-  const registration = supported ? await navigator.serviceWorker.getRegistration() : undefined;
-  const shown = (await registration?.getNotifications()) ?? []; // first, so that none is newer than the list
-  const ids = shown.length > 0 ? await pending() : [];
-  for (const notification of shown) {
-    if (notification.data === "pending" && !ids.includes(notification.tag)) notification.close();
-  }
+/** Has the worker close the notifications of settled questions. */
+export async function tidy() {
+  if (supported) (await navigator.serviceWorker.getRegistration())?.active?.postMessage("tidy");
 }

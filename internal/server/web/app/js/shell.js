@@ -11,7 +11,7 @@ import { policyPage } from "./policy.js";
 import * as push from "./push.js";
 
 /** @import { Icon } from "./dom.js" */
-/** @import { Question, Session } from "./types.js" */
+/** @import { Session } from "./types.js" */
 
 /** @type {{hash: string, title: string, icon: Icon, build: (signal: AbortSignal, session: Session) => HTMLElement[]}[]} */
 const pages = [
@@ -33,7 +33,7 @@ function counter(signal) {
     badge.replaceChildren(String(total), h("span", "unseen", " waiting"));
     document.title = total ? `(${total}) Gate` : "Gate";
     navigator.setAppBadge?.(total).catch(() => {}); // a nicety that needs permission
-    await push.tidy(async () => (await api("GET", "questions")).questions.map((/** @type {Question} */ q) => q.id));
+    await push.tidy();
   });
   return badge;
 }

@@ -1,0 +1,59 @@
+package server
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"agentgate/internal/server/apitest"
+	"agentgate/internal/server/store"
+)
+
+// openTray signs a browser in, and returns it with a function that pushes to it.
+func openTray(f *fixture) (*tab, func(message)) {
+	b := openTab(f)
+	b.do(chromedp.Navigate(SignInLink(b.origin, f.token())))
+	b.sees("Get started")
+	deliver := b.pusher()
+	return b, func(m message) { deliver(delivery{text: string(must(json.Marshal(m)))}) }
+}
+
+// trayHolds waits until the notifications are those with these tags, and no others.
+func (b *tab) trayHolds(tags ...string) {
+	b.t.Helper()
+	b.until(fmt.Sprintf(`%s.map((n) => n.tag).sort().join() === %q`, notifications, strings.Join(slices.Sorted(slices.Values(tags)), ",")))
+}
+
+// A phone that comes back online gets its pushes all at once.
+func TestBurstOfPushes(t *testing.T) {
+	b, push := openTray(start(t))
+	var kept []string
+	for i := range 20 {
+		withdrawn, told := fmt.Sprint("withdrawn", i), fmt.Sprint("told", i)
+		push(message{ID: withdrawn, Status: store.Told, Title: "An agent"})
+		push(message{ID: told, Status: store.Told, Title: "An agent"})
+		push(message{ID: withdrawn, Status: store.Answered})
+		kept = append(kept, told)
+	}
+	b.trayHolds(kept...)
+}
+
+// An iPhone gets no withdrawal.
+func TestOpenAppClosesOnlySettledNotifications(t *testing.T) {
+	f := start(t)
+	b, push := openTray(f)
+	ask := func(command string) string {
+		id := f.machine.Tool(t, "ask_user", apitest.Question("run", command))["correlationId"].(string)
+		push(message{ID: id, Status: store.Pending, Title: "An agent"})
+		return id
+	}
+	settled, waiting := ask("git reset --hard"), ask("git clean -fd")
+	push(message{ID: "notice", Status: store.Told, Title: "An agent"})
+	b.trayHolds(settled, waiting, "notice")
+	f.signedIn("phone").Must(t, "POST", apitest.AnswerPath(settled), object{"value": "no"})
+	b.trayHolds(waiting, "notice")
+}
