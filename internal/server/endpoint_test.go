@@ -19,6 +19,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -33,6 +34,7 @@ type pushEndpoint struct {
 	key      *ecdh.PrivateKey
 	auth     []byte
 	received chan delivery
+	busy     atomic.Bool // the next push is refused
 }
 
 type delivery struct {
@@ -67,6 +69,10 @@ func (e *pushEndpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	if r.URL.Path == "/gone" {
 		w.WriteHeader(http.StatusGone)
+		return
+	}
+	if e.busy.Swap(false) {
+		w.WriteHeader(http.StatusServiceUnavailable)
 		return
 	}
 	if len(body) > 4096 || r.Header.Get("Content-Encoding") != "aes128gcm" {

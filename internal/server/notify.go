@@ -72,6 +72,7 @@ func (s *Server) deliver(ctx context.Context) {
 	var sends sync.WaitGroup
 	defer sends.Wait()
 	slots := make(chan struct{}, pushesAtOnce)
+	var order turns // or a withdrawal could overtake its question, whose notification would then stay
 	for {
 		var q store.Question
 		select {
@@ -87,12 +88,31 @@ func (s *Server) deliver(ctx context.Context) {
 		for _, d := range devices {
 			if d.Push && (m.Title != "" || push.CanWithdraw(*d.Subscription)) {
 				slots <- struct{}{}
-				sends.Go(func() {
+				sends.Go(order.next(d.ID+" "+q.ID, func() {
 					defer func() { <-slots }()
 					s.send(ctx, d, m, max(time.Until(time.UnixMilli(q.ExpiresAt)), time.Minute))
-				})
+				}))
 			}
 		}
+	}
+}
+
+// turns keeps jobs with the same key in order.
+type turns struct {
+	last sync.Map // by key, a channel that closes when its newest job has ended
+}
+
+// next returns job, made to wait for the one given before it.
+func (t *turns) next(key string, job func()) func() {
+	done := make(chan struct{})
+	earlier, busy := t.last.Swap(key, done)
+	return func() {
+		defer close(done)
+		defer t.last.CompareAndDelete(key, done)
+		if busy {
+			<-earlier.(chan struct{})
+		}
+		job()
 	}
 }
 

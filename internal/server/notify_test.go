@@ -38,6 +38,21 @@ func TestPushIsEncryptedSignedAndWithdrawn(t *testing.T) {
 	}
 }
 
+func TestWithdrawalWaitsForItsQuestionsRetry(t *testing.T) {
+	f := start(t)
+	phone := f.signedIn("phone")
+	phone.Must(t, "PUT", "/api/v1/push", f.endpoint.subscription("https://push.example/a"))
+	f.endpoint.busy.Store(true)
+	id := f.machine.Ask(t, "s", "rm a")
+	eventually(t, "the first push to be refused", func() bool { return !f.endpoint.busy.Load() })
+	phone.Must(t, "POST", apitest.AnswerPath(id), object{"value": "no"})
+	for _, want := range []store.Status{store.Pending, store.Denied} {
+		if got := f.endpoint.next().message.Status; got != want {
+			t.Fatalf("got a push that says %s, want %s", got, want)
+		}
+	}
+}
+
 func TestEndedSubscriptionIsDropped(t *testing.T) {
 	f := start(t)
 	f.signedIn("phone").Must(t, "PUT", "/api/v1/push", f.endpoint.subscription("https://push.example/gone"))
