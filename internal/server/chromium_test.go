@@ -166,7 +166,7 @@ func (b *tab) tapNotification(title string) {
 		if strings.HasSuffix(target.URL, "/worker.js") {
 			worker, cancel := chromedp.NewContext(b.ctx, chromedp.WithTargetID(target.TargetID), chromedp.WithDetachOnCancel())
 			defer cancel()
-			(&tab{t: b.t, ctx: worker}).eval(fmt.Sprintf(`registration.getNotifications().then(([notification]) => {
+			(&tab{t: b.t, ctx: worker}).eval(fmt.Sprintf(`navigator.locks.request("tray", () => registration.getNotifications()).then(([notification]) => {
 				const event = new NotificationEvent("notificationclick", {notification, action: notification.actions.find((a) => a.title === %q).action});
 				let work;
 				event.waitUntil = (promise) => (work = promise);

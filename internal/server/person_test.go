@@ -82,6 +82,15 @@ func TestAppIsServedUnderAStrictPolicy(t *testing.T) {
 	f.anyone.Must(t, "GET", "/healthz", nil)
 }
 
+func TestOnlyIconsAreCachedUnchecked(t *testing.T) {
+	f := start(t)
+	for path, want := range map[string]string{"/": "no-cache", "/worker.js": "no-cache", "/icons/badge.png": "max-age=2592000"} {
+		if got := must(f.anyone.Try("GET", path, nil)).Header.Get("Cache-Control"); got != want {
+			t.Errorf("%s: got %q, want %q", path, got, want)
+		}
+	}
+}
+
 func get(t *testing.T, c apitest.Client, path string) io.Reader {
 	req := must(http.NewRequestWithContext(t.Context(), http.MethodGet, c.URL+path, nil))
 	req.Header = c.Header

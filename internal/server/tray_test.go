@@ -28,7 +28,7 @@ func (b *tab) trayHolds(tags ...string) {
 	b.until(fmt.Sprintf(`%s.map((n) => n.tag).sort().join() === %q`, notifications, strings.Join(slices.Sorted(slices.Values(tags)), ",")))
 }
 
-// A phone that comes back online gets its pushes all at once.
+// Each push arrives before the last has been shown.
 func TestBurstOfPushes(t *testing.T) {
 	b, push := openTray(start(t))
 	var kept []string
@@ -42,8 +42,21 @@ func TestBurstOfPushes(t *testing.T) {
 	b.trayHolds(kept...)
 }
 
+func TestTidyingLosesNoNotification(t *testing.T) {
+	b, push := openTray(start(t))
+	// Asks for the list many times while a notification is on its way to the screen.
+	const tidyOften = `import("/js/push.js").then(async ({ tidy }) => { for (let i = 0; i < 30; i++) await tidy(); })`
+	var tags []string
+	for i := range 20 {
+		tags = append(tags, fmt.Sprint("told", i))
+		push(message{ID: tags[i], Status: store.Told, Title: "An agent"})
+		b.eval(tidyOften)
+		b.trayHolds(tags...)
+	}
+}
+
 // An iPhone gets no withdrawal.
-func TestOpenAppClosesOnlySettledNotifications(t *testing.T) {
+func TestAppClosesOnlySettledNotifications(t *testing.T) {
 	f := start(t)
 	b, push := openTray(f)
 	ask := func(command string) string {
@@ -54,6 +67,13 @@ func TestOpenAppClosesOnlySettledNotifications(t *testing.T) {
 	settled, waiting := ask("git reset --hard"), ask("git clean -fd")
 	push(message{ID: "notice", Status: store.Told, Title: "An agent"})
 	b.trayHolds(settled, waiting, "notice")
-	f.signedIn("phone").Must(t, "POST", apitest.AnswerPath(settled), object{"value": "no"})
+	other := f.signedIn("tablet")
+	other.Must(t, "POST", apitest.AnswerPath(settled), object{"value": "no"})
 	b.trayHolds(waiting, "notice")
+
+	t.Log("settled while the app is closed")
+	b.do(chromedp.Navigate("about:blank"))
+	other.Must(t, "POST", apitest.AnswerPath(waiting), object{"value": "no"})
+	b.do(chromedp.Navigate(b.origin))
+	b.trayHolds("notice")
 }

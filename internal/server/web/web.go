@@ -33,6 +33,10 @@ func Handler() http.Handler {
 		}
 		w.Header().Set("Content-Type", types[path.Ext(name)])
 		w.Header().Set("Cache-Control", "no-cache")
+		if path.Dir(name) == "app/icons" {
+			// A notification waits for its icons, and the phone may not reach the server just then.
+			w.Header().Set("Cache-Control", "max-age=2592000")
+		}
 		w.Header().Set("ETag", fmt.Sprintf(`"%x"`, sha256.Sum256(data)))
 		http.ServeFileFS(w, r, files, name)
 	})

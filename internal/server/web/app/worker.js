@@ -61,11 +61,15 @@ function withdraw({ id, status }) {
   });
 }
 
-/** Closes the notifications of settled questions, which an iPhone is never told to do. */
+let tidying = new AbortController();
+
+/** Closes the notifications of settled questions, which an iPhone is never told to do. Each run ends the one before. */
 async function tidy() {
+  tidying.abort();
+  const { signal } = (tidying = new AbortController());
   const shown = await navigator.locks.request(tray, () => worker.registration.getNotifications()); // first, so that none is newer than the list
   if (shown.length === 0) return;
-  const response = await fetch("/api/v1/questions");
+  const response = await fetch("/api/v1/questions", { signal });
   if (!response.ok) return;
   /** @type {{questions: {id: string}[]}} */
   const { questions } = await response.json();
