@@ -105,13 +105,23 @@ func (b *tab) eval(script string) string {
 	return value
 }
 
-func (b *tab) until(condition string) {
+// becomes waits until the script's value, as text, is want.
+func (b *tab) becomes(script, want string) {
 	b.t.Helper()
-	for end := time.Now().Add(30 * time.Second); b.eval("Boolean("+condition+")") != "true"; time.Sleep(25 * time.Millisecond) {
+	for end := time.Now().Add(30 * time.Second); ; time.Sleep(25 * time.Millisecond) {
+		got := b.eval(script)
+		if got == want {
+			return
+		}
 		if time.Now().After(end) {
-			b.t.Fatalf("never true: %s\nThe page says:\n%s", condition, b.eval("document.body.innerText"))
+			b.t.Fatalf("%s\n  is %s\nwant %s\nThe page says:\n%s", script, got, want, b.eval("document.body.innerText"))
 		}
 	}
+}
+
+func (b *tab) until(condition string) {
+	b.t.Helper()
+	b.becomes("Boolean("+condition+")", "true")
 }
 
 func (b *tab) sees(text string) {

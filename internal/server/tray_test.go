@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/serviceworker"
 	"github.com/chromedp/chromedp"
 
 	"agentgate/internal/server/apitest"
@@ -22,34 +24,45 @@ func openTray(f *fixture) (*tab, func(message)) {
 	return b, func(m message) { deliver(delivery{text: string(must(json.Marshal(m)))}) }
 }
 
+// askAndPush makes a real question, whose notification stays until it is closed. A notice's times out.
+func askAndPush(f *fixture, push func(message), command string) string {
+	id := f.machine.Tool(f.t, "ask_user", apitest.Question("run", command))["correlationId"].(string)
+	push(message{ID: id, Status: store.Pending, Title: "An agent"})
+	return id
+}
+
 // trayHolds waits until the notifications are those with these tags, and no others.
 func (b *tab) trayHolds(tags ...string) {
 	b.t.Helper()
-	b.until(fmt.Sprintf(`%s.map((n) => n.tag).sort().join() === %q`, notifications, strings.Join(slices.Sorted(slices.Values(tags)), ",")))
+	b.becomes(notifications+".map((n) => n.tag).sort()", strings.Join(slices.Sorted(slices.Values(tags)), ","))
 }
 
-// Each push arrives before the last has been shown.
+// Each push arrives before the last has been shown, at a worker that the first of them wakes.
 func TestBurstOfPushes(t *testing.T) {
 	b, push := openTray(start(t))
-	var kept []string
-	for i := range 20 {
-		withdrawn, told := fmt.Sprint("withdrawn", i), fmt.Sprint("told", i)
-		push(message{ID: withdrawn, Status: store.Told, Title: "An agent"})
-		push(message{ID: told, Status: store.Told, Title: "An agent"})
-		push(message{ID: withdrawn, Status: store.Answered})
-		kept = append(kept, told)
+	for round := range 10 {
+		must(chromedp.Call(b.ctx, serviceworker.StopAllWorkers, cdp.Empty{}))
+		var kept []string
+		for i := range 10 {
+			withdrawn, told := fmt.Sprintf("withdrawn%d.%d", round, i), fmt.Sprintf("told%d.%d", round, i)
+			push(message{ID: withdrawn, Status: store.Told, Title: "An agent"})
+			push(message{ID: told, Status: store.Told, Title: "An agent"})
+			push(message{ID: withdrawn, Status: store.Answered})
+			kept = append(kept, told)
+		}
+		b.trayHolds(kept...)
+		b.eval(notifications + ".forEach((n) => n.close())")
 	}
-	b.trayHolds(kept...)
 }
 
 func TestTidyingLosesNoNotification(t *testing.T) {
-	b, push := openTray(start(t))
+	f := start(t)
+	b, push := openTray(f)
 	// Asks for the list many times while a notification is on its way to the screen.
 	const tidyOften = `import("/js/push.js").then(async ({ tidy }) => { for (let i = 0; i < 30; i++) await tidy(); })`
 	var tags []string
 	for i := range 20 {
-		tags = append(tags, fmt.Sprint("told", i))
-		push(message{ID: tags[i], Status: store.Told, Title: "An agent"})
+		tags = append(tags, askAndPush(f, push, fmt.Sprint("git branch -D topic", i)))
 		b.eval(tidyOften)
 		b.trayHolds(tags...)
 	}
@@ -59,12 +72,7 @@ func TestTidyingLosesNoNotification(t *testing.T) {
 func TestAppClosesOnlySettledNotifications(t *testing.T) {
 	f := start(t)
 	b, push := openTray(f)
-	ask := func(command string) string {
-		id := f.machine.Tool(t, "ask_user", apitest.Question("run", command))["correlationId"].(string)
-		push(message{ID: id, Status: store.Pending, Title: "An agent"})
-		return id
-	}
-	settled, waiting := ask("git reset --hard"), ask("git clean -fd")
+	settled, waiting := askAndPush(f, push, "git reset --hard"), askAndPush(f, push, "git clean -fd")
 	push(message{ID: "notice", Status: store.Told, Title: "An agent"})
 	b.trayHolds(settled, waiting, "notice")
 	other := f.signedIn("tablet")

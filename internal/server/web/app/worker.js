@@ -28,12 +28,24 @@ worker.addEventListener("message", (event) => {
  */
 const tray = "tray";
 
+/** Until Chromium has granted a worker one lock, it grants them out of order. */
+const firstGrant = navigator.locks.request(tray, { mode: "shared" }, () => {});
+
+/**
+ * @template T
+ * @param {LockMode} mode
+ * @param {() => Promise<T>} work
+ */
+function inTurn(mode, work) {
+  return firstGrant.then(() => navigator.locks.request(tray, { mode }, work));
+}
+
 /**
  * @param {string} title
  * @param {NotificationOptions} options
  */
 function show(title, options) {
-  return navigator.locks.request(tray, { mode: "shared" }, () => worker.registration.showNotification(title, options));
+  return inTurn("shared", () => worker.registration.showNotification(title, options));
 }
 
 /** @param {Message} message */
@@ -55,7 +67,7 @@ function ring({ id, status, title = "", body, actions = [] }) {
  * @param {Message} message
  */
 function withdraw({ id, status }) {
-  return navigator.locks.request(tray, async () => {
+  return inTurn("exclusive", async () => {
     await worker.registration.showNotification(`The question was ${status}`, { tag: id, silent: true });
     for (const shown of await worker.registration.getNotifications({ tag: id })) shown.close();
   });
@@ -67,7 +79,7 @@ let tidying = new AbortController();
 async function tidy() {
   tidying.abort();
   const { signal } = (tidying = new AbortController());
-  const shown = await navigator.locks.request(tray, () => worker.registration.getNotifications()); // first, so that none is newer than the list
+  const shown = await inTurn("exclusive", () => worker.registration.getNotifications()); // first, so that none is newer than the list
   if (shown.length === 0) return;
   const response = await fetch("/api/v1/questions", { signal });
   if (!response.ok) return;
