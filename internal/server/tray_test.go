@@ -26,7 +26,7 @@ func openTray(f *fixture) (*tab, func(message)) {
 
 // askAndPush makes a real question, whose notification stays until it is closed. A notice's times out.
 func askAndPush(f *fixture, push func(message), command string) string {
-	id := f.machine.Tool(f.t, "ask_user", apitest.Question("run", command))["correlationId"].(string)
+	id := f.machine.Ask(f.t, "run", command)
 	push(message{ID: id, Status: store.Pending, Title: "An agent"})
 	return id
 }
