@@ -10,8 +10,8 @@ import (
 
 	"agentgate/gate"
 	"agentgate/hooks"
-	"agentgate/internal/state"
-	"agentgate/internal/testhome"
+	"agentgate/internal/sys/state"
+	"agentgate/internal/testkit/testhome"
 )
 
 // A labelledCase is a call with the verdict that a model labelled right. It is data, and is never run.

@@ -9,10 +9,10 @@ import (
 
 	"agentgate/internal/catalog"
 	"agentgate/internal/effect"
-	"agentgate/internal/ignore"
-	"agentgate/internal/runs"
-	"agentgate/internal/shell"
-	"agentgate/internal/workspace"
+	"agentgate/internal/read/shell"
+	"agentgate/internal/run"
+	"agentgate/internal/stakes/ignore"
+	"agentgate/internal/stakes/workspace"
 )
 
 // A judge holds what is known about one call.
@@ -64,11 +64,11 @@ func (g *Gate) Check(ctx context.Context, call Call) Decision {
 // gather finds the project, its policy, and the call's effects.
 func (g *Gate) gather(j *judge) {
 	remembers := g.Runs != "" && j.call.Session != ""
-	var before runs.Run
+	var before run.Memory
 	if remembers {
-		before = runs.Load(g.Runs, j.call.Host+" "+j.call.Session)
+		before = run.Load(g.Runs, j.call.Host+" "+j.call.Session)
 	}
-	run := j.locate(before)
+	memory := j.locate(before)
 	if g.Policy != nil {
 		var err error
 		if j.policy, err = g.Policy(j.project); err != nil {
@@ -83,18 +83,18 @@ func (g *Gate) gather(j *judge) {
 	}
 	j.analysis = catalog.New(j.space, j.policy.Catalog)
 	for i := range j.call.Actions {
-		j.guarded(func() { j.describe(&j.call.Actions[i], &run) })
+		j.guarded(func() { j.describe(&j.call.Actions[i], &memory) })
 	}
 	if len(j.call.Actions) == 0 {
 		j.addOrNote(&Action{Kind: UseTool}, nil)
 	}
-	if remembers && run != before {
-		_ = runs.Save(g.Runs, j.call.Host+" "+j.call.Session, run) // without it, the next call is judged from its own folder
+	if remembers && memory != before {
+		_ = run.Save(g.Runs, j.call.Host+" "+j.call.Session, memory) // without it, the next call is judged from its own folder
 	}
 }
 
 // locate settles the project: the host's folders, or else where the run's first call was made.
-func (j *judge) locate(before runs.Run) runs.Run {
+func (j *judge) locate(before run.Memory) run.Memory {
 	j.call.Dir = slashed(j.call.Dir)
 	roots := make([]string, len(j.call.Roots))
 	for i, root := range j.call.Roots {
@@ -110,11 +110,11 @@ func (j *judge) locate(before runs.Run) runs.Run {
 		j.project = j.space.Roots[0]
 	}
 	j.call.Dir = cmp.Or(j.call.Dir, j.project, j.space.Home())
-	run := runs.Run{Project: j.project, Reported: j.call.Dir}
-	if run.Reported == before.Reported { // otherwise the host follows the terminal itself
-		run.Terminal, run.Previous = before.Terminal, before.Previous
+	memory := run.Memory{Project: j.project, Reported: j.call.Dir}
+	if memory.Reported == before.Reported { // otherwise the host follows the terminal itself
+		memory.Terminal, memory.Previous = before.Terminal, before.Previous
 	}
-	return run
+	return memory
 }
 
 func (j *judge) add(action *Action, effects []effect.Effect) {

@@ -7,17 +7,17 @@ import (
 	"strings"
 
 	"agentgate/internal/effect"
-	"agentgate/internal/gap"
-	"agentgate/internal/pathname"
-	"agentgate/internal/runs"
-	"agentgate/internal/shell"
-	"agentgate/internal/shell/batch"
-	"agentgate/internal/shell/posix"
-	"agentgate/internal/shell/powershell"
+	"agentgate/internal/effect/gap"
+	"agentgate/internal/read/shell"
+	"agentgate/internal/read/shell/batch"
+	"agentgate/internal/read/shell/posix"
+	"agentgate/internal/read/shell/powershell"
+	"agentgate/internal/run"
+	"agentgate/internal/sys/pathname"
 )
 
 // describe adds the effects of one action.
-func (j *judge) describe(action *Action, run *runs.Run) {
+func (j *judge) describe(action *Action, memory *run.Memory) {
 	known := len(j.analysis.Effects)
 	defer func() { j.addOrNote(action, j.analysis.Effects[known:]) }() // also after a panic
 	dir := j.call.Dir
@@ -26,7 +26,7 @@ func (j *judge) describe(action *Action, run *runs.Run) {
 	}
 	switch tool, p := j.analysis.Tool(dir), slashed(action.Path); action.Kind {
 	case RunCommand:
-		j.command(action, dir, run)
+		j.command(action, dir, memory)
 	case ReadFile:
 		tool.Read(p)
 	case ListFiles:
@@ -56,7 +56,7 @@ func (j *judge) addOrNote(action *Action, effects []effect.Effect) {
 	j.add(action, effects)
 }
 
-func (j *judge) command(action *Action, dir string, run *runs.Run) {
+func (j *judge) command(action *Action, dir string, memory *run.Memory) {
 	text := gap.Replace(action.Command, "\ufffd") // only Gate may say what is unknown
 	for _, read := range readers(action.Shell, text, dir) {
 		j.analysis.Command(read, text, dir)
@@ -64,15 +64,15 @@ func (j *judge) command(action *Action, dir string, run *runs.Run) {
 	if action.Dir != "" {
 		return
 	}
-	end, start := j.analysis.LastDir, run.Terminal
+	end, start := j.analysis.LastDir, memory.Terminal
 	if isDir, _ := j.space.Stat(start); start != "" && !isDir && !pathname.IsWindows(start) {
-		start = run.Previous
+		start = memory.Previous
 	}
 	if start != "" {
 		end = j.commandInTerminal(action, text, start)
 	}
-	if run.Terminal, run.Previous = "", start; !gap.In(end) && pathname.IsAbs(end) && pathname.Clean(end) != pathname.Clean(dir) {
-		run.Terminal = pathname.Clean(end)
+	if memory.Terminal, memory.Previous = "", start; !gap.In(end) && pathname.IsAbs(end) && pathname.Clean(end) != pathname.Clean(dir) {
+		memory.Terminal = pathname.Clean(end)
 	}
 }
 

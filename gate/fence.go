@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"agentgate/internal/effect"
-	"agentgate/internal/egress"
-	"agentgate/internal/gap"
-	"agentgate/internal/pathname"
-	"agentgate/internal/wellknown"
+	"agentgate/internal/effect/gap"
+	"agentgate/internal/stakes/egress"
+	"agentgate/internal/stakes/wellknown"
+	"agentgate/internal/sys/pathname"
 )
 
 // fence says why the policy puts an effect out of bounds, if it does.

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"agentgate/internal/effect"
-	"agentgate/internal/gap"
-	"agentgate/internal/pathname"
-	"agentgate/internal/plural"
+	"agentgate/internal/effect/gap"
+	"agentgate/internal/sys/pathname"
+	"agentgate/internal/sys/plaintext"
 )
 
 // A rating is how bad an effect would be here, and how to say so.
@@ -115,7 +115,7 @@ func (j *judge) rateGit(f *fact) rating {
 	case action == effect.Push:
 		return rating{effect.Notable, "git.push", "pushes " + cmp.Or(branches, "a branch"), ""}
 	case action == effect.Overwrite && len(s.Lost) > 0:
-		return rating{effect.Risky, "unsaved-work", "discards changes in " + plural.Of(len(s.Lost), "file") + ": " + j.list(s.Lost), "Commit or stash them first."}
+		return rating{effect.Risky, "unsaved-work", "discards changes in " + plaintext.Count(len(s.Lost), "file") + ": " + j.list(s.Lost), "Commit or stash them first."}
 	case len(s.Lost) > 0:
 		return rating{effect.Risky, "unsaved-work", "deletes what git could not give back: " + j.list(s.Lost), "Delete by name only what you made."}
 	case action == effect.DropBranch && len(s.Refs) > 0:

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"agentgate/gate"
-	"agentgate/internal/testhome"
+	"agentgate/internal/testkit/testhome"
 )
 
 func TestModes(t *testing.T) {

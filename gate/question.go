@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentgate/internal/wellknown"
+	"agentgate/internal/stakes/wellknown"
 )
 
 // Limits on what a Question or an Answer carries, in bytes but for maxStakes.

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"agentgate/internal/effect"
-	"agentgate/internal/gap"
-	"agentgate/internal/pathname"
-	"agentgate/internal/wellknown"
+	"agentgate/internal/effect/gap"
+	"agentgate/internal/stakes/wellknown"
+	"agentgate/internal/sys/pathname"
 	"agentgate/redact"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"agentgate/internal/catalog/entry"
 	"agentgate/internal/effect"
-	"agentgate/internal/pathname"
+	"agentgate/internal/sys/pathname"
 )
 
 // strictestRule returns the strictest of the person's rules that fit, or nil.

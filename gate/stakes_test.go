@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"agentgate/gate"
-	"agentgate/internal/testhome"
+	"agentgate/internal/testkit/testhome"
 )
 
 func TestReasonsNameWhatIsAtStake(t *testing.T) {

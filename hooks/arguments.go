@@ -8,7 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentgate/gate"
-	"agentgate/internal/patch"
+	"agentgate/internal/read/patch"
 )
 
 // arguments are a tool's input. The first that is missing or of the wrong type

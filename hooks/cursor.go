@@ -8,7 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentgate/gate"
-	"agentgate/internal/pathname"
+	"agentgate/internal/sys/pathname"
 )
 
 // Cursor fires preToolUse for every tool, and an event of its own for a shell

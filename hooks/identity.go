@@ -7,7 +7,7 @@ import (
 	"fmt"
 
 	"agentgate/gate"
-	"agentgate/internal/pathname"
+	"agentgate/internal/sys/pathname"
 )
 
 // Digest identifies exactly what the call does and where. It is the same for

@@ -9,8 +9,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"agentgate/internal/jsonedit"
-	"agentgate/internal/state"
+	"agentgate/internal/sys/jsonedit"
+	"agentgate/internal/sys/state"
 )
 
 // maxSettings bounds a settings file, and with it the depth that the parser recurses to.

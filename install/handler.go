@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strconv"
 
-	"agentgate/internal/jsonedit"
+	"agentgate/internal/sys/jsonedit"
 )
 
 // A handler is one hook in a host's settings. Each host uses a few of the keys.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"agentgate/internal/jsonedit"
+	"agentgate/internal/sys/jsonedit"
 )
 
 // A Status is what Inspect found in one host.

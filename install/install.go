@@ -20,7 +20,7 @@ import (
 	"strings"
 	"time"
 
-	"agentgate/internal/jsonedit"
+	"agentgate/internal/sys/jsonedit"
 )
 
 // defaultWait is how long Gate waits for a person unless Options say otherwise.

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"agentgate/hooks"
-	"agentgate/internal/testhome"
+	"agentgate/internal/testkit/testhome"
 )
 
 func usual() Options { return Options{Binary: "/opt/gate/gate"} }

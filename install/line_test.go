@@ -12,7 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"agentgate/internal/testhome"
+	"agentgate/internal/testkit/testhome"
 )
 
 // standIn writes a script for gate, at a path that any slip in quoting would break.

@@ -1,7 +1,6 @@
 package install
 
 import (
-	"bytes"
 	"fmt"
 	"iter"
 	"maps"
@@ -11,7 +10,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"agentgate/internal/jsonedit"
+	"agentgate/internal/sys/jsonedit"
+	"agentgate/internal/sys/plaintext"
 )
 
 // A setting is a key that any of a host's files may hold. A relative file is in the project.
@@ -104,7 +104,7 @@ func lookUp(path string, key []string) (value any) {
 		return nil
 	}
 	text, _ := read(path) // a file that cannot be read switches nothing off
-	_ = toml.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &value)
+	_ = toml.Unmarshal([]byte(plaintext.Decode(text)), &value)
 	for _, step := range key {
 		table, _ := value.(map[string]any)
 		value = table[step]

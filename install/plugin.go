@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"agentgate/internal/jsonedit"
-	"agentgate/internal/version"
+	"agentgate/internal/sys/jsonedit"
+	"agentgate/internal/sys/version"
 )
 
 // HasPlugin reports whether Plugin can write one for the host.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"syscall"
 
-	"agentgate/internal/state"
+	"agentgate/internal/sys/state"
 )
 
 // Each fact is a file whose presence says it all. Two writers cannot lose each

@@ -13,7 +13,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"agentgate/internal/state"
+	"agentgate/internal/sys/state"
 )
 
 const (

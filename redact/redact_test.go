@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentgate/internal/gap"
+	"agentgate/internal/effect/gap"
 )
 
 const (

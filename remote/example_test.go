@@ -7,7 +7,7 @@ import (
 	"os"
 
 	"agentgate/gate"
-	"agentgate/internal/testserver"
+	"agentgate/internal/testkit/testserver"
 	"agentgate/policycache"
 	"agentgate/remote"
 )

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+
+	"agentgate/internal/sys/plaintext"
 )
 
 // callTool calls one MCP tool as Pushary's own hook does, with no handshake.
@@ -53,7 +55,7 @@ func decodeResult(reply []byte, result any) error {
 
 // lastEvent returns the data of the last event in a stream that is a JSON-RPC reply.
 func lastEvent(stream []byte) (last []byte) {
-	stream = bytes.ReplaceAll(bytes.TrimPrefix(stream, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
+	stream = bytes.ReplaceAll([]byte(plaintext.Decode(stream)), []byte("\r\n"), []byte("\n"))
 	for event := range bytes.SplitSeq(stream, []byte("\n\n")) {
 		var data []byte
 		for line := range bytes.Lines(event) {

@@ -13,7 +13,7 @@ import (
 	"github.com/denisbrodbeck/machineid"
 
 	"agentgate/gate"
-	"agentgate/internal/wire"
+	"agentgate/internal/sys/wire"
 )
 
 const (

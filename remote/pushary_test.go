@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"agentgate/gate"
-	"agentgate/internal/testserver"
+	"agentgate/internal/testkit/testserver"
 	"agentgate/policycache"
 )
 

@@ -19,7 +19,7 @@ import (
 
 	"github.com/hashicorp/go-retryablehttp"
 
-	"agentgate/internal/wire"
+	"agentgate/internal/sys/wire"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"agentgate/internal/server/apitest"
+	"agentgate/internal/testkit/apitest"
 )
 
 const waiters = 5000

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"agentgate/gate"
-	"agentgate/internal/server/apitest"
-	"agentgate/internal/testhome"
+	"agentgate/internal/testkit/apitest"
+	"agentgate/internal/testkit/testhome"
 	"agentgate/remote"
 )
 

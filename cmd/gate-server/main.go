@@ -13,7 +13,7 @@ import (
 	"strings"
 	"syscall"
 
-	"agentgate/internal/version"
+	"agentgate/internal/sys/version"
 	"agentgate/redact"
 )
 

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"agentgate/internal/server/apitest"
-	"agentgate/internal/version"
+	"agentgate/internal/sys/version"
+	"agentgate/internal/testkit/apitest"
 )
 
 func TestFirstRun(t *testing.T) {

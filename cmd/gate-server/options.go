@@ -7,7 +7,7 @@ import (
 	"net/url"
 
 	"agentgate/internal/server"
-	"agentgate/internal/state"
+	"agentgate/internal/sys/state"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentgate/internal/server/apitest"
+	"agentgate/internal/testkit/apitest"
 )
 
 type object = apitest.Object

@@ -1,12 +1,13 @@
 package main
 
 import (
-	"bytes"
 	"crypto/tls"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"agentgate/internal/sys/plaintext"
 
 	"golang.org/x/crypto/acme/autocert"
 )
@@ -38,6 +39,5 @@ func loadKeyPair(certFile, keyFile string) (tls.Certificate, error) {
 	if err := errors.Join(certErr, keyErr); err != nil {
 		return tls.Certificate{}, err
 	}
-	mark := []byte("\ufeff")
-	return tls.X509KeyPair(bytes.TrimPrefix(cert, mark), bytes.TrimPrefix(key, mark))
+	return tls.X509KeyPair([]byte(plaintext.Decode(cert)), []byte(plaintext.Decode(key)))
 }

@@ -16,7 +16,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"agentgate/internal/testhome"
+	"agentgate/internal/testkit/testhome"
 )
 
 // TestRealAgents runs the transcripts in testdata/agents with each real agent

@@ -15,8 +15,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentgate/internal/sandbox"
-	"agentgate/internal/state"
-	"agentgate/internal/testhome"
+	"agentgate/internal/sys/state"
+	"agentgate/internal/testkit/testhome"
 )
 
 func needForConfining(t *testing.T, err error) {

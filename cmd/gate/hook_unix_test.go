@@ -17,7 +17,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"agentgate/internal/testhome"
+	"agentgate/internal/testkit/testhome"
 )
 
 func hookProcess(t *testing.T, command string) *exec.Cmd {

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"agentgate/internal/testhome"
+	"agentgate/internal/testkit/testhome"
 )
 
 func ledgerHook(ctx context.Context, dir, command string) *exec.Cmd {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"agentgate/internal/testhome"
+	"agentgate/internal/testkit/testhome"
 )
 
 // hookAfter starts the hook in a shell that has run setup in the project, and returns its answer.

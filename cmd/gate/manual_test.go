@@ -16,8 +16,8 @@ import (
 	"agentgate/internal/catalog/entry"
 	"agentgate/internal/cli"
 	"agentgate/internal/config"
-	"agentgate/internal/state"
-	"agentgate/internal/testhome"
+	"agentgate/internal/sys/state"
+	"agentgate/internal/testkit/testhome"
 )
 
 // TestManual holds the manual to the product. No shell sees an example, and

@@ -9,7 +9,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"agentgate/internal/testserver"
+	"agentgate/internal/testkit/testserver"
 )
 
 // TestPhone runs the transcripts in testdata/phone, each with its own server at $URL, which takes $KEY.

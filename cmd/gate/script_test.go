@@ -9,7 +9,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"agentgate/internal/testhome"
+	"agentgate/internal/testkit/testhome"
 )
 
 func TestMain(m *testing.M) {

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentgate/internal/testhome"
+	"agentgate/internal/testkit/testhome"
 )
 
 // A scratchProject is a folder in a test's own home, where commands really run.

@@ -8,7 +8,7 @@ import (
 	"agentgate/internal/catalog/argv"
 	"agentgate/internal/catalog/entry"
 	"agentgate/internal/effect"
-	"agentgate/internal/gap"
+	"agentgate/internal/effect/gap"
 )
 
 // applyEntry describes the invocation by its entry. It reports whether there

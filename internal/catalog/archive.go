@@ -7,9 +7,9 @@ import (
 
 	"agentgate/internal/catalog/argv"
 	"agentgate/internal/effect"
-	"agentgate/internal/gap"
-	"agentgate/internal/patch"
-	"agentgate/internal/pathname"
+	"agentgate/internal/effect/gap"
+	"agentgate/internal/read/patch"
+	"agentgate/internal/sys/pathname"
 )
 
 func tar(in *invocation) {

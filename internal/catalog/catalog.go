@@ -10,8 +10,8 @@ import (
 
 	"agentgate/internal/catalog/entry"
 	"agentgate/internal/effect"
-	"agentgate/internal/gap"
-	"agentgate/internal/shell"
+	"agentgate/internal/effect/gap"
+	"agentgate/internal/read/shell"
 )
 
 // A Machine is what the catalogue may look at. Paths are absolute.

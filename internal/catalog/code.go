@@ -7,10 +7,10 @@ import (
 
 	"agentgate/internal/catalog/entry"
 	"agentgate/internal/effect"
-	"agentgate/internal/gap"
-	"agentgate/internal/pathname"
-	"agentgate/internal/shell"
-	"agentgate/internal/shell/posix"
+	"agentgate/internal/effect/gap"
+	"agentgate/internal/read/shell"
+	"agentgate/internal/read/shell/posix"
+	"agentgate/internal/sys/pathname"
 )
 
 // exec has the invocation start another program, and print what that prints.
@@ -95,7 +95,7 @@ func (in *invocation) code(p string) (text string, lenient, ok bool) {
 	case !slices.Contains(in.Scripts, target):
 		in.Scripts = append(in.Scripts, target)
 	}
-	return strings.TrimPrefix(text, "\ufeff"), true, ok
+	return text, true, ok
 }
 
 // unread records why a file that is about to run cannot be vouched for. One

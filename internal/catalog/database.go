@@ -8,10 +8,10 @@ import (
 	"agentgate/internal/catalog/argv"
 	"agentgate/internal/catalog/entry"
 	"agentgate/internal/effect"
-	"agentgate/internal/gap"
-	"agentgate/internal/inline"
-	"agentgate/internal/pathname"
-	"agentgate/internal/query"
+	"agentgate/internal/effect/gap"
+	"agentgate/internal/read/inline"
+	"agentgate/internal/read/query"
+	"agentgate/internal/sys/pathname"
 )
 
 func databaseProgram(name string) func(*invocation) {

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"agentgate/internal/effect"
-	"agentgate/internal/gap"
+	"agentgate/internal/effect/gap"
 )
 
 // gateItself describes Gate's own commands. An agent may look, and may not steer.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"agentgate/internal/effect"
-	"agentgate/internal/gap"
+	"agentgate/internal/effect/gap"
 )
 
 // The labels of output that takes the work tree back, if it is applied in reverse or written over its file.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"agentgate/internal/effect"
-	"agentgate/internal/gap"
+	"agentgate/internal/effect/gap"
 )
 
 // refs describes the subcommands that move or delete branches and tags.

@@ -6,8 +6,8 @@ import (
 
 	"agentgate/internal/catalog/argv"
 	"agentgate/internal/effect"
-	"agentgate/internal/gap"
-	"agentgate/internal/pathname"
+	"agentgate/internal/effect/gap"
+	"agentgate/internal/sys/pathname"
 )
 
 // workTree describes the subcommands that can cost uncommitted work.

@@ -9,7 +9,7 @@ import (
 	"agentgate/internal/catalog/argv"
 	"agentgate/internal/catalog/entry"
 	"agentgate/internal/effect"
-	"agentgate/internal/gap"
+	"agentgate/internal/effect/gap"
 )
 
 const grepValues = "-e --regexp -f --file -A -B -C -m --max-count --include --exclude --exclude-dir --context --after-context --before-context"

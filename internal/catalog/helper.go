@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"agentgate/internal/catalog/argv"
-	"agentgate/internal/gap"
+	"agentgate/internal/effect/gap"
 )
 
 // helper runs shell code that an option names, and returns its output.

@@ -9,7 +9,7 @@ import (
 
 	"agentgate/internal/catalog/entry"
 	"agentgate/internal/effect"
-	"agentgate/internal/gap"
+	"agentgate/internal/effect/gap"
 )
 
 // A request is what an HTTP client is about to send.

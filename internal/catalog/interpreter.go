@@ -9,8 +9,8 @@ import (
 
 	"agentgate/internal/catalog/argv"
 	"agentgate/internal/catalog/entry"
-	"agentgate/internal/gap"
-	"agentgate/internal/inline"
+	"agentgate/internal/effect/gap"
+	"agentgate/internal/read/inline"
 )
 
 func interpreterProgram(name string) func(*invocation) {

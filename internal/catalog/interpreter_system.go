@@ -4,10 +4,10 @@ import (
 	"strings"
 
 	"agentgate/internal/effect"
-	"agentgate/internal/gap"
-	"agentgate/internal/inline"
-	"agentgate/internal/pathname"
-	"agentgate/internal/query"
+	"agentgate/internal/effect/gap"
+	"agentgate/internal/read/inline"
+	"agentgate/internal/read/query"
+	"agentgate/internal/sys/pathname"
 )
 
 // program follows code in a scripting language, and prints what it would.

@@ -8,9 +8,9 @@ import (
 
 	"agentgate/internal/catalog/argv"
 	"agentgate/internal/effect"
-	"agentgate/internal/gap"
-	"agentgate/internal/pathname"
-	"agentgate/internal/shell"
+	"agentgate/internal/effect/gap"
+	"agentgate/internal/read/shell"
+	"agentgate/internal/sys/pathname"
 )
 
 // An invocation is one program being started. Its methods are the verbs that

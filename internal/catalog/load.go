@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"agentgate/internal/catalog/entry"
-	"agentgate/internal/state"
+	"agentgate/internal/sys/state"
 )
 
 //go:embed programs/*.toml

@@ -8,11 +8,11 @@ import (
 
 	"agentgate/internal/catalog/entry"
 	"agentgate/internal/effect"
-	"agentgate/internal/gap"
-	"agentgate/internal/inline"
-	"agentgate/internal/mcptool"
-	"agentgate/internal/query"
-	"agentgate/internal/shell"
+	"agentgate/internal/effect/gap"
+	"agentgate/internal/read/inline"
+	"agentgate/internal/read/mcptool"
+	"agentgate/internal/read/query"
+	"agentgate/internal/read/shell"
 )
 
 // Use describes an MCP tool, or one that Gate does not know, by its name and arguments.

@@ -8,8 +8,8 @@ import (
 	"agentgate/internal/catalog/argv"
 	"agentgate/internal/catalog/entry"
 	"agentgate/internal/effect"
-	"agentgate/internal/gap"
-	"agentgate/internal/pathname"
+	"agentgate/internal/effect/gap"
+	"agentgate/internal/sys/pathname"
 )
 
 func networkProgram(name string) func(*invocation) {

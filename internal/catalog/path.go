@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"agentgate/internal/effect"
-	"agentgate/internal/gap"
-	"agentgate/internal/pathname"
-	"agentgate/internal/wellknown"
+	"agentgate/internal/effect/gap"
+	"agentgate/internal/stakes/wellknown"
+	"agentgate/internal/sys/pathname"
 )
 
 // A relocation says that what is reached at one path really is at another.

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"agentgate/internal/effect"
-	"agentgate/internal/gap"
-	"agentgate/internal/shell"
+	"agentgate/internal/effect/gap"
+	"agentgate/internal/read/shell"
 )
 
 // A place is where a script's commands run, and how strictly it is read. It is

@@ -6,6 +6,7 @@ import (
 
 	"agentgate/internal/catalog/entry"
 	"agentgate/internal/effect"
+	"agentgate/internal/sys/plaintext"
 )
 
 // changesSettings is for a host's settings in the project, which agents edit
@@ -35,7 +36,7 @@ func mentioned(content string, settings ...string) []string {
 // grantedByFrontMatter returns the keys that give an agent programs or a free
 // hand. Text that does not open with front matter may be an edit to it.
 func grantedByFrontMatter(content string) (keys []string) {
-	if rest, whole := strings.CutPrefix(strings.TrimPrefix(content, "\ufeff"), "---"); whole {
+	if rest, whole := strings.CutPrefix(plaintext.Decode([]byte(content)), "---"); whole {
 		content, _, _ = strings.Cut(rest, "\n---")
 	}
 	for line := range strings.Lines(content) {

@@ -7,8 +7,8 @@ import (
 
 	"agentgate/internal/catalog/argv"
 	"agentgate/internal/effect"
-	"agentgate/internal/gap"
-	"agentgate/internal/shell/posix"
+	"agentgate/internal/effect/gap"
+	"agentgate/internal/read/shell/posix"
 )
 
 func shellProgram(name string) func(*invocation) {

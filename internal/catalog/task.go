@@ -10,9 +10,9 @@ import (
 
 	"agentgate/internal/catalog/argv"
 	"agentgate/internal/catalog/entry"
-	"agentgate/internal/gap"
-	"agentgate/internal/pathname"
-	"agentgate/internal/taskfile"
+	"agentgate/internal/effect/gap"
+	"agentgate/internal/read/taskfile"
+	"agentgate/internal/sys/pathname"
 )
 
 // A task is as safe or as risky as the commands behind its name.

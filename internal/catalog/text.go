@@ -10,7 +10,7 @@ import (
 
 	"mvdan.cc/sh/v3/expand"
 
-	"agentgate/internal/gap"
+	"agentgate/internal/effect/gap"
 )
 
 // textProgram lists the programs whose output is worth knowing, because it may

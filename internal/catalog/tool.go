@@ -7,8 +7,8 @@ import (
 
 	"agentgate/internal/catalog/argv"
 	"agentgate/internal/effect"
-	"agentgate/internal/gap"
-	"agentgate/internal/shell"
+	"agentgate/internal/effect/gap"
+	"agentgate/internal/read/shell"
 )
 
 // A Tool is a host's own tool at work in a folder. Its methods have the same

@@ -7,10 +7,10 @@ import (
 	"agentgate/internal/catalog/argv"
 	"agentgate/internal/catalog/entry"
 	"agentgate/internal/effect"
-	"agentgate/internal/gap"
-	"agentgate/internal/pathname"
-	"agentgate/internal/shell/batch"
-	"agentgate/internal/shell/powershell"
+	"agentgate/internal/effect/gap"
+	"agentgate/internal/read/shell/batch"
+	"agentgate/internal/read/shell/powershell"
+	"agentgate/internal/sys/pathname"
 )
 
 func windowsProgram(name string) func(*invocation) {

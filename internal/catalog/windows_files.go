@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"agentgate/internal/effect"
-	"agentgate/internal/gap"
-	"agentgate/internal/pathname"
-	"agentgate/internal/shell/batch"
+	"agentgate/internal/effect/gap"
+	"agentgate/internal/read/shell/batch"
+	"agentgate/internal/sys/pathname"
 )
 
 // cmdFileProgram knows cmd's own file commands, and the programs that copy and search.

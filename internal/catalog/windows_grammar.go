@@ -5,7 +5,7 @@ import (
 
 	"agentgate/internal/catalog/argv"
 	"agentgate/internal/effect"
-	"agentgate/internal/gap"
+	"agentgate/internal/effect/gap"
 )
 
 // Cmdlets are named Verb-Noun, so most can be judged by their name alone.

@@ -7,8 +7,8 @@ import (
 
 	"agentgate/internal/catalog/argv"
 	"agentgate/internal/effect"
-	"agentgate/internal/gap"
-	"agentgate/internal/pathname"
+	"agentgate/internal/effect/gap"
+	"agentgate/internal/sys/pathname"
 )
 
 // fileCmdlet knows the cmdlets that work on paths.

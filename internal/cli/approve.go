@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"agentgate/internal/hold"
+	"agentgate/internal/approval"
 	"agentgate/redact"
 )
 
@@ -51,11 +51,11 @@ func approveCommands() []command {
 }
 
 // heldCalls returns the held calls, or those whose id starts as the argument does.
-func heldCalls(c *console, args []string) ([]hold.Call, error) {
+func heldCalls(c *console, args []string) ([]approval.Call, error) {
 	if len(args) > 1 {
 		return nil, usageError("approve takes one id; see gate help approve")
 	}
-	calls, err := hold.List()
+	calls, err := approval.List()
 	if err != nil && len(calls) == 0 {
 		return nil, err
 	} else if err != nil {
@@ -64,14 +64,14 @@ func heldCalls(c *console, args []string) ([]hold.Call, error) {
 	if len(args) == 0 {
 		return calls, nil
 	}
-	calls = slices.DeleteFunc(calls, func(call hold.Call) bool { return !strings.HasPrefix(call.ID(), strings.ToLower(args[0])) })
+	calls = slices.DeleteFunc(calls, func(call approval.Call) bool { return !strings.HasPrefix(call.ID(), strings.ToLower(args[0])) })
 	if len(calls) == 0 {
 		return nil, fmt.Errorf("no held call has the id %q; gate approve --list shows them", args[0])
 	}
 	return calls, nil
 }
 
-func showHeld(c *console, number int, call hold.Call) {
+func showHeld(c *console, number int, call approval.Call) {
 	c.printf("%s %s in %s, %s ago (%s)\n", c.paint(bold, strconv.Itoa(number)+"."), heldLine(call.Agent), heldLine(call.Dir),
 		time.Since(call.Held).Round(time.Second), call.ShortID())
 	// The bar keeps a line of the call from passing for one of Gate's.
@@ -92,10 +92,10 @@ func showHeld(c *console, number int, call hold.Call) {
 
 func heldLine(text string) string { return strings.ReplaceAll(redact.Visible(text), "\n", `\n`) }
 
-func printHeldJSON(c *console, calls []hold.Call) error {
+func printHeldJSON(c *console, calls []approval.Call) error {
 	type listed struct {
 		ID string `json:"id"`
-		hold.Call
+		approval.Call
 	}
 	list := []listed{}
 	for _, call := range calls {
@@ -104,9 +104,9 @@ func printHeldJSON(c *console, calls []hold.Call) error {
 	return c.printJSON(list)
 }
 
-func dismissHeld(c *console, calls []hold.Call) error {
+func dismissHeld(c *console, calls []approval.Call) error {
 	for _, call := range calls {
-		if err := hold.Dismiss(call); err != nil {
+		if err := approval.Dismiss(call); err != nil {
 			return err
 		}
 		c.printf("Dismissed %s.\n", call.ShortID())
@@ -114,7 +114,7 @@ func dismissHeld(c *console, calls []hold.Call) error {
 	return nil
 }
 
-func releaseHeld(c *console, calls []hold.Call) error {
+func releaseHeld(c *console, calls []approval.Call) error {
 	if err := c.needPerson("releasing a call"); err != nil {
 		return err
 	}
@@ -123,21 +123,21 @@ func releaseHeld(c *console, calls []hold.Call) error {
 		c.printf("Nothing was released.\n")
 		return nil
 	}
-	if err := hold.Release(call); err != nil {
+	if err := approval.Release(call); err != nil {
 		return err
 	}
 	notePerson(c, "release", call.Text)
-	c.printf("%s Tell the agent to try again within %.0f minutes.\n", c.paint(green, "Released."), hold.ReleaseLasts.Minutes())
+	c.printf("%s Tell the agent to try again within %.0f minutes.\n", c.paint(green, "Released."), approval.ReleaseLasts.Minutes())
 	return nil
 }
 
-func chooseHeld(c *console, calls []hold.Call) (hold.Call, bool) {
+func chooseHeld(c *console, calls []approval.Call) (approval.Call, bool) {
 	if len(calls) == 1 {
 		return calls[0], c.confirm("Release this call?")
 	}
 	number, _ := strconv.Atoi(c.prompt(fmt.Sprintf("Release which call? [1-%d, or Enter for none]", len(calls))))
 	if number < 1 || number > len(calls) {
-		return hold.Call{}, false
+		return approval.Call{}, false
 	}
 	return calls[number-1], true
 }

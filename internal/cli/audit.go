@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"agentgate/internal/ledger"
-	"agentgate/internal/plural"
+	"agentgate/internal/sys/plaintext"
 	"agentgate/redact"
 )
 
@@ -81,7 +81,7 @@ func (a *auditor) run(c *console, args []string) (err error) {
 		err = a.show(seq)
 	}
 	if a.reader.Skipped > 0 && err == nil {
-		return fmt.Errorf("%s could not be read; run gate audit verify", plural.Of(a.reader.Skipped, "record"))
+		return fmt.Errorf("%s could not be read; run gate audit verify", plaintext.Count(a.reader.Skipped, "record"))
 	}
 	return err
 }
@@ -191,7 +191,7 @@ func (a *auditor) summary() error {
 	if a.json {
 		return a.printJSON(s)
 	}
-	a.printf("%s", plural.Of(s.Calls, "call"))
+	a.printf("%s", plaintext.Count(s.Calls, "call"))
 	if s.Calls > 0 {
 		a.printf(" from %s to %s", s.From.Local().Format(time.DateTime), s.To.Local().Format(time.DateTime))
 	}
@@ -236,10 +236,10 @@ func (a *auditor) verify() error {
 	case report.Records == 0:
 		a.printf("The ledger is empty.\n")
 	default:
-		a.printf("The ledger is intact: %s, %d to %d.\nAnchor: %s\n", plural.Of(report.Records, "record"), report.First, report.Last, report.Hash)
+		a.printf("The ledger is intact: %s, %d to %d.\nAnchor: %s\n", plaintext.Count(report.Records, "record"), report.First, report.Last, report.Hash)
 	}
 	if report.Queued > 0 && !a.json {
-		a.printf("Waiting to join the chain: %s.\n", plural.Of(report.Queued, "event"))
+		a.printf("Waiting to join the chain: %s.\n", plaintext.Count(report.Queued, "event"))
 	}
 	if len(report.Faults) > 0 {
 		return exitCode(1)

@@ -11,8 +11,9 @@ import (
 
 	"agentgate/gate"
 	"agentgate/internal/config"
-	"agentgate/internal/shadow"
-	"agentgate/internal/state"
+	"agentgate/internal/sys/plaintext"
+	"agentgate/internal/sys/state"
+	"agentgate/internal/undo/shadow"
 	"agentgate/redact"
 )
 
@@ -64,7 +65,7 @@ func check(c *console, args []string, shell gate.Shell, asJSON bool) error {
 		if err != nil {
 			return err
 		}
-		text = strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n")
+		text = strings.ReplaceAll(plaintext.Decode(data), "\r\n", "\n")
 	}
 	dir, err := os.Getwd()
 	if err != nil {

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"agentgate/internal/config"
-	"agentgate/internal/git"
 	"agentgate/internal/sandbox"
+	"agentgate/internal/sys/git"
 )
 
 // The exit codes of gate run's own failures, as timeout(1) has them.

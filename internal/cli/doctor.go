@@ -12,12 +12,12 @@ import (
 	"time"
 
 	"agentgate/install"
+	"agentgate/internal/approval"
+	"agentgate/internal/approval/connect"
 	"agentgate/internal/config"
-	"agentgate/internal/connect"
-	"agentgate/internal/hold"
 	"agentgate/internal/ledger"
-	"agentgate/internal/seen"
-	"agentgate/internal/version"
+	"agentgate/internal/run"
+	"agentgate/internal/sys/version"
 	"agentgate/redact"
 )
 
@@ -104,7 +104,7 @@ func diagnose(ctx context.Context) (all []diagnosis, err error) {
 
 // isBystander reports a host that is not on this machine, and shares its file with one that is.
 func isBystander(host install.Host) bool {
-	if _, called := seen.Last(host.Name); called || host.Present() {
+	if _, called := run.LastSeen(host.Name); called || host.Present() {
 		return false
 	}
 	file, _ := host.File("")
@@ -134,7 +134,7 @@ func diagnoseHost(cfg config.Config, host install.Host, status install.Status) (
 		all = append(all, diagnosis{host.Name, "ok", "hooks are on, and the line refused a test call", ""})
 	}
 	// A self-test cannot show that the host runs the line. Only a real call can.
-	last, called := seen.Last(host.Name)
+	last, called := run.LastSeen(host.Name)
 	detail, fix := "last called Gate at "+last.Local().Format(time.DateTime), host.Next+" Then have the agent use a tool."
 	switch {
 	case !called:
@@ -151,7 +151,7 @@ func diagnoseConfig(cfg config.Config) diagnosis {
 		switch host, known := strings.ToLower(name), installableHosts(); {
 		case !slices.Contains(known, host):
 			return diagnosis{"config", "fail", fmt.Sprintf("%s: %q under [hosts] is no host", config.Path(), name), "Use one of " + strings.Join(known, ", ") + "."}
-		case cfg.Hosts[name] == "prompt" && hold.Applies(cfg, host):
+		case cfg.Hosts[name] == "prompt" && approval.Applies(cfg, host):
 			return diagnosis{"config", "warn", fmt.Sprintf("%s: %s has no prompt for Gate, so its calls are held", config.Path(), name), "Take that line out."}
 		}
 	}

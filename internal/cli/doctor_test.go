@@ -9,7 +9,7 @@ import (
 
 	"agentgate/internal/config"
 	"agentgate/internal/ledger"
-	"agentgate/internal/testhome"
+	"agentgate/internal/testkit/testhome"
 )
 
 func TestCheckLedgerWholeOrByItsEnd(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentgate/internal/version"
+	"agentgate/internal/sys/version"
 )
 
 func helpCommands() []command {

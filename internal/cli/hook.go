@@ -16,8 +16,8 @@ import (
 
 	"agentgate/gate"
 	"agentgate/hooks"
+	"agentgate/internal/approval/connect"
 	"agentgate/internal/config"
-	"agentgate/internal/connect"
 	"agentgate/internal/pipeline"
 )
 

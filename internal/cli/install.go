@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"agentgate/install"
+	"agentgate/internal/approval"
 	"agentgate/internal/config"
-	"agentgate/internal/git"
-	"agentgate/internal/hold"
+	"agentgate/internal/sys/git"
 	"agentgate/redact"
 )
 
@@ -159,7 +159,7 @@ func (in *installer) register(c *console, host install.Host) error {
 }
 
 func unansweredIn(cfg config.Config, host install.Host) string {
-	if hold.Applies(cfg, host.Name) {
+	if approval.Applies(cfg, host.Name) {
 		return "is held for gate approve"
 	}
 	return "goes to " + host.Title + "'s own prompt"

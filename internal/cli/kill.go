@@ -5,8 +5,8 @@ import (
 	"flag"
 	"fmt"
 
+	"agentgate/internal/approval/connect"
 	"agentgate/internal/config"
-	"agentgate/internal/connect"
 	"agentgate/internal/ledger"
 	"agentgate/policycache"
 	"agentgate/redact"

@@ -16,9 +16,10 @@ import (
 	"golang.org/x/term"
 
 	"agentgate/gate"
+	"agentgate/internal/approval/connect"
 	"agentgate/internal/config"
-	"agentgate/internal/connect"
-	"agentgate/internal/wire"
+	"agentgate/internal/sys/plaintext"
+	"agentgate/internal/sys/wire"
 	"agentgate/redact"
 	"agentgate/remote"
 )
@@ -196,7 +197,7 @@ func readLoginKey(c *console) (string, error) {
 	} else {
 		data, err = io.ReadAll(io.LimitReader(c.in, limit+1))
 	}
-	key := strings.TrimSpace(strings.TrimPrefix(string(data), "\ufeff"))
+	key := strings.TrimSpace(plaintext.Decode(data))
 	switch {
 	case err != nil:
 		return "", err

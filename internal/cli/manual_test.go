@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentgate/internal/testhome"
+	"agentgate/internal/testkit/testhome"
 )
 
 var updateManual = flag.Bool("update", false, "write docs/commands.md from the table of commands")

@@ -14,8 +14,8 @@ import (
 	"agentgate/gate"
 	"agentgate/internal/config"
 	"agentgate/internal/ledger"
-	"agentgate/internal/state"
-	"agentgate/internal/workspace"
+	"agentgate/internal/stakes/workspace"
+	"agentgate/internal/sys/state"
 	"agentgate/redact"
 )
 

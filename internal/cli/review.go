@@ -11,9 +11,9 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"agentgate/internal/plural"
-	"agentgate/internal/review"
-	"agentgate/internal/snapshot"
+	"agentgate/internal/sys/plaintext"
+	"agentgate/internal/undo/review"
+	"agentgate/internal/undo/snapshot"
 	"agentgate/redact"
 )
 
@@ -66,7 +66,7 @@ func (w *savedWork) listRuns() error {
 			return err
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", visibleName(run.ID), run.Time.Local().Format(time.DateTime),
-			visibleName(filepath.Base(run.Project)), visibleName(run.Agent), plural.Of(len(r.Changes), "file"))
+			visibleName(filepath.Base(run.Project)), visibleName(run.Agent), plaintext.Count(len(r.Changes), "file"))
 	}
 	return table.Flush()
 }
@@ -94,7 +94,7 @@ func (w *savedWork) review(f reviewFlags, paths []string) error {
 		}
 		return w.settle(r, nil, changes)
 	}
-	w.printf("Run %s (%s) changed %s:\n", visibleName(r.Run.ID), visibleName(cmp.Or(r.Run.Agent, "an agent")), plural.Of(len(changes), "file"))
+	w.printf("Run %s (%s) changed %s:\n", visibleName(r.Run.ID), visibleName(cmp.Or(r.Run.Agent, "an agent")), plaintext.Count(len(changes), "file"))
 	if w.showChanges(changes); f.stat {
 		return nil
 	}
@@ -178,14 +178,14 @@ func (w *savedWork) settle(r *review.Review, keep, discard []review.Change) erro
 		if err != nil {
 			return err
 		}
-		files := plural.Of(len(discard), "file")
+		files := plaintext.Count(len(discard), "file")
 		w.finishRestore("Discarded the changes to "+files+".", "review of run "+r.Run.ID+": discarded "+files, undoID)
 	}
 	if len(keep) > 0 {
 		if err := r.Keep(keep); err != nil {
 			return err
 		}
-		w.printf("Kept the changes to %s.\n", plural.Of(len(keep), "file"))
+		w.printf("Kept the changes to %s.\n", plaintext.Count(len(keep), "file"))
 	}
 	return nil
 }

@@ -9,9 +9,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"agentgate/internal/git"
-	"agentgate/internal/plural"
-	"agentgate/internal/scan"
+	"agentgate/internal/stakes/scan"
+	"agentgate/internal/sys/git"
+	"agentgate/internal/sys/plaintext"
 	"agentgate/redact"
 )
 
@@ -49,7 +49,7 @@ func runRedact(c *console, args []string) error {
 	if len(data) > limit {
 		return errors.New("the input is over 64 MiB; split it")
 	}
-	_, err = io.WriteString(c.out, redact.String(scan.Decode(data)))
+	_, err = io.WriteString(c.out, redact.String(plaintext.Decode(data)))
 	return err
 }
 
@@ -128,5 +128,5 @@ func printScan(c *console, result *scan.Result) {
 	for _, name := range result.TooLarge {
 		fmt.Fprintf(c.err, "%s: not scanned: over %d MiB\n", auditCell(name), scan.MaxFile>>20)
 	}
-	fmt.Fprintf(c.err, "%s in %s\n", plural.Of(len(result.Findings), "finding"), plural.Of(result.Files, "file"))
+	fmt.Fprintf(c.err, "%s in %s\n", plaintext.Count(len(result.Findings), "finding"), plaintext.Count(result.Files, "file"))
 }

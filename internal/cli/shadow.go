@@ -15,8 +15,8 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"agentgate/internal/git"
-	"agentgate/internal/shadow"
+	"agentgate/internal/sys/git"
+	"agentgate/internal/undo/shadow"
 	"agentgate/redact"
 )
 

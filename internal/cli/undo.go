@@ -16,8 +16,8 @@ import (
 
 	"agentgate/internal/config"
 	"agentgate/internal/ledger"
-	"agentgate/internal/plural"
-	"agentgate/internal/snapshot"
+	"agentgate/internal/sys/plaintext"
+	"agentgate/internal/undo/snapshot"
 	"agentgate/redact"
 )
 
@@ -173,7 +173,7 @@ func (w *savedWork) showPlan(plan snapshot.Plan) {
 			continue
 		}
 		if change.Saved.Kind == snapshot.Folder {
-			name += fmt.Sprintf("/ (%s)", plural.Of(files[path], "file"))
+			name += fmt.Sprintf("/ (%s)", plaintext.Count(files[path], "file"))
 		}
 		w.printf("  %s %s\n", w.paint(tint, verb), visibleName(name))
 	}

@@ -8,9 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"strings"
 	"syscall"
 
-	"agentgate/internal/state"
+	"agentgate/internal/sys/plaintext"
+	"agentgate/internal/sys/state"
 )
 
 // version is the newest format that this Gate reads.
@@ -134,9 +136,10 @@ func read(path string) ([]byte, error) {
 		return nil, nil
 	case err != nil:
 		return nil, err
-	case bytes.IndexByte(data, 0) >= 0:
+	}
+	text := plaintext.Decode(data)
+	if strings.Contains(text, "\x00") {
 		return nil, fmt.Errorf("%s is not UTF-8 text; save it as UTF-8", path)
 	}
-	data = bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
-	return bytes.ReplaceAll(data, []byte("\r"), []byte("\n")), nil
+	return []byte(strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")), nil
 }

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"agentgate/gate"
-	"agentgate/internal/state"
-	"agentgate/internal/testhome"
+	"agentgate/internal/sys/state"
+	"agentgate/internal/testkit/testhome"
 )
 
 func load(t *testing.T, text string) (Config, error) {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"agentgate/internal/egress"
+	"agentgate/internal/stakes/egress"
 )
 
 // decode reads TOML into a struct. An unknown key or word is an error with its line.

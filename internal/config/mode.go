@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"agentgate/gate"
-	"agentgate/internal/state"
+	"agentgate/internal/sys/state"
 )
 
 // Strictness ranks the modes from 1, the loosest. It is 0 for a name that is no mode.

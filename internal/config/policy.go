@@ -10,8 +10,8 @@ import (
 	"github.com/adrg/xdg"
 
 	"agentgate/gate"
-	"agentgate/internal/pathname"
-	"agentgate/internal/state"
+	"agentgate/internal/sys/pathname"
+	"agentgate/internal/sys/state"
 )
 
 // For returns the policy in a project, which may be "". It is the user's, then

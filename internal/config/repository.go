@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"agentgate/internal/state"
+	"agentgate/internal/sys/state"
 )
 
 // A Repository is a project's .gate.toml.

@@ -10,7 +10,7 @@ import (
 
 	"agentgate/gate"
 	"agentgate/internal/effect"
-	"agentgate/internal/gap"
+	"agentgate/internal/effect/gap"
 	"agentgate/redact"
 )
 

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"agentgate/internal/config"
-	"agentgate/internal/testhome"
+	"agentgate/internal/testkit/testhome"
 )
 
 // A limit on file size cuts a write short just as a full disk does.

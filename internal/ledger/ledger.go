@@ -16,8 +16,8 @@ import (
 
 	"agentgate/gate"
 	"agentgate/internal/config"
-	"agentgate/internal/seal"
-	"agentgate/internal/state"
+	"agentgate/internal/sys/seal"
+	"agentgate/internal/sys/state"
 )
 
 const (

@@ -16,8 +16,8 @@ import (
 
 	"agentgate/gate"
 	"agentgate/internal/config"
-	"agentgate/internal/state"
-	"agentgate/internal/testhome"
+	"agentgate/internal/sys/state"
+	"agentgate/internal/testkit/testhome"
 )
 
 func must(t testing.TB, err error) {

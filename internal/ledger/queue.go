@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"agentgate/internal/state"
+	"agentgate/internal/sys/state"
 )
 
 // The queue is a folder of events whose hooks could not get the lock in time.

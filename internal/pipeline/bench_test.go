@@ -12,7 +12,7 @@ import (
 
 	"agentgate/gate"
 	"agentgate/internal/config"
-	"agentgate/internal/testhome"
+	"agentgate/internal/testkit/testhome"
 )
 
 // answer takes one call all the way, ledger included, and reports whether it was stopped.

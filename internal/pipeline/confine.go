@@ -9,7 +9,7 @@ import (
 )
 
 // confine returns what puts a command in the sandbox, if the user has asked for that.
-func (r *run) confine(project string) func(command string) (string, bool) {
+func (r *passage) confine(project string) func(command string) (string, bool) {
 	return func(command string) (string, bool) {
 		return sandbox.Wrap(r.config.Sandbox, cmp.Or(project, r.request.Call.Dir), command)
 	}
@@ -17,7 +17,7 @@ func (r *run) confine(project string) func(command string) (string, bool) {
 
 // unconfine undoes the wrapping by an earlier firing for the same call, so that
 // the call is neither wrapped twice nor taken for another and asked about again.
-func (r *run) unconfine(project string) bool {
+func (r *passage) unconfine(project string) bool {
 	actions, wrap := r.request.Call.Actions, r.confine(project)
 	empty, on := wrap("")
 	if !on || len(actions) != 1 || actions[0].Kind != gate.RunCommand {

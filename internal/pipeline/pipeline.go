@@ -15,8 +15,8 @@ import (
 	"agentgate/hooks"
 	"agentgate/internal/config"
 	"agentgate/internal/ledger"
-	"agentgate/internal/seen"
-	"agentgate/internal/snapshot"
+	"agentgate/internal/run"
+	"agentgate/internal/undo/snapshot"
 	"agentgate/redact"
 )
 
@@ -33,8 +33,8 @@ type Hook struct {
 	Interruptible func(context.Context) context.Context
 }
 
-// A run is one call on its way through.
-type run struct {
+// A passage is one call on its way through.
+type passage struct {
 	Hook
 	watchdog
 	request *hooks.Request
@@ -44,7 +44,7 @@ type run struct {
 
 // Run answers the call on stdin. Stops says that the reply keeps the call from simply running.
 func (h Hook) Run(stdin io.Reader) (reply hooks.Reply, stops bool) {
-	r := &run{Hook: h, watchdog: newWatchdog(h.Deadline), request: hooks.Unread(h.Host)}
+	r := &passage{Hook: h, watchdog: newWatchdog(h.Deadline), request: hooks.Unread(h.Host)}
 	defer r.stop()
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -61,7 +61,7 @@ func (h Hook) Run(stdin io.Reader) (reply hooks.Reply, stops bool) {
 }
 
 // read sets the request, and the config and the judge that go with it.
-func (r *run) read(stdin io.Reader) error {
+func (r *passage) read(stdin io.Reader) error {
 	type setup struct {
 		config config.Config
 		gate   *gate.Gate
@@ -83,7 +83,7 @@ func (r *run) read(stdin io.Reader) error {
 	return cmp.Or(err, in.err, setupErr)
 }
 
-func (r *run) decide(unread error) gate.Decision {
+func (r *passage) decide(unread error) gate.Decision {
 	if unread != nil {
 		return r.withoutHolding(failure(unread))
 	}
@@ -108,7 +108,7 @@ func (r *run) decide(unread error) gate.Decision {
 	return d
 }
 
-func (r *run) check() gate.Decision {
+func (r *passage) check() gate.Decision {
 	call := r.request.Call
 	d, err := within(r.patience, "judging the call", func() gate.Decision { return r.gate.Check(r.work, call) })
 	if err != nil {
@@ -118,7 +118,7 @@ func (r *run) check() gate.Decision {
 }
 
 // save keeps what the call would destroy. Failing at that makes no call a question.
-func (r *run) save(d gate.Decision) (undo string) {
+func (r *passage) save(d gate.Decision) (undo string) {
 	undo, _ = within(r.patience, "saving", func() string { return snapshot.Before(r.work, r.config.Snapshot, r.request.Call, d) })
 	return undo
 }
@@ -130,13 +130,13 @@ func failure(cause error) gate.Decision {
 }
 
 // record is best effort: the verdict stands whatever becomes of it.
-func (r *run) record(d gate.Decision, recognised bool) {
+func (r *passage) record(d gate.Decision, recognised bool) {
 	if r.SelfTest || r.request.Stage == hooks.Prompting {
 		return
 	}
 	r.briefly(func() {
 		if recognised {
-			_ = seen.Mark(r.request.Call.Host)
+			_ = run.MarkSeen(r.request.Call.Host)
 		}
 		_ = ledger.Record(r.config.Ledger, r.request.Call, d)
 	})

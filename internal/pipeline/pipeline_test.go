@@ -17,11 +17,11 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentgate/gate"
+	"agentgate/internal/approval"
 	"agentgate/internal/config"
-	"agentgate/internal/hold"
-	"agentgate/internal/seen"
-	"agentgate/internal/state"
-	"agentgate/internal/testhome"
+	"agentgate/internal/run"
+	"agentgate/internal/sys/state"
+	"agentgate/internal/testkit/testhome"
 )
 
 const (
@@ -126,11 +126,11 @@ func (b *bench) wantAsked(times int32) {
 
 func (b *bench) release() {
 	b.t.Helper()
-	calls, err := hold.List()
+	calls, err := approval.List()
 	if err != nil || len(calls) != 1 {
 		b.t.Fatalf("held: %v, %v", calls, err)
 	}
-	if err := hold.Release(calls[0]); err != nil {
+	if err := approval.Release(calls[0]); err != nil {
 		b.t.Fatal(err)
 	}
 }
@@ -316,10 +316,10 @@ func TestSelfTestLeavesNoTrace(t *testing.T) {
 		b.SelfTest = false
 		b.want("pass", b.call(ordinary))
 		b.want("pass", b.call(ordinary))
-		if at, ok := seen.Last("claude"); !ok || time.Since(at) > time.Minute || at.After(time.Now()) {
+		if at, ok := run.LastSeen("claude"); !ok || time.Since(at) > time.Minute || at.After(time.Now()) {
 			b.t.Errorf("last seen %v, %v", at, ok)
 		}
-		if _, ok := seen.Last("codex"); ok {
+		if _, ok := run.LastSeen("codex"); ok {
 			b.t.Error("a host that never called was seen")
 		}
 	})

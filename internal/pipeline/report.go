@@ -6,13 +6,13 @@ import (
 	"agentgate/gate"
 	"agentgate/hooks"
 	"agentgate/internal/ledger"
-	"agentgate/internal/untrusted"
+	"agentgate/internal/read/untrusted"
 	"agentgate/redact"
 )
 
 // report answers an event that comes after a tool, or has none. It is too late
 // to stop anything, so a failure here is only a warning.
-func (r *run) report(unread error) hooks.Reply {
+func (r *passage) report(unread error) hooks.Reply {
 	if r.request.Stage == hooks.Unrelated {
 		return r.request.Answer(gate.Decision{Verdict: gate.Pass})
 	}

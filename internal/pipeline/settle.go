@@ -7,11 +7,11 @@ import (
 	"fmt"
 
 	"agentgate/gate"
-	"agentgate/internal/hold"
+	"agentgate/internal/approval"
 )
 
 // settle takes a judged call past the kill switch and, if it needs one, a person.
-func (r *run) settle(judged gate.Decision) gate.Decision {
+func (r *passage) settle(judged gate.Decision) gate.Decision {
 	type quick struct {
 		gate.Decision
 		settled bool
@@ -26,8 +26,8 @@ func (r *run) settle(judged gate.Decision) gate.Decision {
 	case first.settled:
 		return r.withoutHolding(first.Decision)
 	}
-	held, err := within(r.deadline, "describing the call", func() hold.Call {
-		return hold.Describe(r.request.Call, r.request.Digest(), judged)
+	held, err := within(r.deadline, "describing the call", func() approval.Call {
+		return approval.Describe(r.request.Call, r.request.Digest(), judged)
 	})
 	if err != nil {
 		judged.Reason += " " + failure(err).Reason
@@ -47,7 +47,7 @@ func (r *run) settle(judged gate.Decision) gate.Decision {
 
 // settleAlone settles a call that waits for nobody: an ordinary one, or a
 // question that has no phone to go to and that the host will put itself.
-func (r *run) settleAlone(judged gate.Decision) (d gate.Decision, settled bool) {
+func (r *passage) settleAlone(judged gate.Decision) (d gate.Decision, settled bool) {
 	if judged.Verdict != gate.Ask {
 		return r.gate.Settle(r.work, r.request.Call, judged), true
 	}
@@ -60,10 +60,10 @@ func (r *run) settleAlone(judged gate.Decision) (d gate.Decision, settled bool) 
 
 // askOnce asks, unless the person has already answered: for another firing of
 // the same call, or through gate approve.
-func (r *run) askOnce(wait context.Context, held hold.Call, judged gate.Decision) gate.Decision {
+func (r *passage) askOnce(wait context.Context, held approval.Call, judged gate.Decision) gate.Decision {
 	call := r.request.Call
-	firing := hold.Firing{Session: call.Session, CallID: call.ID, Stamp: r.request.Stamp, Event: r.request.Event, Began: r.began}
-	turn, err := hold.Await(wait, held, firing)
+	firing := approval.Firing{Session: call.Session, CallID: call.ID, Stamp: r.request.Stamp, Event: r.request.Event, Began: r.began}
+	turn, err := approval.Await(wait, held, firing)
 	if err != nil {
 		return judged
 	}
@@ -71,7 +71,7 @@ func (r *run) askOnce(wait context.Context, held hold.Call, judged gate.Decision
 
 	d, shared := turn.Shared(judged)
 	switch {
-	case d.Verdict == gate.Ask && hold.Take(held):
+	case d.Verdict == gate.Ask && approval.Take(held):
 		d.Verdict, d.By, d.Reason = gate.Allow, "gate approve", "Gate: the person released this call."
 		d, shared = r.unlessKilled(judged, d), false
 	case !shared:
@@ -90,7 +90,7 @@ func (r *run) askOnce(wait context.Context, held hold.Call, judged gate.Decision
 }
 
 // unlessKilled returns a yes from earlier, after a fresh look at the kill switch.
-func (r *run) unlessKilled(judged, yes gate.Decision) gate.Decision {
+func (r *passage) unlessKilled(judged, yes gate.Decision) gate.Decision {
 	quiet := *r.gate
 	quiet.Approver = nil
 	if d := quiet.Settle(r.work, r.request.Call, judged); d.Verdict == gate.Deny {
@@ -119,12 +119,12 @@ func (i interruptible) Ask(ctx context.Context, q gate.Question) (gate.Answer, e
 }
 
 // holds reports whether an unanswered question must not be left to the host.
-func (r *run) holds() bool {
-	return !r.request.CanAsk || hold.Applies(r.config, r.request.Call.Host)
+func (r *passage) holds() bool {
+	return !r.request.CanAsk || approval.Applies(r.config, r.request.Call.Host)
 }
 
-func (r *run) hold(held hold.Call, d gate.Decision) gate.Decision {
-	keepErr, err := within(r.deadline, "holding the call", func() error { return hold.Keep(held) })
+func (r *passage) hold(held approval.Call, d gate.Decision) gate.Decision {
+	keepErr, err := within(r.deadline, "holding the call", func() error { return approval.Keep(held) })
 	d.Verdict, d.By = gate.Deny, "held"
 	if err = cmp.Or(err, keepErr); err != nil {
 		d.Reason += fmt.Sprintf(" The call could not be held for the person (%v). Stop and tell them.", err)
@@ -136,7 +136,7 @@ func (r *run) hold(held hold.Call, d gate.Decision) gate.Decision {
 }
 
 // withoutHolding is for a question that there is no way to release, such as one about unreadable stdin.
-func (r *run) withoutHolding(d gate.Decision) gate.Decision {
+func (r *passage) withoutHolding(d gate.Decision) gate.Decision {
 	if d.Verdict == gate.Ask && r.holds() {
 		d.Verdict = gate.Deny
 		d.Reason += " This host cannot be relied on to ask, so the call is stopped. Tell the person."

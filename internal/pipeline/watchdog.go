@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"agentgate/internal/stack"
+	"agentgate/internal/sys/stack"
 )
 
 const (

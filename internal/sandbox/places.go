@@ -12,15 +12,15 @@ import (
 	"github.com/adrg/xdg"
 
 	"agentgate/internal/config"
-	"agentgate/internal/seal"
-	"agentgate/internal/snapshot"
-	"agentgate/internal/state"
-	"agentgate/internal/wellknown"
+	"agentgate/internal/stakes/wellknown"
+	"agentgate/internal/sys/seal"
+	"agentgate/internal/sys/state"
+	"agentgate/internal/undo/snapshot"
 )
 
 // gateDirs lists Gate's own folders, in which only what prepareHook names is writable.
 func gateDirs() []string {
-	return []string{state.ConfigPath(), config.Path(), state.Path(), state.CachePath(), state.ServerDir()}
+	return []string{state.ConfigPath(), config.Path(), state.Path(), state.ServerDir()}
 }
 
 // prepareHook returns the folders that a hook writes to. It makes them, and

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"agentgate/internal/pathname"
+	"agentgate/internal/sys/pathname"
 )
 
 // Options say what a confined command needs.

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"agentgate/internal/config"
-	"agentgate/internal/state"
-	"agentgate/internal/testhome"
+	"agentgate/internal/sys/state"
+	"agentgate/internal/testkit/testhome"
 )
 
 func reaches(dirs []string, path string) bool {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"agentgate/internal/server/apitest"
+	"agentgate/internal/testkit/apitest"
 )
 
 func contains(t *testing.T, text string, wants ...string) {

@@ -18,7 +18,7 @@ import (
 	"github.com/chromedp/cdproto/serviceworker"
 	"github.com/chromedp/chromedp"
 
-	"agentgate/internal/testhome"
+	"agentgate/internal/testkit/testhome"
 )
 
 // A tab is the app in a real Chromium.

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"agentgate/internal/server/apitest"
 	"agentgate/internal/server/store"
+	"agentgate/internal/testkit/apitest"
 )
 
 var has = apitest.Has

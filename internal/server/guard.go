@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"agentgate/internal/server/store"
-	"agentgate/internal/wire"
+	"agentgate/internal/sys/wire"
 )
 
 const maxBody = 256 << 10

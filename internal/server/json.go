@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"agentgate/internal/server/store"
+	"agentgate/internal/sys/plaintext"
 )
 
 const bodyTimeout = 30 * time.Second
@@ -88,7 +89,7 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 		return nil, badRequest("the request's body did not arrive")
 	}
 	_ = control.SetReadDeadline(time.Time{})
-	return bytes.TrimPrefix(body, []byte("\ufeff")), nil
+	return []byte(plaintext.Decode(body)), nil
 }
 
 // readJSON refuses unknown fields: a misspelt machineId must not widen a switch to everything.

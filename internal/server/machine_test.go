@@ -9,8 +9,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"agentgate/internal/server/apitest"
-	"agentgate/internal/server/pgtest"
+	"agentgate/internal/testkit/apitest"
+	"agentgate/internal/testkit/pgtest"
 )
 
 func TestPusharyProtocol(t *testing.T) {

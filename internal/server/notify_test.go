@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"agentgate/internal/server/apitest"
 	"agentgate/internal/server/store"
+	"agentgate/internal/testkit/apitest"
 )
 
 func TestPushIsEncryptedSignedAndWithdrawn(t *testing.T) {

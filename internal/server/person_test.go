@@ -10,8 +10,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"agentgate/internal/server/apitest"
 	"agentgate/internal/server/store"
+	"agentgate/internal/testkit/apitest"
 	"agentgate/redact"
 )
 

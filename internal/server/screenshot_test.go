@@ -14,8 +14,8 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
-	"agentgate/internal/server/apitest"
 	"agentgate/internal/server/store"
+	"agentgate/internal/testkit/apitest"
 )
 
 var (

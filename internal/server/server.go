@@ -15,7 +15,7 @@ import (
 
 	"agentgate/internal/server/push"
 	"agentgate/internal/server/store"
-	"agentgate/internal/wire"
+	"agentgate/internal/sys/wire"
 )
 
 // Options configure a Server.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"agentgate/internal/server/store"
-	"agentgate/internal/wire"
+	"agentgate/internal/sys/wire"
 )
 
 // cookieAge is the most that browsers allow. The store ends an unused session sooner.

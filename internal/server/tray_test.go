@@ -11,8 +11,8 @@ import (
 	"github.com/chromedp/cdproto/serviceworker"
 	"github.com/chromedp/chromedp"
 
-	"agentgate/internal/server/apitest"
 	"agentgate/internal/server/store"
+	"agentgate/internal/testkit/apitest"
 )
 
 // openTray signs a browser in, and returns it with a function that pushes to it.

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 
+	"agentgate/internal/sys/plaintext"
+
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
@@ -15,7 +17,7 @@ import (
 // It walks the TOML parser's expressions itself, because decoding by
 // reflection was a sixth of the hook's time and entries are read on most calls.
 func Parse(data []byte) (*Entry, error) {
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	data = []byte(plaintext.Decode(data))
 	e := &Entry{Rules: make([]Rule, 0, bytes.Count(data, []byte("[[rule]]")))}
 	field, assigned := e.field, []any{}
 	var parser unstable.Parser

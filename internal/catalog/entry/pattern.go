@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"agentgate/internal/catalog/argv"
-	"agentgate/internal/gap"
+	"agentgate/internal/effect/gap"
 )
 
 // A pattern is words separated by spaces. Each may have alternatives (a|b) and

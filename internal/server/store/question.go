@@ -7,7 +7,7 @@ import (
 	"errors"
 	"time"
 
-	"agentgate/internal/wire"
+	"agentgate/internal/sys/wire"
 )
 
 // MaxPending is how many questions one machine may have waiting.

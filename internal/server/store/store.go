@@ -16,7 +16,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"agentgate/internal/seal"
+	"agentgate/internal/sys/seal"
 )
 
 // ErrNotFound is returned for a thing that does not exist, or no longer does.

@@ -17,7 +17,7 @@ import (
 	"testing"
 	"time"
 
-	"agentgate/internal/server/pgtest"
+	"agentgate/internal/testkit/pgtest"
 )
 
 // A fixture is a store with one machine and one device, and a clock that tests can move.

@@ -6,7 +6,7 @@ package early
 import (
 	"runtime"
 
-	"agentgate/internal/stack"
+	"agentgate/internal/sys/stack"
 )
 
 func init() {

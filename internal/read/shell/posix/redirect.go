@@ -1,0 +1,153 @@
+package posix
+
+import (
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+
+	"agentgate/internal/effect/gap"
+)
+
+// A redirection is the files that one statement has open.
+type redirection struct {
+	*expander
+	paths  map[string]string // by descriptor; "" is the transcript
+	opened []outputFile
+}
+
+type outputFile struct {
+	path      string
+	appending bool
+}
+
+// redirected follows a statement with its redirections in place.
+func (r *reader) redirected(stmt *syntax.Stmt, s *state, io streams) outcome {
+	if len(stmt.Redirs) == 0 {
+		return r.dispatch(stmt.Cmd, s, io)
+	}
+	open := redirection{expander: r.expander(s, io), paths: map[string]string{}}
+	for _, redirect := range stmt.Redirs {
+		open.add(redirect)
+	}
+	inner := open.io
+	stdout, moved := open.paths["1"]
+	if moved {
+		inner.out = new(strings.Builder)
+	}
+	if stmt.Cmd == nil { // $(<file)
+		inner.out.WriteString(inner.in.text)
+	}
+	result := r.dispatch(stmt.Cmd, open.s, inner)
+
+	for _, file := range open.opened {
+		c := r.command(s, io, ">", file.path)
+		if file.path == stdout {
+			r.sys.Write(c, file.path, inner.out.String(), file.appending)
+		} else {
+			r.sys.Write(c, file.path, gap.New(gap.Unknown, "messages"), file.appending)
+		}
+	}
+	if moved && stdout == "" {
+		r.sys.Show(r.command(s, io), inner.out.String())
+	}
+	if !isBareExec(stmt.Cmd) {
+		return result
+	}
+	*io.in = *inner.in
+	return result.each(func(s *state) *state { // exec leaves its files open
+		for descriptor, path := range open.paths {
+			s = s.with("&"+descriptor, text(path))
+		}
+		return s
+	})
+}
+
+func isBareExec(cmd syntax.Command) bool {
+	call, ok := cmd.(*syntax.CallExpr)
+	return ok && len(call.Args) == 1 && call.Args[0].Lit() == "exec"
+}
+
+func (open *redirection) add(redirect *syntax.Redirect) {
+	op := redirect.Op.String()
+	descriptor := "1"
+	if op[0] == '<' {
+		descriptor = "0"
+	}
+	if redirect.N != nil {
+		descriptor = redirect.N.Value
+	}
+	switch redirect.Op {
+	case syntax.Hdoc, syntax.DashHdoc:
+		open.feed(descriptor, open.document(redirect))
+		return
+	case syntax.WordHdoc:
+		open.feed(descriptor, open.single(expand.Literal, redirect.Word)+"\n")
+		return
+	}
+	for _, path := range open.fields(redirect.Word) { // zsh opens them all
+		switch {
+		case strings.HasSuffix(op, "&") && strings.Trim(path, "0123456789-") == "":
+			open.duplicate(descriptor, path)
+		case op[0] == '<':
+			open.point(descriptor, path)
+			if redirect.Op == syntax.RdrInOut {
+				open.opened = append(open.opened, outputFile{path, true})
+			}
+		default:
+			open.point(descriptor, path)
+			open.opened = append(open.opened, outputFile{path, strings.Contains(op, ">>")})
+		}
+	}
+}
+
+// feed gives a descriptor text to read.
+func (open *redirection) feed(descriptor, text string) {
+	if descriptor == "0" {
+		open.io.in = &input{text, true}
+		return
+	}
+	open.paths[descriptor] = "/dev/fd/" + descriptor
+	open.sys.Write(open.command(open.s, open.io), open.paths[descriptor], text, false)
+}
+
+func (open *redirection) duplicate(descriptor, of string) {
+	path, ok := open.paths[of]
+	if !ok {
+		path = open.s.vars["&"+of].Str
+	}
+	switch {
+	case descriptor == of:
+	case path != "" && descriptor == "1" && !ok:
+		open.opened = append(open.opened, outputFile{path, true})
+		fallthrough
+	default:
+		open.point(descriptor, path)
+	}
+}
+
+func (open *redirection) point(descriptor, path string) {
+	open.paths[descriptor] = path
+	if descriptor == "0" && path != "" {
+		open.io.in = &input{open.sys.Read(open.command(open.s, open.io, "<", path), path), true}
+	}
+}
+
+// document returns a here-document's text, expanded unless its delimiter is quoted.
+func (open *redirection) document(redirect *syntax.Redirect) string {
+	if redirect.Hdoc == nil {
+		return ""
+	}
+	body := redirect.Hdoc.Lit()
+	if delimiter := redirect.Word.Lit(); delimiter != "" && !strings.Contains(delimiter, `\`) {
+		body = open.single(expand.Document, redirect.Hdoc)
+	}
+	if redirect.Op != syntax.DashHdoc {
+		return body
+	}
+	var stripped strings.Builder
+	for line := range strings.Lines(body) {
+		stripped.WriteString(strings.TrimLeft(line, "\t"))
+	}
+	return stripped.String()
+}

@@ -1,0 +1,104 @@
+package scan
+
+import (
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"agentgate/internal/effect"
+	"agentgate/internal/sys/git"
+	"agentgate/internal/sys/plaintext"
+	"agentgate/internal/sys/state"
+)
+
+// Commit returns the file:line of each certain secret that a commit would add.
+func Commit(repo *git.Repo, op effect.GitOp) ([]string, error) {
+	var result Result
+	changes, err := stagedChanges(repo, "")
+	if err == nil {
+		err = addUnstaged(repo, op, changes)
+	}
+	if err == nil {
+		err = result.changes(repo, changes)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var places []string
+	for _, f := range result.Certain() {
+		places = append(places, f.File+":"+strconv.Itoa(f.Line))
+	}
+	return slices.Compact(places), nil
+}
+
+// Staged scans the lines that an index file adds to the last commit. With no
+// name, it is the repository's own.
+func (r *Result) Staged(repo *git.Repo, index string) error {
+	changes, err := stagedChanges(repo, index)
+	if err != nil {
+		return err
+	}
+	return r.changes(repo, changes)
+}
+
+// A change is a file that a commit would record. It is compared as whole blobs,
+// not through git diff, which a repository's attributes can blind.
+type change struct {
+	before string // the last commit's blob, if it has one
+	staged string // the index's blob, or "" if the work tree's file will be staged
+}
+
+func (r *Result) changes(repo *git.Repo, changes map[string]change) error {
+	blobs := blobReader{repo: repo}
+	defer blobs.close()
+	for _, name := range slices.Sorted(maps.Keys(changes)) {
+		if err := r.change(&blobs, name, changes[name]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Result) change(blobs *blobReader, name string, c change) (err error) {
+	var data []byte
+	if c.staged != "" {
+		data, err = blobs.read(c.staged)
+	} else if data, err = workFile(filepath.Join(blobs.repo.Root, name)); errors.Is(err, state.ErrTooLarge) {
+		r.TooLarge = append(r.TooLarge, name)
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	found, text := r.examine(name, data)
+	if len(found) > 0 && c.before != "" {
+		if data, err = blobs.read(c.before); err != nil {
+			return err
+		}
+		found = onlyAdded(found, text, plaintext.Decode(data))
+	}
+	r.Findings = append(r.Findings, found...)
+	return nil
+}
+
+// workFile returns nothing for a file that is gone, a link or a submodule.
+func workFile(path string) ([]byte, error) {
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+		return nil, nil
+	}
+	return state.ReadFile(path, MaxFile)
+}
+
+// onlyAdded drops the findings on lines that the old text has too.
+func onlyAdded(found []Finding, text, old string) []Finding {
+	known := map[string]bool{}
+	for line := range strings.Lines(old) {
+		known[strings.TrimSpace(line)] = true
+	}
+	lines := strings.Split(text, "\n")
+	return slices.DeleteFunc(found, func(f Finding) bool { return known[strings.TrimSpace(lines[f.Line-1])] })
+}

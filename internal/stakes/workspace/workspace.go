@@ -1,0 +1,216 @@
+// Package workspace says what an effect would cost on this machine. It is the
+// only part of judging that touches the disk, and it only reads.
+package workspace
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"agentgate/internal/stakes/wellknown"
+	"agentgate/internal/sys/git"
+	"agentgate/internal/sys/pathname"
+	"agentgate/internal/sys/plaintext"
+	"agentgate/internal/sys/state"
+)
+
+// A Workspace is the machine as one call finds it. It remembers what it has
+// looked at, so make a new one for each call.
+type Workspace struct {
+	Roots []string // the project's folders, resolved
+
+	ctx        context.Context
+	home, temp string
+	own        []guarded
+	entries    map[string]fs.FileInfo // nil for a path that is not there
+	repos      map[string]*repo
+	looked     int // folder entries read so far
+}
+
+// New returns a workspace with no project yet. Git is stopped when ctx ends.
+func New(ctx context.Context) *Workspace {
+	w := &Workspace{ctx: ctx, entries: map[string]fs.FileInfo{}, repos: map[string]*repo{}}
+	if home, err := os.UserHomeDir(); err == nil {
+		w.home = w.Resolve(filepath.ToSlash(home))
+	}
+	return w
+}
+
+// SetProject makes a project of the given folders. Home, a system tree and a
+// shared temporary folder are never one, since nothing in them would be outside.
+func (w *Workspace) SetProject(roots ...string) {
+	w.Roots = nil
+	for _, root := range roots {
+		if root = w.Resolve(root); pathname.IsAbs(root) && w.canBeProject(root) {
+			w.Roots = append(w.Roots, root)
+		}
+	}
+}
+
+func (w *Workspace) canBeProject(dir string) bool {
+	temp, _ := wellknown.TempRoot(dir)
+	return !w.isVital(dir) && dir != temp
+}
+
+// ProjectAt returns the project that dir lies in: its git root, or else itself.
+func (w *Workspace) ProjectAt(dir string) string {
+	if root, ok := w.GitRoot(dir); ok && w.canBeProject(root) {
+		return root
+	}
+	return w.Resolve(dir)
+}
+
+// Home returns the user's home. With none set, it is where the system would put it.
+func (w *Workspace) Home() string {
+	if w.home == "" {
+		return "/home/user"
+	}
+	return w.home
+}
+
+// Temp returns the user's folder for temporary files.
+func (w *Workspace) Temp() string {
+	if w.temp == "" {
+		w.temp = w.Resolve(filepath.ToSlash(os.TempDir()))
+	}
+	return w.temp
+}
+
+// Environ returns the environment that the agent's commands most likely share.
+func (*Workspace) Environ() []string { return os.Environ() }
+
+// onDisk reports whether p can name something on this system.
+func onDisk(p string) bool {
+	// Looking at a share would connect to its server.
+	return runtime.GOOS == "windows" && len(pathname.Volume(p)) == len("C:") || runtime.GOOS != "windows" && strings.HasPrefix(p, "/")
+}
+
+func (w *Workspace) lstat(p string) fs.FileInfo {
+	info, seen := w.entries[p]
+	if !seen && onDisk(p) {
+		info, _ = os.Lstat(p)
+		w.entries[p] = info
+	}
+	return info
+}
+
+// Stat follows links.
+func (w *Workspace) Stat(p string) (isDir, exists bool) {
+	info := w.lstat(w.Resolve(p))
+	return info != nil && info.IsDir(), info != nil
+}
+
+// maxFile is the size of the largest script or data file that is read.
+const maxFile = 1 << 20
+
+// ReadFile returns the text of a plain file of at most maxFile bytes.
+func (w *Workspace) ReadFile(p string) (string, bool) {
+	p = w.Resolve(p)
+	if info := w.lstat(p); info == nil || !info.Mode().IsRegular() || info.Size() > maxFile {
+		return "", false
+	}
+	data, err := state.ReadFile(p, maxFile)
+	return plaintext.Decode(data), err == nil
+}
+
+// maxLinks is how many links one path may go through, as in Linux.
+const maxLinks = 40
+
+// Resolve returns the absolute path p without links and "..". Unlike
+// filepath.EvalSymlinks, it goes on by the text where p leaves the disk.
+func (w *Workspace) Resolve(p string) string {
+	if !onDisk(p) {
+		return pathname.Clean(p)
+	}
+	if runtime.GOOS != "windows" {
+		p = "/" + strings.TrimLeft(p, "/") // no share, however many slashes
+	}
+	done := pathname.Volume(p)
+	rest, links, missing := p[len(done):], 0, 0
+	for rest != "" {
+		var name string
+		switch name, rest, _ = strings.Cut(rest, "/"); name {
+		case "", ".":
+			continue
+		case "..":
+			done, missing = done[:max(strings.LastIndexByte(done, '/'), len(pathname.Volume(done)))], max(missing-1, 0)
+			continue
+		}
+		next := done + "/" + name
+		if missing > maxLinks { // nothing below can exist, and each step copies the path
+			return pathname.Clean(next + "/" + rest)
+		}
+		if missing > 0 || w.lstat(next) == nil {
+			missing++
+		} else if target, ok := w.readLink(next); ok && links < maxLinks {
+			links++
+			if next, rest = done, target+"/"+rest; pathname.IsAbs(target) {
+				next = pathname.Volume(target)
+				rest = rest[len(next):]
+			}
+		}
+		done = next
+	}
+	return pathname.Clean(done + "/")
+}
+
+func (w *Workspace) readLink(p string) (string, bool) {
+	// Links under /dev/fd and /proc/self lead somewhere else for each process.
+	if w.lstat(p).Mode()&(fs.ModeSymlink|fs.ModeIrregular) == 0 || wellknown.IsSink(p+"/") || wellknown.IsSink(p) || p == "/proc/self" {
+		return "", false
+	}
+	target, err := os.Readlink(p)
+	return filepath.ToSlash(target), err == nil
+}
+
+// Short returns p as a person would write it: from the project, or from home.
+func (w *Workspace) Short(p string) string {
+	if i := slices.IndexFunc(w.Roots, func(root string) bool { return pathname.Within(root, p) }); i == 0 && p != w.Roots[0] {
+		rel, _ := pathname.Rel(w.Roots[0], p)
+		return rel
+	}
+	if rel, ok := pathname.Rel(w.home, p); ok && !pathname.IsRoot(w.home) {
+		return strings.TrimSuffix("~/"+rel, "/.")
+	}
+	return p
+}
+
+// Long is the inverse of Short.
+func (w *Workspace) Long(p string) string {
+	switch {
+	case p == "~" || strings.HasPrefix(p, "~/"):
+		return w.Home() + p[1:]
+	case len(w.Roots) > 0:
+		return pathname.Abs(w.Roots[0], p)
+	}
+	return p
+}
+
+// GitRoot returns the top of the work tree that holds dir.
+func (w *Workspace) GitRoot(dir string) (string, bool) {
+	if dir = w.Resolve(dir); !onDisk(dir) {
+		return "", false
+	}
+	return git.Root(dir)
+}
+
+// GitBranch returns the branch that is checked out at dir, or "".
+func (w *Workspace) GitBranch(dir string) string {
+	if r := w.repoAt(dir); r != nil {
+		return r.Branch()
+	}
+	return ""
+}
+
+// GitConfig returns one of git's settings as it is at dir.
+func (w *Workspace) GitConfig(dir, key string) string {
+	r := w.repoAt(dir)
+	if r == nil {
+		r = w.open(w.Home())
+	}
+	return r.setting(key)
+}

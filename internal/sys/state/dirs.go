@@ -1,0 +1,47 @@
+// Package state says where Gate keeps its files, and reads and writes them
+// safely when many hooks run at once and any may be killed.
+package state
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/adrg/xdg"
+)
+
+// ConfigPath returns a path in the folder of the user's settings.
+func ConfigPath(elem ...string) string { return under(xdg.ConfigHome, elem) }
+
+// Path returns a path in the folder of what Gate remembers.
+func Path(elem ...string) string { return under(xdg.StateHome, elem) }
+
+// KeyPath returns a path in the folder of Gate's keys, which no agent may read.
+func KeyPath(elem ...string) string { return filepath.Join(Path("keys"), filepath.Join(elem...)) }
+
+// ServerDir returns the folder where gate-server keeps its data by default.
+func ServerDir() string { return filepath.Join(xdg.StateHome, "gate-server") }
+
+func under(base string, elem []string) string {
+	return filepath.Join(base, "gate", filepath.Join(elem...))
+}
+
+// MakeDir makes a folder that only the user can enter. It refuses a link,
+// which could lead Gate's files anywhere.
+func MakeDir(dir string) error {
+	info, err := os.Lstat(dir)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		if _, err := os.UserHomeDir(); err != nil && filepath.Dir(xdg.Home) == xdg.Home {
+			return fmt.Errorf("no folder for Gate's files: %w", err)
+		}
+		return os.MkdirAll(dir, 0o700)
+	case err != nil:
+		return err
+	case !info.IsDir():
+		return fmt.Errorf("%s is a link or a file; make it a plain folder", dir)
+	}
+	return nil
+}
