@@ -68,18 +68,32 @@ type Effect struct {
 
 	ReadOnly bool    // Run: the program is known to change nothing
 	Bare     bool    // Edit, Permit: nothing can be lost, as when a folder is made
+	Wipes    bool    // Write: the content is destroyed on purpose, as by shred or mkfs
+	Erases   bool    // Write, Edit: the program is there to take things away, as rmdir, truncate and dd are
 	Fetch    bool    // Contact: made by a fetch tool, not by a program
 	Op       *GitOp  // Git: what exactly
 	Filter   *Filter // Read of a tree: the files that it goes into, if not all
 
 	// What the catalogue knows without looking at the disk. Stakes only raise Level.
 	Level   Level
+	Concern Concern
 	Rule    string // such as "kubectl.delete"
 	Does    string // such as "deletes Kubernetes resources"
 	Instead string // what the agent could do instead
 
 	Origin Origin
 }
+
+// A Concern marks an effect that bears on Gate's own working. If such an
+// effect is risky, no mode and no rule silences the question.
+type Concern int
+
+// The concerns.
+const (
+	Ordinary Concern = iota
+	Tampers          // it changes or stops Gate, reads its keys, or changes the hook that runs it
+	Unjudged         // Gate failed to judge the call: bad syntax, a bound, a broken setting or a fault
+)
 
 // A Filter narrows a search by the names of files and folders.
 type Filter struct {
@@ -92,6 +106,8 @@ type Origin struct {
 	Args       []string // after expansion, with the program's base name first; empty for a file tool
 	Local      bool     // the program is a file of the project's, whatever its name
 	Dir        string   // where it runs
+	Remote     string   // the other machine or container that it runs on, if any
+	Vars       []string // NAME=value for each variable that its script puts in its environment; Via has the outer ones
 	Via        *Origin  // the wrapper, script or task that starts it, if any
 	Start, End int      // the part of the call's text that leads to it, in bytes
 }

@@ -11,6 +11,7 @@ type Command struct {
 	Dir   string   // absolute, or a gap
 	Stdin string   // what it would read; empty if nothing is piped in
 	Env   Env
+	Vars  []string // NAME=value for each variable of Env that this script has set, in order of name
 	Span  Span
 	// Absent is a path, as the script gave it, that must be missing for the command to be reached.
 	Absent string
