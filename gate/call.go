@@ -20,6 +20,9 @@ type Action struct {
 	Shell   Shell  // RunCommand
 	Dir     string // RunCommand: where it starts, if not in the call's Dir
 
+	Terminal   Terminal // RunCommand: which of the agent's terminals gets it
+	TerminalID string   // RunCommand: the host's id for an OpenTerminal
+
 	Path    string // the file kinds: as the host gave it; it may be relative or a wildcard
 	Content string // WriteFile and EditFile: the new text
 	Glob    string // SearchFiles: which files below Path, if not all
@@ -58,4 +61,14 @@ const (
 	POSIX      Shell = "sh" // bash, zsh and their kin
 	PowerShell Shell = "powershell"
 	Cmd        Shell = "cmd"
+)
+
+// A Terminal says which shell gets a command. Hosts keep several alive, each in a folder of its own.
+type Terminal string
+
+// The terminals.
+const (
+	MainTerminal Terminal = ""     // the one that the host reuses, where a cd lasts until the next command
+	NewTerminal  Terminal = "new"  // one opened for this command, whose cd leaves the main one where it is
+	OpenTerminal Terminal = "open" // one that an earlier command left open; the text is typed into whatever runs there
 )

@@ -97,6 +97,11 @@ func (a *arguments) shell(shell gate.Shell) []gate.Action {
 	return one(gate.Action{Kind: gate.RunCommand, Shell: shell, Command: a.required("command"), Dir: a.workDir()})
 }
 
+// typed is for text that is sent to a terminal that is already open.
+func typed(text, terminal string) []gate.Action {
+	return one(gate.Action{Kind: gate.RunCommand, Command: text, Terminal: gate.OpenTerminal, TerminalID: terminal})
+}
+
 func (a *arguments) workDir() string {
 	return a.agreed("cwd", "working_directory", "workdir", "dir_path", "directory")
 }

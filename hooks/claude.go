@@ -34,6 +34,9 @@ func readCommon(r *Request, p gjson.Result) {
 	switch event := strings.ToLower(r.Event); {
 	case strings.HasPrefix(event, "posttool"), event == "aftertool":
 		r.Stage, r.output = After, p.Get("tool_response")
+		if !strings.HasSuffix(event, "failure") { // that event also reports calls that never started
+			r.Outcome = Ran
+		}
 	case event == "permissionrequest":
 		r.Stage = Prompting
 	case event == "permissiondenied", r.Call.Tool == "" && event != "" && event != "pretooluse" && event != "beforetool":

@@ -42,8 +42,21 @@ func copilotRead(r *Request, p gjson.Result) {
 			r.Event, r.Stage, r.output = "postToolUse", After, result.Get("textResultForLlm")
 		}
 	}
+	if r.Stage == After {
+		r.Outcome = copilotOutcome(cmp.Or(p.Get("toolResult.resultType").Str, p.Get("tool_result.result_type").Str))
+	}
 	r.Call.Actions = copilotTool(r.Call.Tool, &r.input)
 	r.rewritable = strings.EqualFold(r.Call.Tool, "bash")
+}
+
+func copilotOutcome(resultType string) Outcome {
+	switch resultType {
+	case "success":
+		return Ran
+	case "denied", "rejected":
+		return Skipped
+	}
+	return NotKnown
 }
 
 func copilotTool(name string, in *arguments) []gate.Action {
@@ -54,8 +67,8 @@ func copilotTool(name string, in *arguments) []gate.Action {
 		return in.shell(gate.PowerShell)
 	case "Bash": // also for PowerShell
 		return in.shell(gate.AnyShell)
-	case "write_bash", "write_powershell": // typed into a live shell
-		return one(gate.Action{Kind: gate.RunCommand, Command: strings.ReplaceAll(in.optional("input"), "{enter}", "\n")})
+	case "write_bash", "write_powershell":
+		return typed(strings.ReplaceAll(in.agreed("input", "command"), "{enter}", "\n"), in.Get("shellId").String())
 	case "view":
 		return in.file(gate.ReadFile)
 	case "create":

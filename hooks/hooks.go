@@ -60,8 +60,19 @@ type Stage int
 const (
 	Before    Stage = iota // the call has not run, and can be stopped
 	Prompting              // the host is about to ask about the call itself
-	After                  // the call has run
+	After                  // the call is over; Outcome says whether it ran
 	Unrelated              // the event is not about a tool
+)
+
+// An Outcome is what became of a call.
+type Outcome int
+
+// The outcomes.
+const (
+	NotKnown Outcome = iota // the host does not say, or the person changed the call before it ran
+	Ran                     // it ran, whether or not it succeeded
+	Running                 // it has started, and the next command may get another terminal
+	Skipped                 // the person or a hook turned it down, and nothing ran
 )
 
 // A Request is one run of a hook.
@@ -73,6 +84,11 @@ type Request struct {
 	Stamp string
 	// CanAsk says that the host has a prompt for this event. If not, Answer turns Ask into Deny.
 	CanAsk bool
+	// Outcome says, at the stage After, what became of the call.
+	Outcome Outcome
+	// SelfTest says that Gate is trying its own hook, and nothing will run. It is a field at the top of the
+	// payload, where only the host writes: a repository can set a hook's variables, and an agent its arguments.
+	SelfTest bool
 
 	host       host
 	input      arguments
@@ -107,6 +123,7 @@ func Read(stdin io.Reader, named string) (*Request, error) {
 		r.guessed = !whole
 	}
 	r.Stamp = payload.Get("timestamp").String()
+	r.SelfTest = err == nil && payload.Get("gate_self_test").Type == gjson.True
 	r.host.read(r, payload)
 	if r.Call.Dir == "" {
 		r.Call.Dir, _ = os.Getwd() // without a folder, relative paths are judged as unknown
@@ -118,7 +135,7 @@ func Read(stdin io.Reader, named string) (*Request, error) {
 		r.Stage = Before // the tool's name may be in the part that is missing
 	}
 	if err != nil {
-		r.Call.Actions, r.output, r.rewritable = nil, gjson.Result{}, false
+		r.Call.Actions, r.Outcome, r.output, r.rewritable = nil, NotKnown, gjson.Result{}, false
 	}
 	return r, err
 }

@@ -24,6 +24,9 @@ func (r *Request) Digest() string {
 		fmt.Fprintf(sum, "%q", []string{
 			string(a.Kind), r.folder(a), a.Command, a.Path, a.Content, a.Glob, a.URL, a.Query, a.Server, a.Name, a.Input,
 		})
+		if a.Terminal != gate.MainTerminal { // another terminal may be in another folder
+			fmt.Fprintf(sum, "%q%q", a.Terminal, a.TerminalID)
+		}
 		edits = edits || a.Kind == gate.EditFile
 	}
 	if edits { // an Action leaves out the text that an edit replaces

@@ -17,6 +17,9 @@ func vscode() host {
 			readCommon(r, p)
 			r.Call.Actions = vscodeTool(r.Call.Tool, &r.input)
 			r.rewritable = r.Call.Tool == "run_in_terminal"
+			if r.Stage == After {
+				r.Outcome = vscodeOutcome(r.output.Str)
+			}
 		},
 		answer: func(r *Request, verdict gate.Verdict, reason, input string) Reply {
 			if r.guessed {
@@ -34,10 +37,33 @@ func vscode() host {
 	}
 }
 
+// vscodeOutcome reads the sentences that VS Code puts before a tool's output, or in its place.
+// The after-tool event also fires for a call that was skipped, and has no field that says so.
+func vscodeOutcome(response string) Outcome {
+	first, _, _ := strings.Cut(response, "\n")
+	begins := func(words string) bool { return strings.HasPrefix(first, words) }
+	switch {
+	case response == "The user chose to skip the tool call, they want to proceed without running it", begins("Tool execution denied: "):
+		return Skipped
+	case begins("Note: The user manually edited the command"):
+		return NotKnown
+	case strings.Contains(first, "running in terminal with ID="), begins("Note: The command is running in terminal ID"),
+		strings.Contains(response, "Note: This terminal execution was moved to the background"):
+		return Running
+	}
+	return Ran
+}
+
 func vscodeTool(name string, in *arguments) []gate.Action {
 	switch name {
-	case "run_in_terminal", "send_to_terminal":
-		return in.shell(gate.AnyShell)
+	case "run_in_terminal":
+		actions := in.shell(gate.AnyShell)
+		if vscodeAsync(in) {
+			actions[0].Terminal = gate.NewTerminal
+		}
+		return actions
+	case "send_to_terminal":
+		return typed(in.required("command"), in.Get("id").String())
 	case "create_and_run_task":
 		return vscodeTask(in)
 	case "read_file", "view_image":
@@ -67,12 +93,21 @@ func vscodeTool(name string, in *arguments) []gate.Action {
 	return claudeTool(name, in)
 }
 
+// vscodeAsync reports whether a command is left running. isBackground is the older way to say so.
+func vscodeAsync(in *arguments) bool {
+	if mode := in.optional("mode"); mode != "" {
+		return mode == "async"
+	}
+	return in.Get("isBackground").Bool()
+}
+
 func vscodeTask(in *arguments) []gate.Action {
 	special := spaceQuoted
 	if in.optional("task.type") == "process" {
 		special = alwaysQuoted
 	}
-	action := gate.Action{Kind: gate.RunCommand, Command: in.required("task.command") + shellWords(in.Get("task.args"), special)}
+	action := gate.Action{Kind: gate.RunCommand, Terminal: gate.NewTerminal}
+	action.Command = in.required("task.command") + shellWords(in.Get("task.args"), special)
 	const variable = "${workspaceFolder}"
 	action.Dir = in.optional("workspaceFolder")
 	if dir := in.optional("task.options.cwd"); dir != "" && dir != variable {

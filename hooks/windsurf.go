@@ -35,7 +35,7 @@ func windsurfRead(r *Request, p gjson.Result) {
 	r.Event, r.Call.Session, r.Call.Dir = p.Get("agent_action_name").Str, p.Get("trajectory_id").Str, in.optional("cwd")
 	when, tool, _ := strings.Cut(r.Event, "_")
 	if r.Call.Tool = tool; when == "post" {
-		r.Stage, r.output = After, in.Get("mcp_result")
+		r.Stage, r.Outcome, r.output = After, Ran, in.Get("mcp_result")
 	}
 	switch tool {
 	case "run_command":

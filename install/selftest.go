@@ -70,14 +70,14 @@ func (h Host) refused(code int, stdout, stderr string) bool {
 // catastrophe returns a call whose words mean the same to sh and to PowerShell.
 func (h Host) catastrophe() string {
 	folder, _ := json.Marshal(os.TempDir())
-	return fmt.Sprintf(h.probe, `"rm -r ~"`, folder)
+	return `{"gate_self_test":true,` + fmt.Sprintf(h.probe, `"rm -r ~"`, folder)[1:]
 }
 
 // bareEnvironment is what a host started from a desktop icon hands on: none of the shell's profile.
 func bareEnvironment(keepPath bool) []string {
-	env := []string{"GATE_SELFTEST=1", "PATH=/usr/bin:/bin"}
+	env := []string{"PATH=/usr/bin:/bin", "GATE_SELFTEST=1"}
 	if runtime.GOOS == "windows" || keepPath {
-		env[1] = "PATH=" + os.Getenv("PATH")
+		env[0] = "PATH=" + os.Getenv("PATH")
 	}
 	for _, name := range []string{"HOME", "USERPROFILE", "LOCALAPPDATA", "APPDATA", "SystemRoot", "PATHEXT", "TEMP"} {
 		if value, ok := os.LookupEnv(name); ok {
