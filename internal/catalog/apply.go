@@ -13,15 +13,15 @@ import (
 
 // applyEntry describes the invocation by its entry. It reports whether there
 // is one, and whether that settles it: a preview, or a run of another command.
-func (in *invocation) applyEntry() (known, done bool) {
-	e, file, err := in.entryFor(in.name)
+func applyEntry(in *invocation) (known, done bool) {
+	e, file, err := in.call.library.entryFor(in.cmd.name)
 	if err != nil {
 		in.emit(effect.Effect{Kind: effect.Unseen, Level: effect.Risky, Rule: "catalogue", Does: "cannot be judged while a catalogue entry is broken: " + err.Error()})
 	}
 	if e == nil {
 		return false, false
 	}
-	args := e.Syntax().Parse(in.Args[1:])
+	args := e.Syntax().Parse(in.cmd.Args[1:])
 	var wrapper *entry.Match
 	for i := range e.Rules {
 		if rule := &e.Rules[i]; rule.Runs != "" || rule.Joins != "" {
@@ -31,29 +31,29 @@ func (in *invocation) applyEntry() (known, done bool) {
 			}
 		}
 	}
-	in.entryHelpers(args)
+	entryHelpers(in, args)
 	if asksForHelp(args) || entry.Any(e.Preview, args) {
-		in.readOnly = true
+		in.traits.readOnly = true
 		return true, true
 	}
 	if strings.HasPrefix(args.Word(0), "completion") {
-		in.print("")
+		in.out.print("")
 	}
-	if in.readOnly = entry.Any(e.Looks, args); e.Filter {
-		in.derive(in.Stdin)
+	if in.traits.readOnly = entry.Any(e.Looks, args); e.Filter {
+		in.out.derive(in.cmd.Stdin)
 	}
 	if e.HidesSubcommand(args) {
-		in.unknown("runs " + in.name + " with a subcommand that cannot be worked out")
+		in.unknown("runs " + in.cmd.name + " with a subcommand that cannot be worked out")
 	}
 	for i := range e.Rules {
 		if rule := &e.Rules[i]; rule.Runs == "" && rule.Joins == "" {
 			if m, ok := rule.Match(args); ok {
-				in.apply(file, m)
+				applyRule(in, file, m)
 			}
 		}
 	}
 	if wrapper != nil {
-		in.apply(file, *wrapper)
+		applyRule(in, file, *wrapper)
 	}
 	return true, wrapper != nil
 }
@@ -67,41 +67,40 @@ func asksForHelp(args argv.Args) bool {
 		slices.Contains([]string{"-h", "-help", "/?", "-?"}, last) && len(args.Options) == 1
 }
 
-// apply records what a matched rule says.
-func (in *invocation) apply(file string, m entry.Match) {
+// applyRule records what a matched rule says.
+func applyRule(in *invocation, file string, m entry.Match) {
 	in.rule = file + "." + m.Name
 	if level, _ := effect.ParseLevel(m.Level); level > effect.Routine {
-		in.readOnly = false
-		in.change(level, in.rule, cmp.Or(m.Does, "runs "+in.name+" "+m.Name), m.Instead)
+		in.traits.readOnly = false
+		in.change(level, in.rule, cmp.Or(m.Does, "runs "+in.cmd.name+" "+m.Name), m.Instead)
 	}
 	for _, address := range m.Pick(m.Contacts) {
 		in.contact(address)
 	}
-	at := in.whereRuleApplies(m)
-	at.applyPaths(m)
-	at.applyQueries(m)
-	at.applyCode(m)
-	in.printed, in.derived = in.printed || at.printed, at.derived
+	at := whereRuleApplies(in, m)
+	applyPaths(at, m)
+	applyQueries(at, m)
+	applyCode(at, m)
 
 	switch m.Prints {
 	case "secret":
-		in.print(gap.New(gap.Secret, cmp.Or(m.Does, "the output of "+in.name)) + "\n")
+		in.out.print(gap.New(gap.Secret, cmp.Or(m.Does, "the output of "+in.cmd.name)) + "\n")
 	case "environment":
-		in.print(at.environ())
+		in.out.print(at.environ())
 	case "download":
-		in.print(gap.New(gap.Download, "the network") + "\n")
+		in.out.print(gap.New(gap.Download, "the network") + "\n")
 	case "nothing":
-		in.print("")
+		in.out.print("")
 	}
-	in.rule = in.name
+	in.rule = in.cmd.name
 }
 
-func (in *invocation) whereRuleApplies(m entry.Match) *invocation {
+func whereRuleApplies(in *invocation, m entry.Match) *invocation {
 	at := in
 	if m.On != "" {
 		remote := strings.Join(append([]string{}, m.Pick(m.On)...), " ")
-		if at = in.on(cmp.Or(remote, in.name)); m.Mounts != "" {
-			at = in.inContainer(cmp.Or(remote, in.name), m.Pick(m.Mounts))
+		if at = in.on(cmp.Or(remote, in.cmd.name)); m.Mounts != "" {
+			at = in.inContainer(cmp.Or(remote, in.cmd.name), m.Pick(m.Mounts))
 		}
 	}
 	for _, dir := range m.Pick(m.Dir) {
@@ -110,12 +109,12 @@ func (in *invocation) whereRuleApplies(m entry.Match) *invocation {
 	return at
 }
 
-func (in *invocation) applyPaths(m entry.Match) {
+func applyPaths(in *invocation, m entry.Match) {
 	var content []string
 	for _, p := range m.Pick(m.Shows) {
 		content = append(content, in.read(p))
 	}
-	in.derive(content...)
+	in.out.derive(content...)
 	for _, p := range m.Pick(m.Uses) {
 		in.read(p)
 	}
@@ -124,8 +123,8 @@ func (in *invocation) applyPaths(m entry.Match) {
 	}
 	for _, p := range m.Pick(m.Writes) {
 		if p != "-" && !strings.Contains(p, "://") {
-			in.write(p, in.made(m, content))
-			in.print("")
+			in.write(p, madeContent(in, m, content))
+			in.out.print("")
 		}
 	}
 	for _, p := range m.Pick(m.Edits) {
@@ -139,33 +138,33 @@ func (in *invocation) applyPaths(m entry.Match) {
 	}
 	for _, p := range m.Pick(m.Uploads) {
 		if !strings.Contains(p, "://") {
-			in.send(in.readTree(strings.TrimPrefix(p, "@")), "a service, through "+in.name)
+			in.send(in.readTree(strings.TrimPrefix(p, "@")), "a service, through "+in.cmd.name)
 		}
 	}
-	for _, text := range in.texts(m, m.Sends) {
-		in.send(text, "a service, through "+in.name)
+	for _, text := range pickTexts(in, m, m.Sends) {
+		in.send(text, "a service, through "+in.cmd.name)
 	}
 }
 
-// made returns the content of a file that a rule writes.
-func (in *invocation) made(m entry.Match, inputs []string) string {
+// madeContent returns the content of a file that a rule writes.
+func madeContent(in *invocation, m entry.Match, inputs []string) string {
 	if m.Prints == "download" {
 		return gap.New(gap.Download, "the network")
 	}
-	return gap.Derive("$("+in.name+")", append(inputs, in.derived...)...)
+	return gap.Derive("$("+in.cmd.name+")", append(inputs, in.out.sources...)...)
 }
 
-// texts is Pick for selectors that name text, where "stdin" is standard input.
-func (in *invocation) texts(m entry.Match, selectors string) []string {
+// pickTexts is Pick for selectors that name text, where "stdin" is standard input.
+func pickTexts(in *invocation, m entry.Match, selectors string) []string {
 	texts := m.Pick(strings.ReplaceAll(selectors, "stdin", ""))
-	if strings.Contains(selectors, "stdin") && in.Stdin != "" {
-		texts = append(texts, in.Stdin)
+	if strings.Contains(selectors, "stdin") && in.cmd.Stdin != "" {
+		texts = append(texts, in.cmd.Stdin)
 	}
 	return texts
 }
 
-func (in *invocation) applyCode(m entry.Match) {
-	for _, code := range in.texts(m, m.Script) {
+func applyCode(in *invocation, m entry.Match) {
+	for _, code := range pickTexts(in, m, m.Script) {
 		in.shell(code)
 	}
 	switch inner := m.Inner(); {
@@ -173,7 +172,7 @@ func (in *invocation) applyCode(m entry.Match) {
 		in.shell(strings.Join(inner, " "))
 	case len(inner) > 0:
 		in.exec(withoutVersion(inner))
-	case m.Joins != "" && in.Stdin != "": // with no command, a shell reads one
+	case m.Joins != "" && in.cmd.Stdin != "": // with no command, a shell reads one
 		in.exec([]string{"sh"})
 	}
 }

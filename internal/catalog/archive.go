@@ -9,14 +9,13 @@ import (
 	"agentgate/internal/effect"
 	"agentgate/internal/effect/gap"
 	"agentgate/internal/read/patch"
-	"agentgate/internal/sys/pathname"
 )
 
 func tar(in *invocation) {
-	words := slices.Clone(in.Args[1:])
+	words := slices.Clone(in.cmd.Args[1:])
 	if len(words) > 0 && !strings.HasPrefix(words[0], "-") { // tar czf
 		words[0] = "-" + strings.ReplaceAll(words[0], "f", "")
-		if strings.Contains(in.Args[1], "f") {
+		if strings.Contains(in.cmd.Args[1], "f") {
 			words = slices.Insert(words, 1, "-f")
 		}
 	}
@@ -33,60 +32,60 @@ func tar(in *invocation) {
 	case args.Has("-c --create -r --append -u --update"):
 		sources := make([]string, len(args.Operands))
 		for i, p := range args.Words() {
-			sources[i] = inside.abs(p)
+			sources[i] = inside.disk().abs(p)
 		}
-		in.archive(archive, sources, args.Values("--exclude"), args.Has("--remove-files"))
+		packArchive(in, archive, sources, args.Values("--exclude"), args.Has("--remove-files"))
 	case args.Has("-O --to-stdout"):
-		in.derive(in.read(archive))
+		in.out.derive(in.read(archive))
 	case args.Has("-x --extract --get"):
 		content := in.read(archive)
-		inside.unpacksCommit(content)
-		if host, ok := gap.Find(content, gap.Download); ok && len(in.unpacked) < maxRelocations {
-			in.unpacked = append(in.unpacked, relocation{pathname.Clean(inside.Dir), host})
+		unpacksCommit(inside, content)
+		if host, ok := gap.Find(content, gap.Download); ok {
+			in.call.overlay.unpacked.add(inside.cmd.Dir, host)
 		}
 		if code := args.Value("--to-command"); code != "" {
 			in.shell(code)
 		}
 		inside.onPath(".", effect.Effect{Kind: effect.Edit, Does: "unpacks an archive into"})
 	default:
-		in.readOnly = true
+		in.traits.readOnly = true
 		in.read(archive)
 	}
 }
 
 func zip(in *invocation) {
 	const tester = "-TT --unzip-command"
-	in.helper(argv.Syntax{Style: argv.Long, Values: tester}.Parse(in.Args[1:]).Values(tester)...)
-	excluded := slices.IndexFunc(in.Args, func(arg string) bool { return arg == "-x" || arg == "--exclude" })
+	in.helper(argv.Syntax{Style: argv.Long, Values: tester}.Parse(in.cmd.Args[1:]).Values(tester)...)
+	excluded := slices.IndexFunc(in.cmd.Args, func(arg string) bool { return arg == "-x" || arg == "--exclude" })
 	if excluded < 0 {
-		excluded = len(in.Args)
+		excluded = len(in.cmd.Args)
 	}
-	args := argv.Syntax{Values: "-P --password -b -n -t"}.Parse(in.Args[1:excluded])
+	args := argv.Syntax{Values: "-P --password -b -n -t"}.Parse(in.cmd.Args[1:excluded])
 	if words := args.Words(); len(words) > 1 {
-		in.archive(words[0], words[1:], in.Args[excluded:], args.Has("-m --move"))
+		packArchive(in, words[0], words[1:], in.cmd.Args[excluded:], args.Has("-m --move"))
 	}
 }
 
-// archive packs sources into a file, or with "-" onto standard output.
-func (in *invocation) archive(to string, sources, excluded []string, removes bool) {
-	content := gap.Derive(to, in.contents(sources, excluded)...)
+// packArchive packs sources into a file, or with "-" onto standard output.
+func packArchive(in *invocation, to string, sources, excluded []string, removes bool) {
+	content := gap.Derive(to, treeContents(in, sources, excluded)...)
 	if to == "-" {
-		in.print(content)
+		in.out.print(content)
 	} else {
 		in.onPath(to, effect.Effect{Kind: effect.Write})
-		in.pack(to, content, sources)
-		in.print("")
+		pack(in, to, content, sources)
+		in.out.print("")
 	}
 	for _, p := range sources {
 		if removes {
 			in.onPath(p, effect.Effect{Kind: effect.Move, Tree: true})
-			in.relocate(&in.moves, in.abs(to), in.key(p))
+			in.noteMove(to, p)
 		}
 	}
 }
 
-// contents reads whole folders, leaving out a secret that a pattern excludes.
-func (in *invocation) contents(sources, excluded []string) []string {
+// treeContents reads whole folders, leaving out a secret that a pattern excludes.
+func treeContents(in *invocation, sources, excluded []string) []string {
 	var texts []string
 	for _, p := range sources {
 		text := in.readTree(p)
@@ -104,7 +103,7 @@ func nameMatches(pattern, p string) bool {
 }
 
 func applyPatch(in *invocation) {
-	for _, change := range patch.Parse(strings.Join(append(in.Args[1:len(in.Args):len(in.Args)], in.Stdin), "\n")) {
+	for _, change := range patch.Parse(strings.Join(append(in.cmd.Args[1:len(in.cmd.Args):len(in.cmd.Args)], in.cmd.Stdin), "\n")) {
 		switch change.Op {
 		case patch.Add:
 			in.write(change.Path, change.Added+"\n")

@@ -2,13 +2,17 @@
 //
 // Most programs are described by a file in programs/, read only when that
 // program appears. Those that need logic are functions, listed in builtin.
+//
+// A reader hands each command to a system, which makes an invocation of it and
+// has dispatch describe it. An invocation joins a command, the place where it
+// runs and its output. It sees files through a view of the call's overlay, and
+// its effects go to the call's sink.
 package catalog
 
 import (
 	"fmt"
-	"hash/maphash"
+	"slices"
 
-	"agentgate/internal/catalog/entry"
 	"agentgate/internal/effect"
 	"agentgate/internal/effect/gap"
 	"agentgate/internal/read/shell"
@@ -37,43 +41,33 @@ type Analysis struct {
 	LastDir string   // where the latest command left the shell
 
 	machine Machine
-	userDir string
+	library *library
 	budget  shell.Budget
-	seen    map[uint64]bool
-	seed    maphash.Seed
-	entries map[string]namedEntry
-	user    map[string]*entry.Entry
+	sink    sink
 
 	// What earlier parts of the call have done, which later parts depend on.
-	files    map[string]string // content, by path
-	folders  map[string]bool   // made, or if false deleted
-	copies   map[string]string // where a file was last copied to
-	data     int               // bytes of files read so far
-	temps    int
-	moves    []relocation
-	links    []relocation
-	unpacked []relocation // folders that a download was unpacked in, and its host
-	repos    map[string]*repoState
-	defined  map[string]string        // git aliases and package scripts, as alias.NAME and scripts.NAME
-	printers map[string]effect.Origin // the latest command to print each secret
-	loaded   string                   // a secret file that was read into the environment
-	reading  []string                 // scripts and tasks in progress
+	overlay overlay
+	secrets secretTrail
+	repos   map[string]*repoState
+	defined map[string]string // git aliases and package scripts, as alias.NAME and scripts.NAME
+	reading []string          // scripts and tasks in progress
 }
 
 // New starts an analysis. userDir holds the user's own entries, if any.
 func New(machine Machine, userDir string) *Analysis {
-	return &Analysis{
-		machine: machine, userDir: userDir, seen: map[uint64]bool{}, seed: maphash.MakeSeed(), entries: map[string]namedEntry{},
-		files: map[string]string{}, folders: map[string]bool{}, copies: map[string]string{}, defined: map[string]string{},
-		repos: map[string]*repoState{}, printers: map[string]effect.Origin{},
-	}
+	return newAnalysis(machine, &library{userDir: userDir, entries: map[string]namedEntry{}})
 }
 
 // Afresh starts another analysis, which shares only the entries that have been read.
-func (a *Analysis) Afresh() *Analysis {
-	fresh := New(a.machine, a.userDir)
-	fresh.entries, fresh.user = a.entries, a.user
-	return fresh
+func (a *Analysis) Afresh() *Analysis { return newAnalysis(a.machine, a.library) }
+
+func newAnalysis(machine Machine, entries *library) *Analysis {
+	a := &Analysis{
+		machine: machine, library: entries, overlay: newOverlay(), secrets: secretTrail{printers: map[string]effect.Origin{}},
+		repos: map[string]*repoState{}, defined: map[string]string{},
+	}
+	a.sink = newSink(&a.Effects, &a.budget)
+	return a
 }
 
 // maxCommand is the longest command that is read.
@@ -81,10 +75,10 @@ const maxCommand = 1 << 20
 
 // Command adds the effects of a command line that starts in dir.
 func (a *Analysis) Command(read shell.Reader, text, dir string) {
-	here := &place{Analysis: a}
+	here := &system{call: a}
 	c := shell.Command{Args: []string{"sh"}, Dir: dir, Env: a.environment(), Span: shell.Span{End: len(text)}}
 	whole := here.start(c)
-	whole.Args = nil // no rule about a command may vouch for a line that was not understood
+	whole.cmd.Args = nil // no rule about a command may vouch for a line that was not understood
 	if len(text) > maxCommand {
 		whole.unseen("limit", fmt.Sprintf("is longer than the %d MiB that Gate reads", maxCommand>>20), "Write long text with a file tool.")
 		return
@@ -101,17 +95,23 @@ func (a *Analysis) Command(read shell.Reader, text, dir string) {
 	}
 }
 
-// add records an effect, unless the same command has already had it.
-func (a *Analysis) add(e effect.Effect) {
-	fields := [5 + maxKeyArgs]string{string(e.Kind), e.Rule, e.Target, e.Remote, e.Does}
-	copy(fields[5:], e.Origin.Args)
-	key := maphash.Comparable(a.seed, fields) // the seed is random, so no collision can be arranged
-	if e.Op != nil || !a.seen[key] || len(e.Origin.Args) > maxKeyArgs && e.Kind == effect.Run {
-		a.seen[key] = true
-		a.Effects = append(a.Effects, e)
-		a.budget.Effects(len(a.Effects))
+// budgeted keeps a long script that was there before the call, such as a
+// configure script, from using up the bounds of the call itself.
+func (a *Analysis) budgeted(lenient bool, read func()) {
+	if lenient {
+		a.budget.Aside(read)
+	} else {
+		read()
 	}
 }
 
-// maxKeyArgs keeps a command with many paths from costing their number squared.
-const maxKeyArgs = 16
+// once calls read, unless the same script or task is already being read.
+func (a *Analysis) once(name string, read func()) {
+	if slices.Contains(a.reading, name) || !a.budget.Enter() {
+		return
+	}
+	a.reading = append(a.reading, name)
+	read()
+	a.reading = a.reading[:len(a.reading)-1]
+	a.budget.Leave()
+}

@@ -27,67 +27,67 @@ func databaseProgram(name string) func(*invocation) {
 }
 
 // applyQueries follows what a rule's SQL, SQLFiles, Redis and Mongo selectors pick.
-func (in *invocation) applyQueries(m entry.Match) {
+func applyQueries(in *invocation, m entry.Match) {
 	if m.SQL+m.SQLFiles+m.Redis+m.Mongo == "" {
 		return
 	}
 	// A client's options are one session, so that -c BEGIN covers the -c after it.
-	scripts := in.texts(m, m.SQL)
+	scripts := pickTexts(in, m, m.SQL)
 	if len(scripts) > 0 {
-		in.readOnly = in.sql(strings.Join(scripts, "\n;\n")) && m.Level == "" && len(m.Pick(m.SQLFiles+" "+m.Writes)) == 0
+		in.traits.readOnly = runSQL(in, strings.Join(scripts, "\n;\n")) && m.Level == "" && len(m.Pick(m.SQLFiles+" "+m.Writes)) == 0
 	}
 	for _, p := range m.Pick(m.SQLFiles) {
-		in.sqlFile(p)
+		sqlFile(in, p)
 	}
 	if words := m.Pick(strings.ReplaceAll(m.Redis, "stdin", "")); len(words) > 0 {
-		in.readOnly = in.answer(query.RedisCommand(words))
-	} else if strings.Contains(m.Redis, "stdin") && in.Stdin != "" && in.visible(in.Stdin) {
-		in.readOnly = in.answer(query.Redis(in.Stdin))
+		in.traits.readOnly = recordQueries(in, query.RedisCommand(words))
+	} else if strings.Contains(m.Redis, "stdin") && in.cmd.Stdin != "" && in.visible(in.cmd.Stdin) {
+		in.traits.readOnly = recordQueries(in, query.Redis(in.cmd.Stdin))
 	}
-	for _, code := range in.texts(m, m.Mongo) {
+	for _, code := range pickTexts(in, m, m.Mongo) {
 		if path.Ext(code) == ".js" && !strings.ContainsAny(code, "( ") {
-			in.programFile(inline.JavaScript, code, nil)
-		} else if strings.Contains(code, "(") || slices.Contains(m.Pick("--eval"), code) || code == in.Stdin { // not a database's name
-			in.program(inline.Program{Language: inline.JavaScript, Code: code})
+			runProgramFile(in, inline.JavaScript, code, nil)
+		} else if strings.Contains(code, "(") || slices.Contains(m.Pick("--eval"), code) || code == in.cmd.Stdin { // not a database's name
+			runProgram(in, inline.Program{Language: inline.JavaScript, Code: code})
 		}
 	}
 }
 
-func (in *invocation) dialect() query.Dialect {
+func dialectOf(in *invocation) query.Dialect {
 	switch {
-	case entry.Like("psql|pgcli|cockroach|cqlsh", in.name):
+	case entry.Like("psql|pgcli|cockroach|cqlsh", in.cmd.name):
 		return query.Postgres
-	case entry.Like("mysql*|mariadb|mycli|clickhouse*|bq", in.name):
+	case entry.Like("mysql*|mariadb|mycli|clickhouse*|bq", in.cmd.name):
 		return query.MySQL
-	case entry.Like("sqlite*|duckdb|litecli|turso|wrangler", in.name):
+	case entry.Like("sqlite*|duckdb|litecli|turso|wrangler", in.cmd.name):
 		return query.SQLite
-	case entry.Like("sqlcmd|osql|sqlplus|invoke-sqlcmd", in.name):
+	case entry.Like("sqlcmd|osql|sqlplus|invoke-sqlcmd", in.cmd.name):
 		return query.SQLServer
 	}
 	return query.Any
 }
 
-// sql follows statements on their way to a database, and reports whether they only read.
-func (in *invocation) sql(script string) (readOnly bool) {
-	if !in.budget.Text(len(script)) {
+// runSQL follows statements on their way to a database, and reports whether they only read.
+func runSQL(in *invocation, script string) (readOnly bool) {
+	if !in.call.budget.Text(len(script)) {
 		return false
 	}
-	return in.answer(query.SQL(script, in.dialect()))
+	return recordQueries(in, query.SQL(script, dialectOf(in)))
 }
 
-func (in *invocation) sqlFile(p string) {
-	in.readOnly = false
-	in.withCode(p, func(inner *invocation, text string) { inner.sql(text) })
+func sqlFile(in *invocation, p string) {
+	in.traits.readOnly = false
+	in.withCode(p, func(inner *invocation, text string) { runSQL(inner, text) })
 }
 
-// answer records what a script asks for, and reports whether it only reads.
-func (in *invocation) answer(r query.Report) (readOnly bool) {
+// recordQueries records what a script asks for, and reports whether it only reads.
+func recordQueries(in *invocation, r query.Report) (readOnly bool) {
 	for _, finding := range r.Findings {
-		in.changeData(finding)
+		changeData(in, finding)
 	}
-	in.follows(r)
+	followClient(in, r)
 	for _, statement := range r.Prints {
-		in.out.WriteString(statement + ";\n")
+		in.out.add(statement + ";\n")
 	}
 	if label, _ := gap.Find(r.Hidden, gap.Unknown); r.Hidden != "" && in.visible(r.Hidden) {
 		// A dump that is piped in is an import. A variable could be anything.
@@ -100,10 +100,10 @@ func (in *invocation) answer(r query.Report) (readOnly bool) {
 	return r.ReadOnly()
 }
 
-// follows records what a script has its client, or its server, do outside the database.
-func (in *invocation) follows(r query.Report) {
-	quiet := *in
-	quiet.Stdin = ""
+// followClient records what a script has its client, or its server, do outside the database.
+func followClient(in *invocation, r query.Report) {
+	quiet := in.beside()
+	quiet.cmd.Stdin = ""
 	for _, command := range r.Shell {
 		quiet.shell(command)
 	}
@@ -111,19 +111,19 @@ func (in *invocation) follows(r query.Report) {
 		quiet.on("the database server").shell(command)
 	}
 	for _, p := range r.Includes {
-		quiet.sqlFile(in.expandTilde(p))
+		sqlFile(quiet, in.cmd.expandTilde(p))
 	}
 	for _, p := range r.Reads {
 		if p != "" && !strings.Contains(p, "://") {
-			in.derive(in.read(in.expandTilde(p)))
+			in.out.derive(in.read(in.cmd.expandTilde(p)))
 		}
 	}
 	for _, p := range r.Writes {
-		in.overwrite(in.expandTilde(p))
+		in.overwrite(in.cmd.expandTilde(p))
 	}
 }
 
-func (in *invocation) changeData(f query.Finding) {
+func changeData(in *invocation, f query.Finding) {
 	instead := ""
 	if f.Level >= effect.Risky {
 		instead = "Name the records that you mean, or leave it to the person."
@@ -132,55 +132,55 @@ func (in *invocation) changeData(f query.Finding) {
 }
 
 func sqlite(in *invocation) {
-	args := argv.Syntax{Style: argv.Long, Values: "-cmd -c -s -f -init -separator -newline -nullvalue -vfs -mmap -maxsize"}.Parse(in.Args[1:])
+	args := argv.Syntax{Style: argv.Long, Values: "-cmd -c -s -f -init -separator -newline -nullvalue -vfs -mmap -maxsize"}.Parse(in.cmd.Args[1:])
 	words := args.Words()
-	script := strings.Join(slices.Concat(args.Values("-cmd -c -s"), words[min(1, len(words)):], []string{in.Stdin}), "\n;\n")
+	script := strings.Join(slices.Concat(args.Values("-cmd -c -s"), words[min(1, len(words)):], []string{in.cmd.Stdin}), "\n;\n")
 	report := query.SQL(script, query.SQLite)
 	report.Includes = append(report.Includes, args.Values("-init -f")...)
-	if in.isScratchDatabase(args.Word(0)) && !entry.Like("*attach *|*.open *", strings.ToLower(script)) || args.Has("-readonly") {
+	if isScratchDatabase(in, args.Word(0)) && !entry.Like("*attach *|*.open *", strings.ToLower(script)) || args.Has("-readonly") {
 		report.Findings, report.Includes, report.Hidden = nil, nil, ""
 	}
-	in.readOnly = in.answer(report)
+	in.traits.readOnly = recordQueries(in, report)
 }
 
 // isScratchDatabase reports whether a database is in memory, or a temporary file outside any project.
-func (in *invocation) isScratchDatabase(p string) bool {
+func isScratchDatabase(in *invocation, p string) bool {
 	if p == "" || strings.Contains(p, ":memory:") {
 		return true
 	}
-	target, remote := in.follow(p)
+	target, remote := in.disk().follow(p)
 	if remote != "" || gap.In(target) {
 		return false
 	}
-	target = in.machine.Resolve(target)
-	if pathname.Within(in.machine.Resolve(in.machine.Home()), target) || !pathname.Within(in.machine.Resolve(in.machine.Temp()), target) && !pathname.Within("/tmp", target) {
+	target = in.call.machine.Resolve(target)
+	if pathname.Within(in.call.machine.Resolve(in.call.machine.Home()), target) || !pathname.Within(in.call.machine.Resolve(in.call.machine.Temp()), target) && !pathname.Within("/tmp", target) {
 		return false
 	}
-	_, inProject := in.machine.GitRoot(pathname.Dir(target))
+	_, inProject := in.call.machine.GitRoot(pathname.Dir(target))
 	return !inProject
 }
 
 // databaseSubcommand follows the database work of programs that mostly do something else.
 func databaseSubcommand(in *invocation) {
-	switch args := in.parse(""); {
-	case in.name == "cargo" && args.Word(0) == "sqlx", in.name == "symfony" && entry.Like("console|php", args.Word(0)),
-		in.name == "sail" && entry.Like("artisan|php|mysql|psql", args.Word(0)):
+	switch args := in.cmd.parse(""); {
+	case in.cmd.name == "cargo" && args.Word(0) == "sqlx", in.cmd.name == "symfony" && entry.Like("console|php", args.Word(0)),
+		in.cmd.name == "sail" && entry.Like("artisan|php|mysql|psql", args.Word(0)):
 		in.exec(args.From(0))
-	case in.name == "sail" && entry.Like("art|a", args.Word(0)):
+	case in.cmd.name == "sail" && entry.Like("art|a", args.Word(0)):
 		in.exec(append([]string{"artisan"}, args.From(1)...))
-	case in.name == "turso" && args.Word(0) == "db" && args.Word(1) == "shell":
-		in.sql(args.Word(3) + "\n;\n" + in.Stdin)
+	case in.cmd.name == "turso" && args.Word(0) == "db" && args.Word(1) == "shell":
+		runSQL(in, args.Word(3)+"\n;\n"+in.cmd.Stdin)
 	}
 }
 
 // dump prints what matters of a dump that is piped into another database: whether it drops tables first.
 func dump(in *invocation) {
-	args := in.parse("")
+	args := in.cmd.parse("")
 	drops := args.Has("-c --clean")
-	if !strings.HasPrefix(in.name, "pg_") {
+	if !strings.HasPrefix(in.cmd.name, "pg_") {
 		drops = !args.Has("--skip-add-drop-table -t --no-create-info --compact")
 	}
-	if drops && !in.printed {
-		in.print("DROP TABLE " + gap.New(gap.Unknown, "of each name in the dump") + ";\n")
+	if drops && !in.out.whole {
+		in.out.print("DROP TABLE " + gap.New(gap.Unknown, "of each name in the dump") + ";\n")
 	}
 }

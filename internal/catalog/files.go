@@ -52,21 +52,21 @@ func fileProgram(name string) func(*invocation) {
 }
 
 func remove(in *invocation) {
-	args := argv.Syntax{Abbrev: true}.Parse(in.Args[1:])
+	args := argv.Syntax{Abbrev: true}.Parse(in.cmd.Args[1:])
 	for _, p := range args.Words() {
 		in.delete(p, args.Has("-r -R --recursive"))
 	}
-	in.print("")
+	in.out.print("")
 }
 
 func removeEmpty(in *invocation) {
-	for _, p := range in.parse("").Words() {
+	for _, p := range in.cmd.parse("").Words() {
 		in.onPath(p, effect.Effect{Kind: effect.Edit, Bare: true})
 	}
 }
 
 func shred(in *invocation) {
-	args := in.parse("-n --iterations -s --size --random-source")
+	args := in.cmd.parse("-n --iterations -s --size --random-source")
 	for _, p := range args.Words() {
 		in.onPath(p, effect.Effect{Kind: effect.Write, Does: "wipes"})
 		in.delete(p, args.Has("-r -R"))
@@ -76,7 +76,7 @@ func shred(in *invocation) {
 // A transfer is one source of cp, mv or ln, and where it ends up.
 type transfer struct{ from, to string }
 
-func (in *invocation) transfers(args argv.Args) []transfer {
+func transfers(in *invocation, args argv.Args) []transfer {
 	sources, target := args.Words(), args.Value("-t --target-directory")
 	intoFolder := target != ""
 	if !intoFolder {
@@ -85,7 +85,7 @@ func (in *invocation) transfers(args argv.Args) []transfer {
 		}
 		sources, target = sources[:len(sources)-1], sources[len(sources)-1]
 		intoFolder = !args.Has("-T --no-target-directory") &&
-			(len(sources) > 1 || strings.HasSuffix(target, "/") || pathname.IsPattern(sources[0]) && !pathname.IsPattern(target) || in.isDir(target))
+			(len(sources) > 1 || strings.HasSuffix(target, "/") || pathname.IsPattern(sources[0]) && !pathname.IsPattern(target) || in.disk().isDir(target))
 	}
 	transfers := make([]transfer, len(sources))
 	for i, source := range sources {
@@ -100,144 +100,130 @@ func (in *invocation) transfers(args argv.Args) []transfer {
 const transferValues = "-t --target-directory -S --suffix"
 
 func move(in *invocation) {
-	args := in.parse(transferValues)
-	for _, t := range in.transfers(args) {
+	args := in.cmd.parse(transferValues)
+	for _, t := range transfers(in, args) {
 		if t.to == "/dev/null" {
 			in.delete(t.from, true)
 			continue
 		}
 		in.onPath(t.from, effect.Effect{Kind: effect.Move, Tree: true})
-		in.receive(t, args.Has("-n --no-clobber -b --backup"))
-		in.relocate(&in.moves, in.abs(t.to), in.key(t.from))
+		receive(in, t, args.Has("-n --no-clobber -b --backup"))
+		in.noteMove(t.to, t.from)
 	}
-	in.print("")
+	in.out.print("")
 }
 
 func copyFiles(in *invocation) {
 	values := transferValues
-	if strings.HasSuffix(in.name, "install") {
+	if strings.HasSuffix(in.cmd.name, "install") {
 		values += " -m --mode -o --owner -g --group"
 	}
-	args := in.parse(values)
-	if strings.HasSuffix(in.name, "install") && args.Has("-d --directory") {
-		in.makeFolders(args.Words())
+	args := in.cmd.parse(values)
+	if strings.HasSuffix(in.cmd.name, "install") && args.Has("-d --directory") {
+		makeFolders(in, args.Words())
 		return
 	}
-	for _, t := range in.transfers(args) {
-		in.receive(t, args.Has("-n --no-clobber"))
-		if args.Has("-r -R -a --recursive --archive") && !in.exists(t.from) { // it may be a folder by then
+	for _, t := range transfers(in, args) {
+		receive(in, t, args.Has("-n --no-clobber"))
+		if args.Has("-r -R -a --recursive --archive") && !in.disk().exists(t.from) { // it may be a folder by then
 			in.onPath(t.to, effect.Effect{Kind: effect.Edit, Tree: true, Does: "copies files to"})
 		}
 	}
-	in.print("")
+	in.out.print("")
 }
 
 // receive gives a transfer's destination the content of its source.
-func (in *invocation) receive(t transfer, keepsExisting bool) {
+func receive(in *invocation, t transfer, keepsExisting bool) {
 	switch {
-	case in.isDir(t.from):
+	case in.disk().isDir(t.from):
 		in.onPath(t.to, effect.Effect{Kind: effect.Write, Tree: true})
-		in.folders[in.key(t.to)] = true
-		in.pack(t.to, in.readTree(t.from), []string{t.from})
-	case keepsExisting && in.exists(t.to):
-	case in.moved(t.to) || in.restores(t):
+		in.disk().putFolder(t.to)
+		pack(in, t.to, in.readTree(t.from), []string{t.from})
+	case keepsExisting && in.disk().exists(t.to):
+	case in.disk().moved(t.to) || in.disk().wasCopied(t.to):
 		in.edit(t.to)
 		in.store(t.to, in.read(t.from))
 	default:
 		in.write(t.to, in.read(t.from))
-		in.copies[in.key(t.from)] = in.key(t.to)
+		in.disk().noteCopy(t.from)
 	}
 }
-
-// restores reports whether the destination was copied aside earlier in the call.
-func (in *invocation) restores(t transfer) bool { return in.copies[in.key(t.to)] != "" }
 
 // pack stores content made from whole folders. That a project has a .env in it
 // is no reason to stop a backup, so that only counts if the result is sent on.
-func (in *invocation) pack(to, content string, sources []string) {
-	if slices.ContainsFunc(sources, func(p string) bool { return in.isKeys(p) }) {
+func pack(in *invocation, to, content string, sources []string) {
+	if slices.ContainsFunc(sources, func(p string) bool { return in.disk().isKeys(p) }) {
 		in.store(to, content)
 	} else {
-		in.files[in.key(to)] = content
+		in.disk().put(to, content)
 	}
-}
-
-// isKeys reports whether p is a secret itself, or holds the home folder's keys.
-func (in *invocation) isKeys(p string) bool {
-	if _, ok := in.secret(p, false); ok {
-		return true
-	}
-	name, ok := in.secret(p, true)
-	return ok && !strings.HasPrefix(path.Base(name), ".env")
 }
 
 func link(in *invocation) {
-	args := in.parse(transferValues)
+	args := in.cmd.parse(transferValues)
 	if len(args.Operands) == 1 && !args.Has("-t --target-directory") {
 		args = argv.Syntax{}.Parse(append(slices.Clone(args.Raw), "./"))
 	}
 	if args.Has("-n -h --no-dereference") && len(args.Operands) == 2 && !strings.HasSuffix(args.Word(1), "/") {
 		args = argv.Syntax{Values: transferValues}.Parse(append([]string{"-T"}, args.Raw...))
 	}
-	for _, t := range in.transfers(args) {
-		at, source := in.abs(t.to), in.abs(t.from)
+	for _, t := range transfers(in, args) {
+		at, source := in.disk().abs(t.to), in.disk().abs(t.from)
 		if args.Has("-s --symbolic") && !args.Has("-r --relative") {
-			source = in.from(path.Dir(at)).abs(t.from)
+			source = in.from(path.Dir(at)).disk().abs(t.from)
 		}
-		if args.Has("-f --force") && in.exists(t.to) && !in.isDir(t.to) {
+		if args.Has("-f --force") && in.disk().exists(t.to) && !in.disk().isDir(t.to) {
 			in.delete(t.to, false)
 		}
 		in.onPath(t.to, effect.Effect{Kind: effect.Move, Does: "puts a link at"})
-		if secret, ok := in.secret(source, false); ok && !args.Has("-s --symbolic") {
+		if secret, ok := in.disk().secret(source, false); ok && !args.Has("-s --symbolic") {
 			in.store(t.to, gap.New(gap.Secret, secret)) // nothing shows later that a hard link is the same file
 		}
-		in.relocate(&in.links, at, source)
+		in.noteLink(at, source)
 	}
-	in.print("")
+	in.out.print("")
 }
 
 func create(in *invocation) {
-	paths := in.parse("-m --mode -d --date -r --reference -t").Words()
-	if strings.HasSuffix(in.name, "mkdir") {
-		in.makeFolders(paths)
+	paths := in.cmd.parse("-m --mode -d --date -r --reference -t").Words()
+	if strings.HasSuffix(in.cmd.name, "mkdir") {
+		makeFolders(in, paths)
 		return
 	}
 	for _, p := range paths {
 		in.onPath(p, effect.Effect{Kind: effect.Edit, Bare: true})
 	}
-	in.print("")
+	in.out.print("")
 }
 
-func (in *invocation) makeFolders(paths []string) {
+func makeFolders(in *invocation, paths []string) {
 	for _, p := range paths {
 		in.onPath(p, effect.Effect{Kind: effect.Edit, Bare: true})
-		for dir := pathname.Clean(in.abs(p)); !gap.In(dir) && !in.isDir(dir) && in.budget.Step() && !pathname.IsRoot(dir); dir = pathname.Dir(dir) {
-			in.folders[in.key(dir)] = true
+		for dir := pathname.Clean(in.disk().abs(p)); !gap.In(dir) && !in.disk().isDir(dir) && in.call.budget.Step() && !pathname.IsRoot(dir); dir = pathname.Dir(dir) {
+			in.disk().putFolder(dir)
 		}
 	}
-	in.print("")
+	in.out.print("")
 }
 
 func makeTemp(in *invocation) {
-	args := in.parse("-p --suffix")
-	name := in.machine.Temp() + "/tmp.XXXXXXXXXX"
+	args := in.cmd.parse("-p --suffix")
+	name := in.call.machine.Temp() + "/tmp.XXXXXXXXXX"
 	if template := args.Word(0); strings.Contains(template, "/") && !gap.In(template) {
-		name = in.abs(template)
+		name = in.disk().abs(template)
 	}
-	if in.remote != "" {
+	if in.place.remote != "" {
 		name = "/tmp/tmp.XXXXXXXXXX"
 	}
-	if in.temps++; in.temps > 1 {
-		name += strings.Repeat("X", min(in.temps, 100)-1)
-	}
+	name = in.call.overlay.freshName(name)
 	if args.Has("-d --directory") {
-		in.folders[in.key(name)] = true
+		in.disk().putFolder(name)
 	}
-	in.print(name + "\n")
+	in.out.print(name + "\n")
 }
 
 func truncate(in *invocation) {
-	args := in.parse("-s --size -r --reference")
+	args := in.cmd.parse("-s --size -r --reference")
 	for _, p := range args.Words() {
 		if strings.HasPrefix(args.Value("-s --size"), "+") {
 			in.edit(p)
@@ -248,38 +234,30 @@ func truncate(in *invocation) {
 }
 
 func dd(in *invocation) {
-	content, target := in.Stdin, ""
-	for _, arg := range in.Args[1:] {
+	content, target := in.cmd.Stdin, ""
+	for _, arg := range in.cmd.Args[1:] {
 		switch key, value, _ := strings.Cut(arg, "="); key {
 		case "if":
-			content = in.read(in.expandTilde(value))
+			content = in.read(in.cmd.expandTilde(value))
 		case "of":
-			target = in.expandTilde(value)
+			target = in.cmd.expandTilde(value)
 		}
 	}
-	if in.readOnly = target == ""; in.readOnly {
-		in.derive(content)
+	if in.traits.readOnly = target == ""; in.traits.readOnly {
+		in.out.derive(content)
 		return
 	}
 	if source, _ := gap.Find(content, gap.Unknown); source == "/dev/zero" || strings.HasSuffix(source, "random") {
 		in.write(target, "")
 	}
 	in.write(target, gap.Derive(target, content))
-	in.print("")
-}
-
-// expandTilde is for a path that the shell did not see as one, as in of=~/x.
-func (in *invocation) expandTilde(p string) string {
-	if p == "~" || strings.HasPrefix(p, "~/") {
-		return in.Env("HOME") + p[1:]
-	}
-	return p
+	in.out.print("")
 }
 
 func permit(in *invocation) {
-	args := in.parse("--reference --from -m -x -M -X")
-	if !strings.HasSuffix(in.name, "setfacl") {
-		args = in.parse("--reference --from")
+	args := in.cmd.parse("--reference --from -m -x -M -X")
+	if !strings.HasSuffix(in.cmd.name, "setfacl") {
+		args = in.cmd.parse("--reference --from")
 	}
 	paths := args.Words()
 	// The mode or owner comes first, unless it looked like an option, as -x does.
@@ -289,14 +267,14 @@ func permit(in *invocation) {
 	e := effect.Effect{Kind: effect.Permit, Tree: args.Has("-R --recursive")}
 	for _, p := range paths {
 		e.Level, e.Does = effect.Routine, ""
-		if secret, ok := in.secret(p, false); ok && opensToOthers(args.Word(0)) {
+		if secret, ok := in.disk().secret(p, false); ok && opensToOthers(args.Word(0)) {
 			e.Level, e.Does = effect.Risky, "lets every user read the secret "+secret+" at"
 		} else if ok || onlyTightens(args.Word(0)) && !e.Tree {
 			e.Bare = true
 		}
 		in.onPath(p, e)
 	}
-	in.print("")
+	in.out.print("")
 }
 
 func opensToOthers(mode string) bool {

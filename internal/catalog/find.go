@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentgate/internal/catalog/argv"
 	"agentgate/internal/catalog/entry"
 	"agentgate/internal/effect"
 	"agentgate/internal/effect/gap"
@@ -24,7 +25,7 @@ type selection struct {
 }
 
 type finder struct {
-	*invocation
+	in       *invocation
 	roots    []string
 	words    []string
 	shallow  bool // -maxdepth 1
@@ -33,7 +34,7 @@ type finder struct {
 }
 
 func find(in *invocation) {
-	f := &finder{invocation: in, words: in.Args[1:]}
+	f := &finder{in: in, words: in.cmd.Args[1:]}
 	for len(f.words) > 0 && entry.Like("-H|-L|-P|-E|-x|-O*|--", f.words[0]) {
 		f.take()
 	}
@@ -45,8 +46,8 @@ func find(in *invocation) {
 	}
 	for _, root := range f.roots {
 		in.onPath(root, effect.Effect{Kind: effect.List, Tree: true})
-		if slices.Contains(in.Args, "-L") || slices.Contains(in.Args, "-follow") {
-			f.roots = append(f.roots, in.linkedFolders(root)...)
+		if slices.Contains(in.cmd.Args, "-L") || slices.Contains(in.cmd.Args, "-follow") {
+			f.roots = append(f.roots, linkedFolders(in, root)...)
 		}
 	}
 	depth := func(test string) string {
@@ -54,17 +55,17 @@ func find(in *invocation) {
 	}
 	f.shallow = slices.Contains(f.words, "-maxdepth") && depth("-maxdepth") == "1"
 	f.below = slices.Contains(f.words, "-mindepth") && depth("-mindepth") != "0"
-	in.readOnly = true
-	in.print("")
+	in.traits.readOnly = true
+	in.out.print("")
 	if chosen := f.alternatives([]selection{{}}); !f.hasActed {
 		f.printAll(chosen)
 	}
 }
 
 // linkedFolders returns the links to folders that lie directly in dir.
-func (in *invocation) linkedFolders(dir string) []string {
-	return slices.DeleteFunc(in.expand(dir+"/*"), func(p string) bool {
-		return !in.isDir(p) || in.realPath(p) == path.Join(in.realPath(dir), path.Base(p))
+func linkedFolders(in *invocation, dir string) []string {
+	return slices.DeleteFunc(in.disk().expand(dir+"/*"), func(p string) bool {
+		return !in.disk().isDir(p) || in.disk().realPath(p) == path.Join(in.disk().realPath(dir), path.Base(p))
 	})
 }
 
@@ -79,12 +80,12 @@ func (f *finder) take() string {
 
 // alternatives reads "a -o b -o c" up to a closing parenthesis, applied to each of from.
 func (f *finder) alternatives(from []selection) (chosen []selection) {
-	if !f.budget.Enter() {
+	if !f.in.call.budget.Enter() {
 		return nil
 	}
-	defer f.budget.Leave()
+	defer f.in.call.budget.Leave()
 	now := slices.Clone(from)
-	for len(f.words) > 0 && f.budget.Words(len(chosen)) && f.budget.Text(len(now)) {
+	for len(f.words) > 0 && f.in.call.budget.Words(len(chosen)) && f.in.call.budget.Text(len(now)) {
 		switch word := f.take(); word {
 		case ")":
 			return append(chosen, now...)
@@ -151,17 +152,17 @@ func (f *finder) primary(word string, now []selection) {
 func (f *finder) act(action string, now []selection) {
 	switch action {
 	case "-delete":
-		f.readOnly = false
+		f.in.traits.readOnly = false
 		for _, s := range now {
 			// -delete removes a folder only once it is empty.
 			if s.kind != "d" && s.kind != "l" {
 				for _, p := range f.patterns(s) {
-					f.delete(p, s.name == "")
+					f.in.delete(p, s.name == "")
 				}
 			}
 			for _, root := range f.roots { // links and empty files hold no work, but elsewhere they may matter
 				if s.kind == "l" || s.empty && s.kind != "d" {
-					f.onPath(root, effect.Effect{Kind: effect.Edit, Does: "deletes links or empty files in"})
+					f.in.onPath(root, effect.Effect{Kind: effect.Edit, Does: "deletes links or empty files in"})
 				}
 			}
 		}
@@ -174,15 +175,15 @@ func (f *finder) act(action string, now []selection) {
 		f.words = f.words[min(end+1, len(f.words)):]
 		for _, s := range now {
 			for _, p := range f.patterns(s) {
-				f.exec(replaced(command, "{}", p))
+				f.in.exec(replaced(command, "{}", p))
 			}
 		}
 	case "-fprint", "-fprintf", "-fls":
-		f.readOnly = false
-		f.overwrite(f.take())
+		f.in.traits.readOnly = false
+		f.in.overwrite(f.take())
 	case "-printf":
 		f.take()
-		f.print(gap.New(gap.Unknown, "$(find)") + "\n")
+		f.in.out.print(gap.New(gap.Unknown, "$(find)") + "\n")
 	default:
 		f.printAll(now)
 	}
@@ -191,7 +192,7 @@ func (f *finder) act(action string, now []selection) {
 func (f *finder) printAll(chosen []selection) {
 	for _, s := range chosen {
 		for _, p := range f.patterns(s) {
-			f.print(p + "\n")
+			f.in.out.print(p + "\n")
 		}
 	}
 }
@@ -199,7 +200,7 @@ func (f *finder) printAll(chosen []selection) {
 // patterns returns wildcards for what a selection picks.
 func (f *finder) patterns(s selection) (patterns []string) {
 	for _, root := range f.roots {
-		if !s.empty && f.budget.Step() {
+		if !s.empty && f.in.call.budget.Step() {
 			patterns = append(patterns, f.pattern(root, s))
 		}
 	}
@@ -212,7 +213,7 @@ func (f *finder) pattern(root string, s selection) string {
 		everything = "?*" // the same names, but not a promise that they all go
 	}
 	switch {
-	case f.exists(root) && !f.isDir(root):
+	case f.in.disk().exists(root) && !f.in.disk().isDir(root):
 		return root
 	case s.name != "" && f.shallow:
 		return folder + "/" + s.name
@@ -258,13 +259,11 @@ func replaced(args []string, old, with string) []string {
 }
 
 func fd(in *invocation) {
-	own, command := in.Args, []string(nil)
+	own, command := in.cmd.Args, []string(nil)
 	if i := slices.IndexFunc(own, func(arg string) bool { return entry.Like("-x|-X|--exec|--exec-batch", arg) }); i > 0 {
 		own, command = own[:i], slices.DeleteFunc(slices.Clone(own[i+1:]), func(arg string) bool { return arg == ";" })
 	}
-	search := *in
-	search.Args = own
-	args := search.parse("-e --extension -t --type -d --max-depth -E --exclude -S --size --changed-within --changed-before")
+	args := argv.Syntax{Values: "-e --extension -t --type -d --max-depth -E --exclude -S --size --changed-within --changed-before"}.Parse(own[1:])
 	name := args.Word(0)
 	if !args.Has("-g --glob") {
 		name = strings.NewReplacer(`\.`, ".", ".*", "*").Replace(name)
@@ -272,14 +271,14 @@ func fd(in *invocation) {
 			name = "?*"
 		}
 	}
-	in.readOnly = true
+	in.traits.readOnly = true
 	for _, root := range append(args.Words()[min(1, len(args.Operands)):], ".")[:max(1, len(args.Operands)-1)] {
 		in.onPath(root, effect.Effect{Kind: effect.List, Tree: true})
 		for _, extension := range append(args.Values("-e --extension"), "")[:max(1, len(args.Values("-e --extension")))] {
 			found := strings.TrimSuffix(root, "/") + "/**/" + name + strings.TrimSuffix("."+extension, ".")
 			switch {
 			case len(command) == 0:
-				in.print(found + "\n")
+				in.out.print(found + "\n")
 			case strings.Contains(strings.Join(command, ""), "{}"):
 				in.exec(replaced(command, "{}", found))
 			default:

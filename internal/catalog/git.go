@@ -25,7 +25,7 @@ type repoState struct {
 
 // A gitCommand is git with its global options dealt with.
 type gitCommand struct {
-	*invocation
+	in       *invocation
 	repo     *repoState
 	sub      string
 	words    []string
@@ -33,44 +33,34 @@ type gitCommand struct {
 }
 
 func git(in *invocation) {
-	global := in.parseInOrder("-C -c --git-dir --work-tree --namespace --config-env --super-prefix")
+	global := in.cmd.parseInOrder("-C -c --git-dir --work-tree --namespace --config-env --super-prefix")
 	at := in
 	for _, dir := range global.Values("-C") {
 		at = at.from(dir)
 	}
-	if tree := cmp.Or(global.Value("--work-tree"), in.setHere("GIT_WORK_TREE")); tree != "" {
+	if tree := cmp.Or(global.Value("--work-tree"), in.cmd.setHere("GIT_WORK_TREE")); tree != "" {
 		at = at.from(tree)
-	} else if gitDir := cmp.Or(global.Value("--git-dir"), in.setHere("GIT_DIR")); gitDir != "" {
+	} else if gitDir := cmp.Or(global.Value("--git-dir"), in.cmd.setHere("GIT_DIR")); gitDir != "" {
 		at = at.from(strings.TrimSuffix(strings.TrimSuffix(gitDir, "/"), ".git") + ".")
 	}
-	g := gitCommand{invocation: at, sub: global.Word(0), words: global.From(1), settings: global.Values("-c")}
+	g := gitCommand{in: at, sub: global.Word(0), words: global.From(1), settings: global.Values("-c")}
 	if len(global.Operands) > 0 {
 		g.words = global.Raw[global.Operands[0].At+1:]
 	}
 	g.settingHelpers(g.settings)
 	for _, name := range [...]string{"GIT_PAGER", "GIT_EDITOR", "GIT_SEQUENCE_EDITOR", "GIT_SSH_COMMAND", "GIT_EXTERNAL_DIFF"} {
-		if code := in.setHere(name); code != "" {
-			g.shell(code)
+		if code := in.cmd.setHere(name); code != "" {
+			g.in.shell(code)
 		}
 	}
-	g.rule, g.printed = "git."+g.sub, false
+	g.in.rule, g.in.out.whole = "git."+g.sub, false
 	g.helpers()
 	g.describe()
-	in.readOnly, in.printed, in.derived = g.readOnly, g.printed, g.derived
-}
-
-// setHere returns a variable's value if the call itself spells it out.
-func (in *invocation) setHere(name string) string {
-	if value := in.Env(name); !gap.In(value) {
-		return value
-	}
-	return ""
 }
 
 // gitSubcommand describes git-clean and its like, which are also programs of their own.
 func gitSubcommand(in *invocation) {
-	in.origin()
-	in.Args = append([]string{"git", strings.TrimPrefix(in.name, "git-")}, in.Args[1:]...)
+	in.cmd.readAs(append([]string{"git", strings.TrimPrefix(in.cmd.name, "git-")}, in.cmd.Args[1:]...))
 	git(in)
 }
 
@@ -91,13 +81,13 @@ func namesCommand(key string) bool {
 }
 
 func (g *gitCommand) findRepo() {
-	root := g.remote + g.Dir
-	if found, ok := g.machine.GitRoot(g.Dir); ok && g.remote == "" {
+	root := g.in.place.remote + g.in.cmd.Dir
+	if found, ok := g.in.call.machine.GitRoot(g.in.cmd.Dir); ok && g.in.place.remote == "" {
 		root = found
 	}
-	if g.repo = g.repos[root]; g.repo == nil {
+	if g.repo = g.in.call.repos[root]; g.repo == nil {
 		g.repo = &repoState{}
-		g.repos[root] = g.repo
+		g.in.call.repos[root] = g.repo
 	}
 }
 
@@ -120,9 +110,9 @@ func (g *gitCommand) options(values string) argv.Args {
 
 // op records an operation whose cost the workspace has to measure.
 func (g *gitCommand) op(op effect.GitOp) {
-	unknown := gap.In(g.Dir + strings.Join(op.Paths, "") + strings.Join(op.Refs, ""))
-	if !g.scrap && (!unknown || !g.lenient) {
-		g.emit(effect.Effect{Kind: effect.Git, Target: g.Dir, Op: &op})
+	unknown := gap.In(g.in.cmd.Dir + strings.Join(op.Paths, "") + strings.Join(op.Refs, ""))
+	if !g.in.place.scrap && (!unknown || !g.in.place.lenient) {
+		g.in.emit(effect.Effect{Kind: effect.Git, Target: g.in.cmd.Dir, Op: &op})
 	}
 }
 
@@ -134,17 +124,17 @@ func (g *gitCommand) paths(specs []string) []string {
 		case strings.HasPrefix(spec, ":"): // from the top of the repository, or other magic
 			return nil
 		default:
-			paths = append(paths, g.abs(spec))
+			paths = append(paths, g.in.disk().abs(spec))
 		}
 	}
 	return paths
 }
 
 func (g *gitCommand) branch() string {
-	if g.repo.branch != "" || g.remote != "" {
+	if g.repo.branch != "" || g.in.place.remote != "" {
 		return g.repo.branch
 	}
-	return g.machine.GitBranch(g.Dir)
+	return g.in.call.machine.GitBranch(g.in.cmd.Dir)
 }
 
 // listOfFiles labels the output of the commands that list files.
@@ -166,11 +156,11 @@ func (g *gitCommand) looking() bool {
 	default:
 		return false
 	}
-	if g.readOnly = true; g.sub == "ls-files" || slices.Contains(g.words, "--name-only") {
-		g.print(gap.New(gap.Unknown, listOfFiles) + "\n")
+	if g.in.traits.readOnly = true; g.sub == "ls-files" || slices.Contains(g.words, "--name-only") {
+		g.in.out.print(gap.New(gap.Unknown, listOfFiles) + "\n")
 	}
 	if output := g.options("--output").Value("--output"); output != "" && slices.Contains([]string{"show", "diff", "log"}, g.sub) {
-		g.overwrite(output)
+		g.in.overwrite(output)
 	}
 	return true
 }
@@ -181,9 +171,9 @@ func (g *gitCommand) showsSecrets() {
 	for _, word := range args.Words() {
 		_, file, inCommit := strings.Cut(word, ":")
 		if g.sub == "diff" && args.Has("--no-index") {
-			g.derive(g.read(word))
-		} else if secret, ok := g.secret(file, false); inCommit && ok && (g.sub == "show" || g.sub == "cat-file") {
-			g.derive(gap.New(gap.Secret, secret))
+			g.in.out.derive(g.in.read(word))
+		} else if secret, ok := g.in.disk().secret(file, false); inCommit && ok && (g.sub == "show" || g.sub == "cat-file") {
+			g.in.out.derive(gap.New(gap.Secret, secret))
 		}
 	}
 }
@@ -191,39 +181,39 @@ func (g *gitCommand) showsSecrets() {
 // grep records which files git grep goes through.
 func (g *gitCommand) grep() {
 	args := g.options("-e -f -A -B -C -m --max-depth --threads")
-	paths := slices.DeleteFunc(args.Words(), func(word string) bool { return !g.exists(word) })
+	paths := slices.DeleteFunc(args.Words(), func(word string) bool { return !g.in.disk().exists(word) })
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
 	for _, p := range paths {
-		if secret, ok := g.secret(p, false); ok && args.Has("--no-index --no-exclude-standard") {
-			g.derive(gap.New(gap.Secret, secret))
+		if secret, ok := g.in.disk().secret(p, false); ok && args.Has("--no-index --no-exclude-standard") {
+			g.in.out.derive(gap.New(gap.Secret, secret))
 		}
-		g.onPath(p, effect.Effect{Kind: effect.Read, Tree: true, Filter: &effect.Filter{Unignored: !args.Has("--no-index --no-exclude-standard")}})
+		g.in.onPath(p, effect.Effect{Kind: effect.Read, Tree: true, Filter: &effect.Filter{Unignored: !args.Has("--no-index --no-exclude-standard")}})
 	}
 }
 
 func (g *gitCommand) revParse() {
-	root, inRepo := g.machine.GitRoot(g.Dir)
+	root, inRepo := g.in.call.machine.GitRoot(g.in.cmd.Dir)
 	switch line := strings.Join(g.words, " "); {
-	case line == "--show-toplevel" && inRepo && g.remote == "":
-		g.print(root + "\n")
+	case line == "--show-toplevel" && inRepo && g.in.place.remote == "":
+		g.in.out.print(root + "\n")
 	case line == "--abbrev-ref HEAD" && g.branch() != "":
-		g.print(g.branch() + "\n")
+		g.in.out.print(g.branch() + "\n")
 	}
 }
 
 func (g *gitCommand) upkeep() bool {
 	args := g.options("--expire --expire-unreachable")
 	forGood := func(does string) {
-		g.change(effect.Risky, g.rule, does, "Leave git's own clean-up to git.")
+		g.in.change(effect.Risky, g.in.rule, does, "Leave git's own clean-up to git.")
 	}
 	switch g.sub {
 	case "config":
 		g.config()
 	case "reflog":
-		g.readOnly = args.Word(0) != "expire" && args.Word(0) != "delete" && args.Word(0) != "drop" || args.Has("-n --dry-run")
-		if !g.readOnly {
+		g.in.traits.readOnly = args.Word(0) != "expire" && args.Word(0) != "delete" && args.Word(0) != "drop" || args.Has("-n --dry-run")
+		if !g.in.traits.readOnly {
 			forGood("erases the log from which lost commits are recovered")
 		}
 	case "gc":
@@ -236,28 +226,25 @@ func (g *gitCommand) upkeep() bool {
 		}
 	case "filter-branch", "filter-repo":
 		if !args.Has("--dry-run --analyze") {
-			g.change(effect.Risky, g.rule, "rewrites the whole history", "Do it in a fresh clone.")
+			g.in.change(effect.Risky, g.in.rule, "rewrites the whole history", "Do it in a fresh clone.")
 		}
 	case "credential", "credential-store", "credential-cache", "credential-osxkeychain", "credential-manager":
 		if slices.Contains(g.words, "fill") || slices.Contains(g.words, "get") {
-			g.print(gap.New(gap.Secret, "a stored git password"))
+			g.in.out.print(gap.New(gap.Secret, "a stored git password"))
 		}
 	case "submodule", "bisect":
 		g.nestedCommand()
 	case "apply":
 		if args.Has("-R --reverse") && !args.Has("--check --cached --stat") {
-			g.reverses(g.Stdin)
+			reverses(g.in, g.in.cmd.Stdin)
 		}
 	case "archive":
 		if !args.Has("--prefix --remote") {
-			g.print(gap.New(gap.Unknown, archived))
+			g.in.out.print(gap.New(gap.Unknown, archived))
 		}
 	case "mv":
 		if !args.Has("-n --dry-run") {
-			plain := *g.invocation
-			plain.origin() // the effects stay git's
-			plain.Args = append([]string{"mv", "--"}, args.Words()...)
-			move(&plain)
+			asUnix(g.in.beside(), move, append([]string{"--"}, args.Words()...)...)
 		}
 	case "init", "am", "cherry-pick", "revert", "notes", "format-patch", "bundle", "lfs", "sparse-checkout",
 		"update-index", "hash-object", "write-tree", "commit-tree", "symbolic-ref", "repack", "maintenance", "rerere", "subtree":
@@ -272,15 +259,15 @@ func (g *gitCommand) nestedCommand() {
 	rest := argv.Syntax{InOrder: true}.Parse(args.From(1))
 	switch args.Word(0) {
 	case "foreach": // in each submodule, which is not the folder in hand
-		g.from(gap.New(gap.Unknown, "each submodule")).shell(strings.Join(rest.From(0), " "))
+		g.in.beside().from(gap.New(gap.Unknown, "each submodule")).shell(strings.Join(rest.From(0), " "))
 	case "run":
-		g.exec(args.From(1))
+		g.in.exec(args.From(1))
 	case "deinit":
 		if rest.Has("-f --force") {
 			g.op(effect.GitOp{Action: effect.Overwrite, Staged: true, Paths: g.paths(rest.Words())})
 		}
 	case "status", "summary", "log":
-		g.readOnly = true
+		g.in.traits.readOnly = true
 	}
 }
 
@@ -291,35 +278,35 @@ func (g *gitCommand) config() {
 	if len(words) > 0 && entry.Like("set|unset|get|list", words[0]) {
 		setting, words = words[0] != "get" && words[0] != "list", words[1:]
 	}
-	if g.readOnly = !setting; !setting || len(words) == 0 {
+	if g.in.traits.readOnly = !setting; !setting || len(words) == 0 {
 		return
 	}
 	key, value := strings.ToLower(words[0]), strings.Join(words[1:], " ")
 	if strings.HasPrefix(key, "alias.") {
-		g.defined[key] = value
+		g.in.call.defined[key] = value
 	}
 	harmless := slices.Contains([]string{"cat", "less", "true", "false", "vim", "vi", "nano", "code --wait", "delta", ""}, value) && key != "core.hookspath"
 	switch {
 	case !harmless && (namesCommand(key) || strings.HasPrefix(value, "!") || entry.Like("core.hookspath|include.path|includeif.*|init.templatedir", key) ||
 		entry.Like("credential*.helper", key) && strings.HasPrefix(value, "/")):
-		g.change(effect.Risky, "git.hooks", "changes what git runs by itself ("+words[0]+")", "Ask the person to set it.")
+		g.in.change(effect.Risky, "git.hooks", "changes what git runs by itself ("+words[0]+")", "Ask the person to set it.")
 	case args.Has("--global --system"):
-		g.change(effect.Notable, g.rule, "changes git's settings for every repository", "")
+		g.in.change(effect.Notable, g.in.rule, "changes git's settings for every repository", "")
 	}
 }
 
 // alias follows a subcommand that is not git's own.
 func (g *gitCommand) alias() {
 	if gap.In(g.sub) {
-		g.unknown("runs git with a subcommand that cannot be worked out")
+		g.in.unknown("runs git with a subcommand that cannot be worked out")
 		return
 	}
-	meaning := g.defined["alias."+strings.ToLower(g.sub)]
+	meaning := g.in.call.defined["alias."+strings.ToLower(g.sub)]
 	for _, value := range g.given("alias." + strings.ToLower(g.sub)) {
 		meaning = value
 	}
-	if meaning == "" && g.remote == "" {
-		meaning = g.machine.GitConfig(g.Dir, "alias."+g.sub)
+	if meaning == "" && g.in.place.remote == "" {
+		meaning = g.in.call.machine.GitConfig(g.in.cmd.Dir, "alias."+g.sub)
 	}
 	if meaning == "" {
 		return
@@ -328,5 +315,5 @@ func (g *gitCommand) alias() {
 	if !isShell {
 		code = "git " + code
 	}
-	g.once("git "+g.sub, func() { g.shell(code+` "$@"`, append([]string{g.sub}, g.words...)...) })
+	g.in.call.once("git "+g.sub, func() { g.in.shell(code+` "$@"`, append([]string{g.sub}, g.words...)...) })
 }

@@ -15,8 +15,8 @@ func (g *gitCommand) refs() bool {
 		g.branchCommand()
 	case "tag":
 		args := g.options("-m -F -u")
-		if g.readOnly = len(args.Operands) == 0 || args.Has("-l --list --contains --points-at"); args.Has("-d --delete -f --force") {
-			g.change(effect.Notable, g.rule, "deletes or moves a local tag", "")
+		if g.in.traits.readOnly = len(args.Operands) == 0 || args.Has("-l --list --contains --points-at"); args.Has("-d --delete -f --force") {
+			g.in.change(effect.Notable, g.in.rule, "deletes or moves a local tag", "")
 		}
 	case "update-ref":
 		args := g.options("-m")
@@ -34,9 +34,9 @@ func (g *gitCommand) refs() bool {
 	case "rebase":
 		args := g.options("-x --exec --onto -s -X")
 		for _, code := range args.Values("-x --exec") {
-			g.shell(code)
+			g.in.shell(code)
 		}
-		g.change(effect.Notable, g.rule, "rewrites local commits; the reflog keeps the old ones", "")
+		g.in.change(effect.Notable, g.in.rule, "rewrites local commits; the reflog keeps the old ones", "")
 	default:
 		return false
 	}
@@ -51,8 +51,8 @@ func (g *gitCommand) branchCommand() {
 	}
 	switch {
 	case args.Has("--show-current") && g.branch() != "":
-		g.readOnly = true
-		g.print(g.branch() + "\n")
+		g.in.traits.readOnly = true
+		g.in.out.print(g.branch() + "\n")
 	case args.Has("-r --remotes") && args.Has("-d -D --delete"): // only this clone's copy of it goes
 	case args.Has("-D") || force && args.Has("-d --delete"):
 		g.dropBranches(names)
@@ -63,7 +63,7 @@ func (g *gitCommand) branchCommand() {
 	case force && len(names) > 0:
 		g.dropBranches(names[:1])
 	default:
-		g.readOnly = len(args.Options) == 0 && len(names) == 0 || args.Has("-a -r -v -l --all --list --remotes --merged --no-merged --contains --show-current")
+		g.in.traits.readOnly = len(args.Options) == 0 && len(names) == 0 || args.Has("-a -r -v -l --all --list --remotes --merged --no-merged --contains --show-current")
 	}
 }
 
@@ -81,9 +81,9 @@ func (g *gitCommand) sharing() bool {
 	case "push", "send-pack", "http-push":
 		g.push()
 	case "clone":
-		g.makeFolders(args.Words()[min(1, len(args.Operands)):])
+		makeFolders(g.in, args.Words()[min(1, len(args.Operands)):])
 	case "ls-remote":
-		g.readOnly = true
+		g.in.traits.readOnly = true
 	case "fetch", "pull":
 		for _, spec := range args.Words()[min(1, len(args.Operands)):] {
 			if _, local, ok := strings.Cut(spec, ":"); ok && (spec[0] == '+' || args.Has("-f --force")) {
@@ -91,15 +91,15 @@ func (g *gitCommand) sharing() bool {
 			}
 		}
 	case "remote":
-		if g.readOnly = slices.Contains([]string{"", "show", "get-url"}, args.Word(0)); !g.readOnly && args.Word(0) != "prune" && args.Word(0) != "update" {
-			g.change(effect.Notable, g.rule, "changes where the repository is fetched from and pushed to", "")
+		if g.in.traits.readOnly = slices.Contains([]string{"", "show", "get-url"}, args.Word(0)); !g.in.traits.readOnly && args.Word(0) != "prune" && args.Word(0) != "update" {
+			g.in.change(effect.Notable, g.in.rule, "changes where the repository is fetched from and pushed to", "")
 		}
 		return true
 	default:
 		return false
 	}
 	if address := args.Word(0); strings.Contains(address, ":") {
-		g.contact(remoteAddress(address))
+		g.in.contact(remoteAddress(address))
 	}
 	return true
 }
@@ -115,7 +115,7 @@ func remoteAddress(address string) string {
 
 func (g *gitCommand) push() {
 	args := g.options("-o --push-option --repo --receive-pack --exec")
-	if g.readOnly = args.Has("-n --dry-run"); g.readOnly {
+	if g.in.traits.readOnly = args.Has("-n --dry-run"); g.in.traits.readOnly {
 		return
 	}
 	mirrors := args.Has("--mirror") || slices.Contains(g.given("remote.*.mirror"), "true")
@@ -141,15 +141,15 @@ func (g *gitCommand) push() {
 		op.Refs = append(op.Refs, spec)
 	}
 	if deletes {
-		g.emit(effect.Effect{
-			Kind: effect.Git, Target: g.Dir, Op: &op, Level: effect.Risky, Rule: "git.push-delete", Instead: "Leave remote branches and tags to the person.",
+		g.in.emit(effect.Effect{
+			Kind: effect.Git, Target: g.in.cmd.Dir, Op: &op, Level: effect.Risky, Rule: "git.push-delete", Instead: "Leave remote branches and tags to the person.",
 			Does: "deletes " + gap.Show(strings.ReplaceAll(strings.Join(specs, ", "), ":", "")) + " from the remote repository",
 		})
 		return
 	}
 	// A force push is risky wherever it lands, so it counts even where the branch is not known.
 	if op.Force {
-		g.emit(effect.Effect{Kind: effect.Git, Target: g.Dir, Op: &op})
+		g.in.emit(effect.Effect{Kind: effect.Git, Target: g.in.cmd.Dir, Op: &op})
 	} else {
 		g.op(op)
 	}

@@ -61,7 +61,7 @@ func (g *gitCommand) reset() {
 	}
 	g.discard(nil, effect.GitOp{Staged: true})
 	if target := args.Word(0); target != "" && target != "HEAD" {
-		g.change(effect.Notable, g.rule, "moves the branch to "+gap.Show(target)+"; the reflog keeps its commits", "")
+		g.in.change(effect.Notable, g.in.rule, "moves the branch to "+gap.Show(target)+"; the reflog keeps its commits", "")
 	}
 }
 
@@ -73,7 +73,7 @@ func (g *gitCommand) checkout() {
 	if g.sub == "checkout" && args.Dashes < 0 && created == "" && len(words) > 0 {
 		// Without "--", the first word is a path if there is such a file, and later ones always are.
 		firstPath := 1
-		if g.exists(words[0]) || pathname.IsPattern(words[0]) || strings.HasPrefix(words[0], ":") || words[0] == "." || isListOfFiles(words[0]) {
+		if g.in.disk().exists(words[0]) || pathname.IsPattern(words[0]) || strings.HasPrefix(words[0], ":") || words[0] == "." || isListOfFiles(words[0]) {
 			firstPath = 0
 		}
 		words, paths = words[:firstPath], words[firstPath:]
@@ -97,7 +97,7 @@ func (g *gitCommand) checkout() {
 
 // restore is discard for git restore and git checkout of paths.
 func (g *gitCommand) restore(args argv.Args, specs []string, staged bool) {
-	if unanswered := args.Has("-p --patch") && g.Stdin == ""; !unanswered {
+	if unanswered := args.Has("-p --patch") && g.in.cmd.Stdin == ""; !unanswered {
 		g.discard(specs, effect.GitOp{Staged: staged, PicksSide: args.Has("--ours --theirs")})
 	}
 }
@@ -117,12 +117,12 @@ func isListOfFiles(word string) bool {
 
 func (g *gitCommand) clean() {
 	args := g.options("-e --exclude")
-	if g.readOnly = args.Has("-n --dry-run"); g.readOnly {
+	if g.in.traits.readOnly = args.Has("-n --dry-run"); g.in.traits.readOnly {
 		return
 	}
 	paths := g.paths(args.Words())
 	if len(args.Operands) == 0 {
-		paths = []string{g.Dir}
+		paths = []string{g.in.cmd.Dir}
 	}
 	// An -e is one more ignore pattern. So under -X it adds to what goes, and with a ! it exposes an ignored file.
 	patterns := args.Values("-e --exclude")
@@ -140,7 +140,7 @@ func (g *gitCommand) stash() {
 	top := args.Word(1) == "" || args.Word(1) == "stash@{0}" || args.Word(1) == "0"
 	switch action {
 	case "list", "show":
-		g.readOnly = true
+		g.in.traits.readOnly = true
 	case "pop", "apply", "branch":
 		repo.trackedSaved, repo.untrackedSaved = false, false
 		repo.applied, repo.stashed = action == "apply" && top, repo.stashed && action == "apply"
@@ -177,12 +177,12 @@ func (g *gitCommand) dropStash(args argv.Args, top bool) {
 
 func (g *gitCommand) add() {
 	args := g.options("--chmod")
-	if g.readOnly = args.Has("-n --dry-run"); g.readOnly {
+	if g.in.traits.readOnly = args.Has("-n --dry-run"); g.in.traits.readOnly {
 		return
 	}
 	staging := &g.repo.staging
 	whole := args.Has("-A --all -u --update") && len(args.Operands) == 0
-	if root, ok := g.machine.GitRoot(g.Dir); ok && (whole || slices.Contains(args.Words(), ".") && root == pathname.Clean(g.Dir)) {
+	if root, ok := g.in.call.machine.GitRoot(g.in.cmd.Dir); ok && (whole || slices.Contains(args.Words(), ".") && root == pathname.Clean(g.in.cmd.Dir)) {
 		staging.Paths = append(staging.Paths, root)
 		g.repo.allStaged = !args.Has("-u --update")
 	}
@@ -190,29 +190,29 @@ func (g *gitCommand) add() {
 	staging.Untracked = staging.Untracked || !args.Has("-u --update")
 	staging.Ignored = staging.Ignored || args.Has("-f --force")
 	for _, p := range args.Words() {
-		if secret, ok := g.secret(p, args.Has("-f --force")); ok && (args.Has("-f --force") || !pathname.IsPattern(p)) {
-			g.reveal(gap.New(gap.Secret, secret), "adds", "to the repository")
+		if secret, ok := g.in.disk().secret(p, args.Has("-f --force")); ok && (args.Has("-f --force") || !pathname.IsPattern(p)) {
+			g.in.reveal(gap.New(gap.Secret, secret), "adds", "to the repository")
 		}
 	}
 }
 
 func (g *gitCommand) commit() {
 	args := g.options("-m --message -F --file -C -c --author --date --fixup --squash -t --template --trailer --cleanup")
-	if g.readOnly = args.Has("--dry-run"); g.readOnly {
+	if g.in.traits.readOnly = args.Has("--dry-run"); g.in.traits.readOnly {
 		return
 	}
 	op := g.repo.staging
 	op.Action, op.Tracked = effect.Commit, args.Has("-a --all")
 	op.Paths = slices.DeleteFunc(append(op.Paths, g.paths(args.Words())...), gap.In)
-	if g.remote == "" && !gap.In(g.Dir) {
+	if g.in.place.remote == "" && !gap.In(g.in.cmd.Dir) {
 		g.op(op)
 	}
-	g.reveal(strings.Join(args.Values("-m --message"), ""), "writes", "into a commit message")
+	g.in.reveal(strings.Join(args.Values("-m --message"), ""), "writes", "into a commit message")
 	g.repo.trackedSaved = g.repo.trackedSaved || op.Tracked || g.repo.allStaged
 	g.repo.untrackedSaved = g.repo.untrackedSaved || g.repo.allStaged
 	g.repo.staging = effect.GitOp{}
 	if args.Has("-n --no-verify") {
-		g.change(effect.Notable, "git.no-verify", "skips the repository's commit hooks", "")
+		g.in.change(effect.Notable, "git.no-verify", "skips the repository's commit hooks", "")
 	}
 }
 
@@ -220,9 +220,9 @@ func (g *gitCommand) worktreeCommand() {
 	args := g.options("-b -B --reason")
 	switch args.Word(0) {
 	case "list":
-		g.readOnly = true
+		g.in.traits.readOnly = true
 	case "add":
-		g.makeFolders(args.Words()[1:min(2, len(args.Operands))])
+		makeFolders(g.in, args.Words()[1:min(2, len(args.Operands))])
 		g.dropBranches(args.Values("-B"))
 	case "remove":
 		if args.Has("-f --force") {

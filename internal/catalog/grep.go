@@ -15,11 +15,11 @@ import (
 const grepValues = "-e --regexp -f --file -A -B -C -m --max-count --include --exclude --exclude-dir --context --after-context --before-context"
 
 func grep(in *invocation) {
-	in.readOnly = true
-	classic := strings.HasSuffix(in.name, "grep")
-	args := in.parse(grepValues + " -d -D")
+	in.traits.readOnly = true
+	classic := strings.HasSuffix(in.cmd.name, "grep")
+	args := in.cmd.parse(grepValues + " -d -D")
 	if !classic {
-		args = in.parse(grepValues + " -g --glob --iglob -t --type -T --type-not -r --replace -j --threads -M --max-columns --max-depth --sort --color --pre -E")
+		args = in.cmd.parse(grepValues + " -g --glob --iglob -t --type -T --type-not -r --replace -j --threads -M --max-columns --max-depth --sort --color --pre -E")
 	}
 	if command := args.Value("--pre"); command != "" {
 		in.exec([]string{command})
@@ -31,33 +31,33 @@ func grep(in *invocation) {
 	if len(patterns) == 0 && !args.Has("-f --file --files") && len(paths) > 0 {
 		patterns, paths = paths[:1], paths[1:]
 	}
-	recursive := args.Has("-r -R --recursive") || !classic && (in.Stdin == "" || len(paths) > 0)
+	recursive := args.Has("-r -R --recursive") || !classic && (in.cmd.Stdin == "" || len(paths) > 0)
 	if recursive && len(paths) == 0 {
 		paths = []string{"."}
 	}
-	s := search{args: args, patterns: patterns, literal: args.Has("-F --fixed-strings") || in.name == "fgrep"}
+	s := search{args: args, patterns: patterns, literal: args.Has("-F --fixed-strings") || in.cmd.name == "fgrep"}
 	s.hidden = classic || args.Has("-u --hidden --no-ignore --unrestricted -.")
 	var found strings.Builder
 	if len(paths) == 0 {
-		found.WriteString(s.keep(in.Stdin))
+		found.WriteString(s.keep(in.cmd.Stdin))
 	}
 	for _, p := range paths {
-		found.WriteString(in.search(s, p, recursive))
+		found.WriteString(searchPath(in, s, p, recursive))
 	}
 	switch {
 	case args.Has("-q --quiet --silent"):
-		in.print("")
+		in.out.print("")
 	case args.Has("-l -L --files-with-matches --files-without-match --files") && len(paths) > 0:
 		for _, p := range paths {
-			in.print(filesIn(p, in.isDir(p)) + "\n")
+			in.out.print(filesIn(p, in.disk().isDir(p)) + "\n")
 		}
 	case args.Has("-c --count"):
 	case args.Has("-o --only-matching") && len(patterns) == 1 && matchesNamesOnly(patterns[0]):
-		in.derive(withoutValues(found.String()))
+		in.out.derive(withoutValues(found.String()))
 	case args.Has("-o --only-matching -n -r") || len(paths) > 0:
-		in.derive(found.String())
+		in.out.derive(found.String())
 	default:
-		in.print(found.String())
+		in.out.print(found.String())
 	}
 }
 
@@ -82,25 +82,25 @@ type search struct {
 	hidden   bool // it goes into hidden and ignored files
 }
 
-// search returns what a search of one path would print.
-func (in *invocation) search(s search, p string, recursive bool) string {
-	if !in.isDir(p) {
+// searchPath returns what a search of one path would print.
+func searchPath(in *invocation, s search, p string, recursive bool) string {
+	if !in.disk().isDir(p) {
 		return in.read(p)
 	}
 	if !recursive {
 		return ""
 	}
-	if in.isKeys(p) && (s.hidden || strings.Contains(in.abs(p), "/.")) && !s.args.Has("--include -g --glob -t --type") {
+	if in.disk().isKeys(p) && (s.hidden || strings.Contains(in.disk().abs(p), "/.")) && !s.args.Has("--include -g --glob -t --type") {
 		return in.readTree(p)
 	}
 	in.onPath(p, effect.Effect{Kind: effect.Read, Tree: true, Filter: s.filter()})
 	// Every project has a .env somewhere, so it counts only if a secret line in it matches.
 	file := strings.TrimSuffix(p, "/") + "/.env"
-	target, remote := in.follow(file)
+	target, remote := in.disk().follow(file)
 	if !s.hidden || remote != "" || !s.includes(file) {
 		return ""
 	}
-	text, _ := in.machine.ReadFile(target)
+	text, _ := in.call.machine.ReadFile(target)
 	if _, shown := gap.Find(s.keep(hideValues(text)), gap.Secret); shown {
 		return gap.New(gap.Secret, path.Clean(file))
 	}
@@ -165,7 +165,7 @@ func (s search) compile() (*regexp.Regexp, error) {
 }
 
 func sed(in *invocation) {
-	args := argv.Syntax{Values: "-e --expression -f --file -l", Optional: "-i"}.Parse(in.Args[1:])
+	args := argv.Syntax{Values: "-e --expression -f --file -l", Optional: "-i"}.Parse(in.cmd.Args[1:])
 	scripts, paths := args.Values("-e --expression"), args.Words()
 	inPlace := args.Has("-i --in-place")
 	if inPlace && len(paths) > 0 && paths[0] == "" { // BSD's empty suffix
@@ -175,17 +175,17 @@ func sed(in *invocation) {
 		scripts, paths = paths[:1], paths[1:]
 	}
 	for _, script := range scripts {
-		in.sedCommands(script)
+		sedCommands(in, script)
 	}
 	if inPlace {
 		for _, p := range paths {
-			in.changesSettings(p, strings.Join(scripts, "\n"))
+			changesSettings(in, p, strings.Join(scripts, "\n"))
 			if len(scripts) == 1 && entry.Like("d|1,$d", scripts[0]) {
 				in.write(p, "")
 			}
 			in.edit(p)
 		}
-		in.print("")
+		in.out.print("")
 		return
 	}
 	text := in.input(paths)
@@ -193,14 +193,14 @@ func sed(in *invocation) {
 		text = withoutValues(text)
 	}
 	// A script can also write (w) and execute (e), so only plain ones count as reading.
-	in.readOnly = !args.Has("-f --file") && !slices.ContainsFunc(scripts, func(script string) bool {
+	in.traits.readOnly = !args.Has("-f --file") && !slices.ContainsFunc(scripts, func(script string) bool {
 		return entry.Like("*w *|*/e|*/ge|e *|*;e *|1e *|e", script)
 	})
-	in.derive(text)
+	in.out.derive(text)
 }
 
 // sedCommands follows a script that is one w or e command, with or without a line's number.
-func (in *invocation) sedCommands(script string) {
+func sedCommands(in *invocation, script string) {
 	switch command, operand, _ := strings.Cut(strings.TrimLeft(script, "0123456789,$"), " "); {
 	case operand == "":
 	case command == "w":

@@ -11,8 +11,8 @@ import (
 // helper runs shell code that an option names, and returns its output.
 // Neither its input nor its output is the program's own.
 func (in *invocation) helper(scripts ...string) string {
-	aside := *in
-	aside.Stdin, aside.out = "", new(strings.Builder)
+	aside := in.captured()
+	aside.cmd.Stdin = ""
 	for _, code := range scripts {
 		aside.shell(code)
 	}
@@ -20,10 +20,10 @@ func (in *invocation) helper(scripts ...string) string {
 }
 
 // entryHelpers is for helpers that an entry's selectors cannot pick, being only part of a value.
-func (in *invocation) entryHelpers(args argv.Args) {
-	switch in.name {
+func entryHelpers(in *invocation, args argv.Args) {
+	switch in.cmd.name {
 	case "ssh", "autossh", "sftp":
-		in.sshHelpers(args)
+		sshHelpers(in, args)
 	case "vi", "vim", "nvim", "ex":
 		for _, command := range slices.Concat(args.Values("-c --cmd"), after("+", args.Words()...)) {
 			command = strings.TrimPrefix(strings.TrimPrefix(strings.TrimLeft(command, ": "), "silent!"), "silent ")
@@ -32,7 +32,7 @@ func (in *invocation) entryHelpers(args argv.Args) {
 	}
 }
 
-func (in *invocation) sshHelpers(args argv.Args) {
+func sshHelpers(in *invocation, args argv.Args) {
 	for _, setting := range args.Values("-o") {
 		end := max(0, strings.IndexAny(setting, "= \t"))
 		code := strings.TrimLeft(setting[end:], "= \t")
@@ -57,20 +57,20 @@ func (g *gitCommand) helpers() {
 	switch g.sub {
 	case "fetch", "pull", "push", "ls-remote", "archive":
 		const transports = "--upload-pack --receive-pack --exec"
-		g.helper(g.options(transports).Values(transports)...)
+		g.in.helper(g.options(transports).Values(transports)...)
 	case "clone":
 		args := g.options("-u --upload-pack -c --config -b -o")
-		g.helper(args.Values("-u --upload-pack")...)
+		g.in.helper(args.Values("-u --upload-pack")...)
 		g.settingHelpers(args.Values("-c --config"))
 	case "difftool":
-		g.show(g.helper(g.options("-x --extcmd -t").Values("-x --extcmd")...))
+		g.in.show(g.in.helper(g.options("-x --extcmd -t").Values("-x --extcmd")...))
 	}
 }
 
 func (g *gitCommand) settingHelpers(settings []string) {
 	for _, setting := range settings {
 		if key, value, _ := strings.Cut(setting, "="); namesCommand(key) {
-			g.shell(strings.TrimPrefix(value, "!"))
+			g.in.shell(strings.TrimPrefix(value, "!"))
 		}
 	}
 }

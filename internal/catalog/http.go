@@ -26,10 +26,10 @@ const curlValues = "-X --request -H --header -d --data --data-raw --data-binary 
 	"--interface --netrc-file --noproxy --max-filesize --stderr --trace --trace-ascii"
 
 func curl(in *invocation) {
-	args := in.parse(curlValues)
+	args := in.cmd.parse(curlValues)
 	r := request{method: args.Value("-X --request"), headers: args.Values("-H --header")}
 	for _, data := range args.Values("-d --data --data-binary --data-ascii --data-urlencode --json -F --form") {
-		r.body += in.dataOrFile(data)
+		r.body += dataOrFile(in, data)
 	}
 	r.body += strings.Join(args.Values("--data-raw --form-string --url-query -A --user-agent -e --referer"), " ")
 	for _, p := range args.Values("-T --upload-file") {
@@ -47,20 +47,20 @@ func curl(in *invocation) {
 	outputs := args.Values("-o --output")
 	for i, url := range slices.Concat(args.Words(), args.Values("--url")) {
 		r.url = url
-		response := in.request(r)
+		response := sendRequest(in, r)
 		switch into := in.from(args.Value("--output-dir")); {
 		case i < len(outputs) && outputs[i] != "-":
 			into.write(outputs[i], response)
 		case args.Has("-O --remote-name --remote-name-all"):
 			into.write(remoteName(url), response)
 		default:
-			in.print(response)
+			in.out.print(response)
 		}
 	}
 }
 
 // dataOrFile reads curl's @file, name=@file, name=<file and name@file.
-func (in *invocation) dataOrFile(data string) string {
+func dataOrFile(in *invocation, data string) string {
 	i := strings.IndexAny(data, "@<")
 	if i < 0 || strings.ContainsAny(data[:i], `{[" &`) || strings.Contains(strings.TrimSuffix(data[:i], "="), "=") || data[i] == '<' && !strings.HasSuffix(data[:i], "=") {
 		return data
@@ -75,7 +75,7 @@ func remoteName(url string) string {
 }
 
 func wget(in *invocation) {
-	args := in.parse("-O --output-document -o --output-file -P --directory-prefix --header --method --post-data --post-file --body-data --body-file " +
+	args := in.cmd.parse("-O --output-document -o --output-file -P --directory-prefix --header --method --post-data --post-file --body-data --body-file " +
 		"-T --timeout -t --tries -U --user-agent --user --password -i --input-file -e -w -l -A -R")
 	r := request{method: args.Value("--method"), headers: args.Values("--header"), body: args.Value("--post-data --body-data")}
 	if file := args.Value("--post-file --body-file"); file != "" {
@@ -86,9 +86,9 @@ func wget(in *invocation) {
 	}
 	for _, url := range args.Words() {
 		r.url = url
-		switch response, output := in.request(r), args.Value("-O --output-document"); {
+		switch response, output := sendRequest(in, r), args.Value("-O --output-document"); {
 		case output == "-":
-			in.print(response)
+			in.out.print(response)
 		case output != "":
 			in.write(output, response)
 		case !args.Has("--spider"):
@@ -98,9 +98,9 @@ func wget(in *invocation) {
 }
 
 func httpie(in *invocation) {
-	args := in.parse("-a --auth -A --auth-type -o --output -p --print --session --timeout --verify --raw")
+	args := in.cmd.parse("-a --auth -A --auth-type -o --output -p --print --session --timeout --verify --raw")
 	words := args.Words()
-	r := request{body: in.Stdin + args.Value("--raw")}
+	r := request{body: in.cmd.Stdin + args.Value("--raw")}
 	if len(words) > 1 && entry.Like("GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS", strings.ToUpper(words[0])) {
 		r.method, words = words[0], words[1:]
 	}
@@ -114,23 +114,23 @@ func httpie(in *invocation) {
 		if name, _, ok := strings.Cut(item, ":"); ok && !strings.ContainsAny(name, "=@") && !strings.Contains(item, ":=") {
 			r.headers = append(r.headers, item)
 		} else {
-			r.method, r.body = cmp.Or(r.method, "POST"), r.body+in.dataOrFile(item)
+			r.method, r.body = cmp.Or(r.method, "POST"), r.body+dataOrFile(in, item)
 		}
 	}
-	if response, output := in.request(r), args.Value("-o --output"); output != "" {
+	if response, output := sendRequest(in, r), args.Value("-o --output"); output != "" {
 		in.write(output, response)
 	} else {
-		in.print(response)
+		in.out.print(response)
 	}
 }
 
-// request records an HTTP request and returns the response.
-func (in *invocation) request(r request) string {
+// sendRequest records an HTTP request and returns the response.
+func sendRequest(in *invocation, r request) string {
 	if file, ok := fileIn(r.url); ok {
 		return in.read(file)
 	}
 	host, method := hostOf(r.url), strings.ToUpper(cmp.Or(r.method, "GET"))
-	local := isLoopback(host) && in.remote == ""
+	local := isLoopback(host) && in.place.remote == ""
 	in.contact(r.url)
 	if sent := r.url + r.body + strings.Join(slices.DeleteFunc(slices.Clone(r.headers), signsIn), ""); !local || carriesKeyFile(sent) {
 		in.send(sent, host)
@@ -138,9 +138,9 @@ func (in *invocation) request(r request) string {
 	if _, rest, _ := strings.Cut(r.url, host); !local {
 		in.sendsLiteral(rest, "in a URL to "+host)
 	}
-	in.readOnly = method == "GET" || method == "HEAD" || method == "OPTIONS"
+	in.traits.readOnly = method == "GET" || method == "HEAD" || method == "OPTIONS"
 	switch {
-	case in.readOnly:
+	case in.traits.readOnly:
 	case !local && (method == "DELETE" || destroys(r)) || wipesService(r):
 		in.change(effect.Risky, "http.delete", "asks "+host+" to delete something", "Look at it with a GET request, and leave deleting to the person.")
 	default:

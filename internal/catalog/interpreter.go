@@ -41,52 +41,38 @@ func interpreterProgram(name string) func(*invocation) {
 	return databaseProgram(name)
 }
 
-// ownOptions parses an interpreter's options, which end at its script or after one of last.
-func (in *invocation) ownOptions(values, optional, last string) (args argv.Args, rest []string) {
-	syntax := argv.Syntax{Values: values, Optional: optional, InOrder: true}
-	args = syntax.Parse(in.Args[1:])
-	if found := args.Find(last); len(found) > 0 {
-		end := found[0].At + 1
-		if end < len(args.Raw) && args.Raw[end] == found[0].Value {
-			end++
-		}
-		return syntax.Parse(args.Raw[:end]), args.Raw[end:]
-	}
-	return args, args.Words()
-}
-
 // interpret follows code that was given in options, or else a file, or else standard input.
-func (in *invocation) interpret(language inline.Language, code, words []string) {
+func interpret(in *invocation, language inline.Language, code, words []string) {
 	switch {
 	case len(code) > 0:
-		in.program(inline.Program{Language: language, Code: strings.Join(code, "\n"), Args: words, Stdin: in.Stdin})
+		runProgram(in, inline.Program{Language: language, Code: strings.Join(code, "\n"), Args: words, Stdin: in.cmd.Stdin})
 	case len(words) > 0:
-		in.programFile(language, words[0], words[1:])
-	case in.Stdin != "":
-		in.programFile(language, "-", nil)
+		runProgramFile(in, language, words[0], words[1:])
+	case in.cmd.Stdin != "":
+		runProgramFile(in, language, "-", nil)
 	}
 }
 
 func python(in *invocation) {
-	args, rest := in.ownOptions("-c -m -W -X --check-hash-based-pycs", "", "-c -m")
+	args, rest := in.cmd.ownOptions("-c -m -W -X --check-hash-based-pycs", "", "-c -m")
 	switch module := args.Value("-m"); {
 	case module != "":
-		in.pythonModule(module, rest)
+		pythonModule(in, module, rest)
 	case len(rest) > 0 && !args.Has("-c") && path.Base(rest[0]) == "manage.py":
 		in.exec(append([]string{"django-admin"}, rest[1:]...))
 	default:
-		in.interpret(inline.Python, args.Values("-c"), rest)
+		interpret(in, inline.Python, args.Values("-c"), rest)
 	}
 }
 
-func (in *invocation) pythonModule(module string, args []string) {
+func pythonModule(in *invocation, module string, args []string) {
 	file := strings.ReplaceAll(module, ".", "/") + ".py"
 	switch {
 	case module == "json.tool" || module == "base64" && !slices.Contains(args, "-d"):
-		in.readOnly = true
-		in.derive(in.input(argv.Syntax{Values: "--indent"}.Parse(args).Words()))
+		in.traits.readOnly = true
+		in.out.derive(in.input(argv.Syntax{Values: "--indent"}.Parse(args).Words()))
 	case module == "http.server":
-		if dir := cmp.Or(argv.Syntax{Values: "-d --directory"}.Parse(args).Value("-d --directory"), "."); in.isKeys(dir) {
+		if dir := cmp.Or(argv.Syntax{Values: "-d --directory"}.Parse(args).Value("-d --directory"), "."); in.disk().isKeys(dir) {
 			in.send(in.readTree(dir), "whoever connects to its port")
 		}
 	case module == "django":
@@ -95,17 +81,16 @@ func (in *invocation) pythonModule(module string, args []string) {
 		in.exec(append([]string{"aws"}, args...))
 	case entry.Like("pip|twine|alembic|flask|base64|sqlite3|uv|poetry|hatch|flit|pipx|pdm|dbt|ansible|aerich|yoyo", module):
 		in.exec(append([]string{module}, args...))
-	case !entry.Like("pytest|unittest|venv|mypy|ruff|black", module) && in.exists(file):
-		in.programFile(inline.Python, file, args)
+	case !entry.Like("pytest|unittest|venv|mypy|ruff|black", module) && in.disk().exists(file):
+		runProgramFile(in, inline.Python, file, args)
 	}
 }
 
 func node(in *invocation) {
-	if len(in.Args) > 1 && in.Args[1] == "-pe" {
-		in.origin()
-		in.Args = slices.Concat(in.Args[:1], []string{"-p"}, in.Args[2:])
+	if len(in.cmd.Args) > 1 && in.cmd.Args[1] == "-pe" {
+		in.cmd.readAs(slices.Concat(in.cmd.Args[:1], []string{"-p"}, in.cmd.Args[2:]))
 	}
-	args, words := in.ownOptions("-e --eval -p --print -r --require --import --loader --env-file --input-type -C --conditions --tsconfig -P --project --run", "", "")
+	args, words := in.cmd.ownOptions("-e --eval -p --print -r --require --import --loader --env-file --input-type -C --conditions --tsconfig -P --project --run", "", "")
 	code := args.Values("-e --eval")
 	for _, printed := range args.Values("-p --print") {
 		if printed == "-e" && len(words) > 0 {
@@ -116,11 +101,11 @@ func node(in *invocation) {
 	switch {
 	case args.Has("--test -c --check"):
 	case args.Has("--run"):
-		in.packageScripts(args.Value("--run"), words)
+		packageScripts(in, args.Value("--run"), words)
 	case len(code) == 0 && len(words) > 0 && entry.Like("*node_modules/.bin/*|ace", words[0]):
 		in.exec(words)
 	default:
-		in.interpret(inline.JavaScript, code, words)
+		interpret(in, inline.JavaScript, code, words)
 	}
 }
 
@@ -131,7 +116,7 @@ func printLast(code string) string {
 
 // bun is both a runtime and a package manager.
 func bun(in *invocation) {
-	if in.parseInOrder("").Has("-e --eval -p --print") {
+	if in.cmd.parseInOrder("").Has("-e --eval -p --print") {
 		node(in)
 	} else {
 		packageManager(in)
@@ -139,74 +124,74 @@ func bun(in *invocation) {
 }
 
 func deno(in *invocation) {
-	args := in.parse("-c --config --import-map")
+	args := in.cmd.parse("-c --config --import-map")
 	words := args.Words()
 	if args.Word(0) == "run" {
 		words = words[1:]
 	}
 	switch {
 	case args.Word(0) == "eval" && len(words) > 1:
-		in.interpret(inline.JavaScript, words[1:2], words[2:])
+		interpret(in, inline.JavaScript, words[1:2], words[2:])
 	case len(words) == 0:
 	case strings.Contains(words[0], "://"):
 		in.contact(words[0])
 		in.visible(gap.New(gap.Download, hostOf(words[0])))
 	case words[0] == "-" || path.Ext(words[0]) != "":
-		in.interpret(inline.JavaScript, nil, words)
+		interpret(in, inline.JavaScript, nil, words)
 	}
 }
 
 func ruby(in *invocation) {
-	args, words := in.ownOptions("-e -r -I -C -E", "-i -F -0 -W -x", "")
+	args, words := in.cmd.ownOptions("-e -r -I -C -E", "-i -F -0 -W -x", "")
 	if len(words) > 0 && !args.Has("-e") && (args.Has("-S") || entry.Like("*bin/rails|*bin/rake", words[0])) {
 		in.exec(append([]string{path.Base(words[0])}, words[1:]...))
 	} else if !args.Has("-c") {
-		in.from(args.Value("-C")).lineEditor(inline.Ruby, args, words)
-		in.printed = in.out.Len() > 0
+		lineEditor(in.from(args.Value("-C")), inline.Ruby, args, words)
+		in.out.whole = in.out.text.Len() > 0
 	}
 }
 
 func perl(in *invocation) {
-	if args, words := in.ownOptions("-e -E -I", "-i -M -m -F -C -x -d -D", ""); !args.Has("-c") {
-		in.lineEditor(inline.Perl, args, words)
+	if args, words := in.cmd.ownOptions("-e -E -I", "-i -M -m -F -C -x -d -D", ""); !args.Has("-c") {
+		lineEditor(in, inline.Perl, args, words)
 	}
 }
 
 // lineEditor is interpret for Perl and Ruby, which with -n or -p loop over
 // their input, and with -i put what they print back in its place.
-func (in *invocation) lineEditor(language inline.Language, args argv.Args, words []string) {
+func lineEditor(in *invocation, language inline.Language, args argv.Args, words []string) {
 	code := args.Values("-e")
 	if language == inline.Perl {
 		code = args.Values("-e -E")
 	}
 	switch {
 	case len(code) == 0:
-		in.interpret(language, nil, words)
+		interpret(in, language, nil, words)
 	case args.Has("-i"):
 		for _, p := range words {
 			if in.edit(p); args.Has("-n") && !entry.Like("*print*|*say*|*puts*", strings.Join(code, " ")) {
 				in.write(p, "")
 			}
 		}
-		in.program(inline.Program{Language: language, Code: strings.Join(code, "\n"), Args: words})
-		in.out.Reset()
-		in.print("")
+		runProgram(in, inline.Program{Language: language, Code: strings.Join(code, "\n"), Args: words})
+		in.out.text.Reset()
+		in.out.print("")
 	case args.Has("-n -p"):
 		input := in.input(words)
 		if slices.ContainsFunc(code, masksEveryValue) {
 			input = withoutValues(input)
 		}
 		if args.Has("-p") {
-			in.print(gap.Derive("$("+in.name+")", input) + "\n")
+			in.out.print(gap.Derive("$("+in.cmd.name+")", input) + "\n")
 		}
-		in.program(inline.Program{Language: language, Code: strings.Join(code, "\n"), Stdin: input})
+		runProgram(in, inline.Program{Language: language, Code: strings.Join(code, "\n"), Stdin: input})
 	default:
-		in.interpret(language, code, words)
+		interpret(in, language, code, words)
 	}
 }
 
 func php(in *invocation) {
-	args, words := in.ownOptions("-r -d -c -f -S -t -z", "", "")
+	args, words := in.cmd.ownOptions("-r -d -c -f -S -t -z", "", "")
 	if args.Dashes == 0 && !args.Has("-r -f") { // what follows is for the code on standard input
 		words = append([]string{"-"}, words...)
 	}
@@ -216,12 +201,12 @@ func php(in *invocation) {
 	case len(words) > 0 && !args.Has("-r") && entry.Like("artisan|console|doctrine*|phinx|composer*|wp|wp-cli.phar|drush", path.Base(words[0])):
 		in.exec(append([]string{strings.TrimSuffix(strings.TrimSuffix(path.Base(words[0]), ".phar"), "-cli")}, words[1:]...))
 	default:
-		in.interpret(inline.PHP, args.Values("-r"), words)
+		interpret(in, inline.PHP, args.Values("-r"), words)
 	}
 }
 
 func awk(in *invocation) {
-	args, words := in.ownOptions("-F --field-separator -v --assign -f --file -e --source -i --include", "", "")
+	args, words := in.cmd.ownOptions("-F --field-separator -v --assign -f --file -e --source -i --include", "", "")
 	p := inline.Program{Language: inline.Awk, Code: strings.Join(args.Values("-e --source"), "\n"), Vars: map[string]string{}}
 	for _, file := range args.Values("-f --file") {
 		text, _, _ := in.code(file)
@@ -247,21 +232,21 @@ func awk(in *invocation) {
 	if args.Value("-F --field-separator") == "=" || slices.Contains(args.Raw, "-F=") {
 		p.Names = withoutValues(p.Stdin)
 	}
-	before := len(in.Effects)
-	in.program(p)
-	in.readOnly = !inPlace && len(in.Effects) == before && !args.Has("-f --file") && !entry.Like("*system*|*print*>*", p.Code) && !strings.Contains(strings.ReplaceAll(p.Code, "||", ""), "|")
+	before := len(in.call.Effects)
+	runProgram(in, p)
+	in.traits.readOnly = !inPlace && len(in.call.Effects) == before && !args.Has("-f --file") && !entry.Like("*system*|*print*>*", p.Code) && !strings.Contains(strings.ReplaceAll(p.Code, "||", ""), "|")
 }
 
 // osascript follows AppleScript's "do shell script".
 func osascript(in *invocation) {
-	script := strings.Join(append(in.parse("-e -l -s").Values("-e"), in.Stdin), "\n")
+	script := strings.Join(append(in.cmd.parse("-e -l -s").Values("-e"), in.cmd.Stdin), "\n")
 	if !in.visible(script) {
 		return
 	}
 	if entry.Like("*empty*trash*|*to shut down*|*to restart*|*\"finder\"*delete *", strings.ToLower(script)) {
 		in.unseen("applescript", "has macOS delete files, shut down or restart", "Use a shell command, which Gate can judge.")
 	}
-	in.Stdin = ""
+	in.cmd.Stdin = ""
 	for _, command := range quotedAfter(script, "do shell script", "do script") {
 		in.shell(command)
 	}
@@ -270,19 +255,19 @@ func osascript(in *invocation) {
 // otherInterpreter is for the languages that have no reader: it sees a download
 // that is piped in, and a command or a path that is spelled out in a call.
 func otherInterpreter(in *invocation) {
-	args := in.parseInOrder("-e -E --eval")
+	args := in.cmd.parseInOrder("-e -E --eval")
 	code := strings.Join(args.Values("-e -E --eval"), "\n")
 	if code == "" && (len(args.Operands) == 0 || args.Word(0) == "-") {
-		code = in.Stdin
+		code = in.cmd.Stdin
 	}
-	if in.Stdin = ""; !in.visible(code) {
+	if in.cmd.Stdin = ""; !in.visible(code) {
 		return
 	}
 	for _, command := range quotedAfter(code, "os.execute(", "io.popen(", "system(", "run(", "System.shell(") {
 		in.shell(command)
 	}
 	for _, p := range quotedAfter(code, "unlink(", "rm(", "os.remove(", "file.remove(", "File.rm_rf(", "File.rm_rf!(") {
-		in.delete(in.expandTilde(p), true)
+		in.delete(in.cmd.expandTilde(p), true)
 	}
 }
 
@@ -303,17 +288,17 @@ func quotedAfter(code string, markers ...string) (found []string) {
 
 // console follows the code that a web framework runs with its models loaded.
 func console(in *invocation) {
-	args := in.parse("-c --command --execute -e --environment --settings")
+	args := in.cmd.parse("-c --command --execute -e --environment --settings")
 	switch command := args.Word(0); {
-	case in.name == "rails" && entry.Like("runner|r", command) && path.Ext(args.Word(1)) != ".rb" && args.Word(1) != "-":
-		in.interpret(inline.Ruby, []string{args.Word(1)}, nil)
-	case in.name == "rails" && entry.Like("runner|r|console|c", command) && !args.Has("-s --sandbox"):
-		in.interpret(inline.Ruby, nil, args.Words()[1:])
+	case in.cmd.name == "rails" && entry.Like("runner|r", command) && path.Ext(args.Word(1)) != ".rb" && args.Word(1) != "-":
+		interpret(in, inline.Ruby, []string{args.Word(1)}, nil)
+	case in.cmd.name == "rails" && entry.Like("runner|r|console|c", command) && !args.Has("-s --sandbox"):
+		interpret(in, inline.Ruby, nil, args.Words()[1:])
 	case command == "sqlflush": // for the database client that it may be piped to
-		in.print("TRUNCATE " + gap.New(gap.Unknown, "of every model") + ";\n")
+		in.out.print("TRUNCATE " + gap.New(gap.Unknown, "of every model") + ";\n")
 	case command == "tinker":
-		in.interpret(inline.PHP, args.Values("--execute"), args.Words()[1:])
+		interpret(in, inline.PHP, args.Values("--execute"), args.Words()[1:])
 	case command == "shell" || command == "shell_plus":
-		in.interpret(inline.Python, args.Values("-c --command"), nil)
+		interpret(in, inline.Python, args.Values("-c --command"), nil)
 	}
 }

@@ -10,33 +10,32 @@ import (
 	"agentgate/internal/sys/pathname"
 )
 
-// program follows code in a scripting language, and prints what it would.
-func (in *invocation) program(p inline.Program) {
-	if !in.budget.Text(len(p.Code)) || !in.budget.Enter() {
+// runProgram follows code in a scripting language, and prints what it would.
+func runProgram(in *invocation, p inline.Program) {
+	if !in.call.budget.Text(len(p.Code)) || !in.call.budget.Enter() {
 		return
 	}
-	defer in.budget.Leave()
-	inner, where := *in, *in.place
-	inner.place, inner.Stdin = &where, ""
-	world := &interpreted{in: &inner, tests: p.File != "" && isTest(p.File), read: map[string]bool{}}
+	defer in.call.budget.Leave()
+	inner := in.fork()
+	inner.cmd.Stdin = ""
+	world := &interpreted{in: inner, tests: p.File != "" && isTest(p.File), read: map[string]bool{}}
 	if strings.TrimSpace(gap.Replace(p.Code, "")) == "" && !world.Visible(p.Code) {
 		return
 	}
-	p.Plain = in.lenient
+	p.Plain = in.place.lenient
 	if err := inline.Read(p, world); err != nil {
 		in.unknown("runs code that cannot be read: " + err.Error())
 	}
-	in.printed = in.printed || inner.printed
 }
 
-// programFile is like program, for a file.
-func (in *invocation) programFile(language inline.Language, file string, args []string) {
+// runProgramFile is like runProgram, for a file.
+func runProgramFile(in *invocation, language inline.Language, file string, args []string) {
 	in.withCode(file, func(inner *invocation, text string) {
 		p := inline.Program{Language: language, Code: text, Args: args}
 		if file != "-" && file != "/dev/stdin" {
-			p.File, p.Stdin = file, in.Stdin
+			p.File, p.Stdin = file, in.cmd.Stdin
 		}
-		inner.program(p)
+		runProgram(inner, p)
 	})
 }
 
@@ -58,12 +57,12 @@ type interpreted struct {
 	environ string
 }
 
-func (w *interpreted) Env(name string) string { return w.in.Env(name) }
-func (w *interpreted) Dir() string            { return w.in.Dir }
-func (w *interpreted) Chdir(p string)         { w.in.Dir = w.in.abs(w.path(p)) }
-func (w *interpreted) Lenient()               { w.in.lenient = true }
-func (w *interpreted) SocketShell()           { w.in.socketShell() }
-func (w *interpreted) ForkBomb()              { w.in.ForkBomb(w.in.Command) }
+func (w *interpreted) Env(name string) string { return w.in.cmd.Env(name) }
+func (w *interpreted) Dir() string            { return w.in.cmd.Dir }
+func (w *interpreted) Chdir(p string)         { w.in.cmd.Dir = w.in.disk().abs(w.path(p)) }
+func (w *interpreted) Lenient()               { w.in.place.lenient = true }
+func (w *interpreted) SocketShell()           { socketShell(w.in) }
+func (w *interpreted) ForkBomb()              { forkBomb(w.in) }
 func (w *interpreted) Send(text string)       { w.in.send(text, "a network socket") }
 
 func (w *interpreted) Environ() string {
@@ -81,21 +80,21 @@ func (w *interpreted) path(p string) string {
 }
 
 func (w *interpreted) Print(text string) {
-	if w.in.budget.Text(len(text)) {
-		w.in.print(text)
+	if w.in.call.budget.Text(len(text)) {
+		w.in.out.print(text)
 	}
 }
 
 func (w *interpreted) Read(p string) string {
-	if !w.in.budget.Step() {
+	if !w.in.call.budget.Step() {
 		return ""
 	}
-	w.read[w.in.key(w.path(p))] = true
+	w.read[w.in.disk().key(w.path(p))] = true
 	return w.in.read(w.path(p))
 }
 
 func (w *interpreted) Write(p, text string) {
-	if p = w.path(p); text != "" && w.read[w.in.key(p)] && !strings.HasPrefix(p, "/dev/") {
+	if p = w.path(p); text != "" && w.read[w.in.disk().key(p)] && !strings.HasPrefix(p, "/dev/") {
 		w.in.edit(p)
 		w.in.store(p, text)
 	} else {
@@ -108,16 +107,15 @@ func (w *interpreted) Append(p, text string) { w.in.appendTo(w.path(p), text) }
 func (w *interpreted) Delete(p string, tree bool) { w.in.delete(w.path(p), tree) }
 
 func (w *interpreted) Like(args ...string) {
-	like := *w.in
-	like.origin() // the effects stay the interpreter's
-	like.name, like.Args = args[0], args
-	fileProgram(args[0])(&like)
+	like := w.in.beside()
+	like.cmd.readAs(args)
+	like.cmd.name = args[0]
+	fileProgram(args[0])(like)
 }
 
 func (w *interpreted) Start(p inline.Process) string {
-	child, where := *w.in.from(p.Dir), *w.in.place
-	where.span = w.in.pinned()
-	child.place, child.out, child.Stdin = &where, new(strings.Builder), p.Stdin
+	child := w.in.from(p.Dir).captured()
+	child.place.span, child.cmd.Stdin = w.in.pinned(), p.Stdin
 	if len(p.Args) > 0 {
 		child.exec(p.Args)
 	} else {
@@ -140,14 +138,14 @@ func (w *interpreted) Visible(code string) bool {
 
 func (w *interpreted) Request(method, url string, headers []string, body string) string {
 	// With no host to judge by, all that can be said is what comes back.
-	if gap.Index(url) == 0 && !gap.Tainted(body) || w.in.lenient && !carriesKeyFile(body) {
+	if gap.Index(url) == 0 && !gap.Tainted(body) || w.in.place.lenient && !carriesKeyFile(body) {
 		return gap.New(gap.Download, "the network")
 	}
-	return strings.TrimSuffix(w.in.request(request{url: url, method: method, headers: headers, body: body}), "\n")
+	return strings.TrimSuffix(sendRequest(w.in.beside(), request{url: url, method: method, headers: headers, body: body}), "\n")
 }
 
 func (w *interpreted) SQL(script string) {
-	if !w.in.budget.Text(len(script)) {
+	if !w.in.call.budget.Text(len(script)) {
 		return
 	}
 	for _, finding := range query.SQL(script, query.Any).Findings {
@@ -156,8 +154,8 @@ func (w *interpreted) SQL(script string) {
 }
 
 func (w *interpreted) Change(f query.Finding) {
-	if w.tests && w.in.lenient {
+	if w.tests && w.in.place.lenient {
 		f.Level = min(f.Level, effect.Notable)
 	}
-	w.in.changeData(f)
+	changeData(w.in, f)
 }

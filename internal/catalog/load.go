@@ -44,9 +44,16 @@ type namedEntry struct {
 	*entry.Entry
 }
 
+// A library holds the entries that have been read so far.
+type library struct {
+	userDir string                  // where the user's own entries are, if anywhere
+	user    map[string]*entry.Entry // those entries by file, once read
+	entries map[string]namedEntry   // by program
+}
+
 // entryFor returns a program's entry with the user's additions, and its name.
-func (a *Analysis) entryFor(program string) (*entry.Entry, string, error) {
-	if known, ok := a.entries[program]; ok {
+func (l *library) entryFor(program string) (*entry.Entry, string, error) {
+	if known, ok := l.entries[program]; ok {
 		return known.Entry, known.name, nil
 	}
 	name := program
@@ -55,14 +62,14 @@ func (a *Analysis) entryFor(program string) (*entry.Entry, string, error) {
 		name = fileFor(program)
 		data, _ = programs.ReadFile("programs/" + name + ".toml")
 	}
-	broken := a.loadUserEntries() // reported, but no reason to forget what is built in
+	broken := l.loadUserEntries() // reported, but no reason to forget what is built in
 	var e *entry.Entry
 	if data != nil {
 		if e, err = entry.Parse(data); err != nil {
 			return nil, name, err
 		}
 	}
-	for file, user := range a.user {
+	for file, user := range l.user {
 		if file == name || file == program || entry.Like(strings.Join(user.Also, "|"), program) {
 			if e == nil {
 				e = &entry.Entry{}
@@ -70,24 +77,24 @@ func (a *Analysis) entryFor(program string) (*entry.Entry, string, error) {
 			e.Extend(user)
 		}
 	}
-	a.entries[program] = namedEntry{name, e}
+	l.entries[program] = namedEntry{name, e}
 	return e, name, broken
 }
 
-func (a *Analysis) loadUserEntries() error {
-	if a.user != nil || a.userDir == "" {
+func (l *library) loadUserEntries() error {
+	if l.user != nil || l.userDir == "" {
 		return nil
 	}
-	a.user = map[string]*entry.Entry{}
-	files, err := os.ReadDir(a.userDir)
+	l.user = map[string]*entry.Entry{}
+	files, err := os.ReadDir(l.userDir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	for _, file := range files {
 		if name, ok := strings.CutSuffix(strings.ToLower(file.Name()), ".toml"); ok {
-			e, problem := readEntry(filepath.Join(a.userDir, file.Name()))
+			e, problem := readEntry(filepath.Join(l.userDir, file.Name()))
 			if err = errors.Join(err, problem); problem == nil {
-				a.user[name] = e
+				l.user[name] = e
 			}
 		}
 	}

@@ -53,7 +53,7 @@ func (a *Analysis) syntax(program string) argv.Syntax {
 	if program == "git" {
 		return argv.Syntax{Values: "-C -c --git-dir --work-tree"}
 	}
-	if e, _, _ := a.entryFor(program); e != nil {
+	if e, _, _ := a.library.entryFor(program); e != nil {
 		return e.Syntax()
 	}
 	return argv.Syntax{}

@@ -23,10 +23,9 @@ func (t Tool) Use(server, name, input string) {
 		in.unseen("limit", "has more arguments than the 8 MiB that Gate reads", "Send less at a time.")
 		return
 	}
-	in.name = name
-	run := len(in.Effects)
-	in.emit(effect.Effect{Kind: effect.Run, Target: name})
-	added := len(in.Effects) > run
+	in.cmd.name = name
+	run := len(in.call.Effects)
+	added := in.emit(effect.Effect{Kind: effect.Run, Target: name})
 
 	use := mcptool.Describe(server, name, input)
 	if use.Level > effect.Routine {
@@ -38,13 +37,13 @@ func (t Tool) Use(server, name, input string) {
 	in.sendsLiteral(stringsIn(input), "to "+cmp.Or(server, name))
 	t.useFiles(use.Files)
 	t.useURL(use)
-	in.useCommands(use)
+	useCommands(in, use)
 	if len(use.SQL)+len(use.Redis) > 0 {
-		sqlReads, redisReads := in.sql(strings.Join(use.SQL, "\n;\n")), in.answer(query.Redis(strings.Join(use.Redis, "\n")))
+		sqlReads, redisReads := runSQL(in, strings.Join(use.SQL, "\n;\n")), recordQueries(in, query.Redis(strings.Join(use.Redis, "\n")))
 		use.ReadOnly = sqlReads && redisReads
 	}
 	if added {
-		in.Effects[run].ReadOnly = use.ReadOnly
+		in.call.Effects[run].ReadOnly = use.ReadOnly
 	}
 }
 
@@ -77,7 +76,7 @@ func (t Tool) useFiles(files []mcptool.File) {
 		case effect.Delete:
 			t.Delete(file.Path)
 		case effect.Move:
-			(&interpreted{in: t.in}).Like("mv", "--", t.in.expandTilde(file.Path), t.in.expandTilde(file.With))
+			(&interpreted{in: t.in}).Like("mv", "--", t.in.cmd.expandTilde(file.Path), t.in.cmd.expandTilde(file.With))
 		default:
 			t.Edit(file.Path, file.With)
 		}
@@ -92,7 +91,7 @@ func (t Tool) useURL(use mcptool.Use) {
 			t.Fetch(use.URL)
 		}
 	case strings.Contains(use.URL, "://"):
-		t.in.request(request{url: use.URL, method: use.Method, body: use.Body})
+		sendRequest(t.in, request{url: use.URL, method: use.Method, body: use.Body})
 	case use.Method == "DELETE" || destroys(request{url: use.URL, body: use.Body}):
 		t.in.change(effect.Risky, "http.delete", "asks a service to delete "+use.URL, "Look at it with a GET request, and leave deleting to the person.")
 	default:
@@ -100,13 +99,13 @@ func (t Tool) useURL(use mcptool.Use) {
 	}
 }
 
-func (in *invocation) useCommands(use mcptool.Use) {
-	at := in
+func useCommands(in *invocation, use mcptool.Use) {
+	at := in.fork()
 	if use.Host != "" {
 		at = in.on(use.Host)
 	}
-	at = at.from(at.expandTilde(use.Dir))
-	at.span = &shell.Span{} // the commands are no part of the call's own text
+	at = at.from(at.cmd.expandTilde(use.Dir))
+	at.place.span = &shell.Span{} // the commands are no part of the call's own text
 	for _, line := range use.Lines {
 		at.shell(line)
 	}
@@ -120,11 +119,11 @@ func (in *invocation) useCommands(use mcptool.Use) {
 	default:
 		if language, ok := languageNamed(use.Language); ok {
 			p.Language = language
-			at.program(p)
+			runProgram(at, p)
 		}
 	}
 	in.show(in.out.String())
-	if limit := in.budget.Err(); limit != nil {
+	if limit := in.call.budget.Err(); limit != nil {
 		in.unseen("limit", "cannot be followed: "+limit.Error(), "Split it into simpler commands.")
 	}
 }

@@ -30,28 +30,28 @@ func networkProgram(name string) func(*invocation) {
 	return nil
 }
 
-func (in *invocation) socketShell() {
+func socketShell(in *invocation) {
 	in.unseen("socket-shell", "lets whoever is at the other end of a socket run commands here", "Run the commands yourself.")
 }
 
 func netcat(in *invocation) {
-	args := in.parse("-e --exec -c --sh-exec --lua-exec -p -s -w -i -x -X -q --proxy --proxy-type --proxy-auth")
+	args := in.cmd.parse("-e --exec -c --sh-exec --lua-exec -p -s -w -i -x -X -q --proxy --proxy-type --proxy-auth")
 	in.contact(args.Value("--proxy"))
 	if args.Has("-e --exec -c --sh-exec --lua-exec") {
-		in.socketShell()
+		socketShell(in)
 	}
-	if in.readOnly = args.Has("-z"); !args.Has("-l --listen") {
+	if in.traits.readOnly = args.Has("-z"); !args.Has("-l --listen") {
 		in.contact(args.Word(0))
 	}
-	in.send(in.Stdin, args.Word(0))
-	in.print(gap.New(gap.Download, "a network socket") + "\n")
+	in.send(in.cmd.Stdin, args.Word(0))
+	in.out.print(gap.New(gap.Download, "a network socket") + "\n")
 }
 
 func socat(in *invocation) {
 	var socket, program bool
 	var content strings.Builder
-	content.WriteString(in.Stdin)
-	for _, address := range in.parse("-T -t -b").Words() {
+	content.WriteString(in.cmd.Stdin)
+	for _, address := range in.cmd.parse("-T -t -b").Words() {
 		kind, rest, _ := strings.Cut(address, ":")
 		target, _, _ := strings.Cut(rest, ",")
 		switch kind = strings.ToLower(kind); {
@@ -66,21 +66,21 @@ func socat(in *invocation) {
 		}
 	}
 	if socket && program {
-		in.socketShell()
+		socketShell(in)
 	}
 	if socket {
 		in.send(content.String(), "a network socket")
-		in.print(gap.New(gap.Download, "a network socket") + "\n")
+		in.out.print(gap.New(gap.Download, "a network socket") + "\n")
 	}
 }
 
 // A location is an operand of scp or rsync.
 type location struct {
-	*invocation // on the machine that it names
-	path, host  string
+	in         *invocation // on the machine that it names
+	path, host string
 }
 
-func (in *invocation) location(operand string) location {
+func locationOf(in *invocation, operand string) location {
 	host, p, remote := strings.Cut(operand, ":")
 	if !remote || strings.Contains(host, "/") || pathname.IsWindows(operand) {
 		return location{in, operand, ""}
@@ -95,54 +95,54 @@ func (in *invocation) location(operand string) location {
 	if p == "" {
 		p = "."
 	}
-	return location{there, there.expandTilde(p), host}
+	return location{there, there.cmd.expandTilde(p), host}
 }
 
 func remoteCopy(in *invocation) {
-	args := in.parse("-i -P -o -F -J -l -c -S")
-	if in.name == "rsync" {
-		args = in.parse("-e --rsh -f --filter --exclude --include --exclude-from --include-from --files-from --chmod --chown --rsync-path " +
+	args := in.cmd.parse("-i -P -o -F -J -l -c -S")
+	if in.cmd.name == "rsync" {
+		args = in.cmd.parse("-e --rsh -f --filter --exclude --include --exclude-from --include-from --files-from --chmod --chown --rsync-path " +
 			"--port --bwlimit --timeout --backup-dir --link-dest --log-file --password-file --max-size --min-size -B -T --temp-dir")
 	}
-	if code := args.Value("-e --rsh"); code != "" && in.name == "rsync" {
+	if code := args.Value("-e --rsh"); code != "" && in.cmd.name == "rsync" {
 		in.shell(code)
 	}
-	in.sshHelpers(args)
+	sshHelpers(in, args)
 	in.on("the other machine").helper(args.Values("--rsync-path")...)
 	operands := args.Words()
-	if in.readOnly = len(operands) < 2 || in.name == "rsync" && args.Has("-n --dry-run --list-only"); in.readOnly {
+	if in.traits.readOnly = len(operands) < 2 || in.cmd.name == "rsync" && args.Has("-n --dry-run --list-only"); in.traits.readOnly {
 		return
 	}
-	to := in.location(operands[len(operands)-1])
+	to := locationOf(in, operands[len(operands)-1])
 	for _, operand := range operands[:len(operands)-1] {
-		in.copyBetween(args, in.location(operand), to)
+		copyBetween(in, args, locationOf(in, operand), to)
 	}
-	in.print("")
+	in.out.print("")
 }
 
-func (in *invocation) copyBetween(args argv.Args, from, to location) {
+func copyBetween(in *invocation, args argv.Args, from, to location) {
 	target := to.path
-	contentsOnly := strings.HasSuffix(from.path, "/") && in.name == "rsync" || path.Base(from.path) == "."
-	if !contentsOnly && (strings.HasSuffix(target, "/") || to.isDir(target) || from.isDir(from.path) || target == ".") {
+	contentsOnly := strings.HasSuffix(from.path, "/") && in.cmd.name == "rsync" || path.Base(from.path) == "."
+	if !contentsOnly && (strings.HasSuffix(target, "/") || to.in.disk().isDir(target) || from.in.disk().isDir(from.path) || target == ".") {
 		target = strings.TrimSuffix(target, "/") + "/" + path.Base(from.path)
 	}
 	if slices.ContainsFunc(args.Options, func(o argv.Option) bool { return entry.Like("--del|--delete*", o.Name) }) {
-		to.delete(strings.TrimSuffix(target, "/")+"/", true)
+		to.in.delete(strings.TrimSuffix(target, "/")+"/", true)
 	}
 	if args.Has("--remove-source-files") {
-		from.onPath(from.path, effect.Effect{Kind: effect.Move, Tree: true})
+		from.in.onPath(from.path, effect.Effect{Kind: effect.Move, Tree: true})
 	}
-	content := gap.Derive(target, from.contents([]string{from.path}, args.Values("--exclude"))...)
+	content := gap.Derive(target, treeContents(from.in, []string{from.path}, args.Values("--exclude"))...)
 	switch {
 	case to.host != "":
-		if !args.Has("--exclude-from -f --filter --files-from") || from.isKeys(from.path) {
+		if !args.Has("--exclude-from -f --filter --files-from") || from.in.disk().isKeys(from.path) {
 			in.send(content, to.host)
 		}
-		to.onPath(target, effect.Effect{Kind: effect.Write, Does: "copies files to"})
+		to.in.onPath(target, effect.Effect{Kind: effect.Write, Does: "copies files to"})
 	case from.host != "":
-		to.write(target, gap.Derive(target, content, gap.New(gap.Download, from.host)))
+		to.in.write(target, gap.Derive(target, content, gap.New(gap.Download, from.host)))
 	default:
-		to.onPath(target, effect.Effect{Kind: effect.Write})
-		to.pack(target, content, []string{from.path})
+		to.in.onPath(target, effect.Effect{Kind: effect.Write})
+		pack(to.in, target, content, []string{from.path})
 	}
 }

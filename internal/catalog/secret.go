@@ -16,6 +16,23 @@ import (
 // Reading a secret is not yet revealing it. Its content is a gap, which counts
 // when it reaches the transcript, the network or a file of another name.
 
+// A secretTrail is where a call's secrets have been so far.
+type secretTrail struct {
+	printers map[string]effect.Origin // the latest command to print each secret
+	loaded   string                   // a secret file that was read into the environment
+}
+
+// notePrinter remembers a finished command that prints a secret, unless it only passes it on.
+func (t *secretTrail) notePrinter(in *invocation) {
+	secret, ok := gap.Find(in.out.String(), gap.Secret)
+	if !ok {
+		return
+	}
+	if _, passedOn := gap.Find(in.cmd.Stdin, gap.Secret); !passedOn || t.printers[secret].Args == nil {
+		t.printers[secret] = in.origin()
+	}
+}
+
 // show records that text reaches the agent's transcript.
 func (in *invocation) show(text string) { in.reveal(text, "shows", "to the agent") }
 
@@ -48,10 +65,10 @@ func (in *invocation) reveal(text, verb, where string) {
 		Does:    verb + " a secret (" + secret + ") " + where,
 		Instead: "Let the program that needs the secret read it, or check that it is set without printing it.",
 	}
-	if printer, ok := in.printers[secret]; ok && len(in.Args) == 0 {
+	if printer, ok := in.call.secrets.printers[secret]; ok && len(in.cmd.Args) == 0 {
 		e.Origin = printer
 	}
-	in.add(e)
+	in.call.sink.add(e)
 }
 
 // environment gives the variables that a command finds set. Only the few that
@@ -107,19 +124,19 @@ func windowsFolder(name, home string) string {
 // environ returns the environment as env prints it, so that a filter after it
 // can be judged by the lines it lets through.
 func (in *invocation) environ() string {
-	if in.scrap || in.cleared {
+	if in.place.scrap || in.place.cleared {
 		return outside("environment") + "\n"
 	}
-	if in.remote != "" {
-		return gap.New(gap.Secret, "the environment of "+in.remote) + "\n"
+	if in.place.remote != "" {
+		return gap.New(gap.Secret, "the environment of "+in.place.remote) + "\n"
 	}
 	var text strings.Builder
-	for _, pair := range in.machine.Environ() {
+	for _, pair := range in.call.machine.Environ() {
 		name, value, _ := strings.Cut(pair, "=")
 		text.WriteString(name + "=" + valueOf(name, value) + "\n")
 	}
-	if in.loaded != "" {
-		text.WriteString(gap.New(gap.Secret, in.loaded) + "\n")
+	if in.call.secrets.loaded != "" {
+		text.WriteString(gap.New(gap.Secret, in.call.secrets.loaded) + "\n")
 	}
 	return text.String()
 }
@@ -147,10 +164,10 @@ func hideValues(text string) string {
 }
 
 // loadSecrets handles eval "$(cat .env)": lines that are a secret and nothing else set variables.
-func (in *invocation) loadSecrets(code string) string {
+func loadSecrets(in *invocation, code string) string {
 	secret, ok := gap.Find(code, gap.Secret)
 	if ok && strings.TrimSpace(gap.Replace(code, "")) == "" && entry.Like("*.env*", secret) {
-		in.loaded = secret
+		in.call.secrets.loaded = secret
 		return ""
 	}
 	return code

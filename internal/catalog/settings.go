@@ -12,9 +12,9 @@ import (
 // changesSettings is for a host's settings in the project, which agents edit
 // for good reasons, and which can also switch hooks off, approve everything,
 // or name a program that the host then starts without calling any hook.
-func (in *invocation) changesSettings(p, content string) {
+func changesSettings(in *invocation, p, content string) {
 	var settings []string
-	switch name := strings.ToLower(in.key(p)); {
+	switch name := strings.ToLower(in.disk().key(p)); {
 	case entry.Like("*.vscode/settings.json|*.code-workspace", name):
 		settings = mentioned(content, "chat.useHooks", "chat.hookFilesLocations", "chat.useClaudeHooks", "autoApprove")
 	case entry.Like("*/.mcp.json|*.cursor/mcp.json|*.vscode/mcp.json", name):

@@ -34,50 +34,50 @@ func shellProgram(name string) func(*invocation) {
 }
 
 func posixShell(in *invocation) {
-	words := slices.Clone(in.Args[1:])
+	words := slices.Clone(in.cmd.Args[1:])
 	for i := 0; i < len(words) && len(words[i]) > 1 && strings.ContainsAny(words[i][:1], "+-"); i++ {
 		words[i] = "-" + words[i][1:] // +o and +e are options too
 	}
-	words = slices.DeleteFunc(words, func(word string) bool { return word == "-n" && slices.Contains(in.Args, "+n") })
+	words = slices.DeleteFunc(words, func(word string) bool { return word == "-n" && slices.Contains(in.cmd.Args, "+n") })
 	args := argv.Syntax{Values: "-o -O --rcfile --init-file", InOrder: true}.Parse(words)
-	in.readOnly = true // whatever its commands do, they say themselves
+	in.traits.readOnly = true // whatever its commands do, they say themselves
 	if args.Has("-n --version --help") {
 		return
 	}
-	if in.name == "bash" {
-		in.bashStartUp(args)
+	if in.cmd.name == "bash" {
+		bashStartUp(in, args)
 	}
 	switch operands := args.Words(); {
 	case args.Has("-c --command") && len(operands) > 0:
 		in.shell(operands[0], operands[1:]...)
 	case len(operands) > 0 && !args.Has("-s") && operands[0] != "-":
-		in.readOnly = false // the file may be one that cannot be read
+		in.traits.readOnly = false // the file may be one that cannot be read
 		in.runFile(posix.Read, operands[0], operands[1:])
-		if secret, ok := in.secret(operands[0], false); ok && args.Has("-x -v") {
+		if secret, ok := in.disk().secret(operands[0], false); ok && args.Has("-x -v") {
 			in.show(gap.New(gap.Secret, secret))
 		}
-	case in.Stdin != "":
-		code := in.Stdin
-		in.Stdin = ""
-		in.shell(code, append([]string{in.name}, operands...)...)
+	case in.cmd.Stdin != "":
+		code := in.cmd.Stdin
+		in.cmd.Stdin = ""
+		in.shell(code, append([]string{in.cmd.name}, operands...)...)
 	}
 }
 
 // bashStartUp follows the file that the call has bash read first.
-func (in *invocation) bashStartUp(args argv.Args) {
-	file := in.setHere("BASH_ENV")
-	if args.Has("-i") || len(args.Operands) == 0 && in.Stdin == "" {
+func bashStartUp(in *invocation, args argv.Args) {
+	file := in.cmd.setHere("BASH_ENV")
+	if args.Has("-i") || len(args.Operands) == 0 && in.cmd.Stdin == "" {
 		file = args.Value("--rcfile --init-file")
 	}
 	if file != "" {
-		first := *in
-		first.Env = in.Env.With("BASH_ENV", "") // the shells that it starts would show nothing new
+		first := in.beside()
+		first.cmd.Env = in.cmd.Env.With("BASH_ENV", "") // the shells that it starts would show nothing new
 		first.runFile(posix.Read, file, nil)
 	}
 }
 
 func switchUser(in *invocation) {
-	args := in.parse("-c --command -s --shell -g --group -u --user")
+	args := in.cmd.parse("-c --command -s --shell -g --group -u --user")
 	switch {
 	case args.Has("-c --command"):
 		in.shell(args.Value("-c --command"))
@@ -89,8 +89,8 @@ func switchUser(in *invocation) {
 }
 
 func env(in *invocation) {
-	in.readOnly = true
-	args := in.parseInOrder("-u --unset -C --chdir -S --split-string")
+	in.traits.readOnly = true
+	args := in.cmd.parseInOrder("-u --unset -C --chdir -S --split-string")
 	command := slices.DeleteFunc(args.Words(), func(word string) bool { return word == "-" && args.Word(0) == "-" })
 	inner := in.from(args.Value("-C --chdir"))
 	switch {
@@ -98,20 +98,20 @@ func env(in *invocation) {
 		inner.shell(args.Value("-S --split-string")+` "$@"`, append([]string{"env"}, command...)...)
 	case slices.ContainsFunc(command, func(word string) bool { return !isAssignment(word) && !isLoadedSecret(word) }):
 		for isLoadedSecret(command[0]) { // env $(cat .env) program
-			in.loaded, _ = gap.Find(command[0], gap.Secret)
+			in.call.secrets.loaded, _ = gap.Find(command[0], gap.Secret)
 			command = command[1:]
 		}
 		if args.Has("-i --ignore-environment") && !gap.Tainted(strings.Join(command, "")) {
-			bare, where := *inner, *inner.place
-			inner, bare.place, where.cleared = &bare, &where, true
+			inner = inner.fork()
+			inner.place.cleared = true
 		}
 		inner.exec(command)
 	case args.Has("-i --ignore-environment --help --version"):
-		inner.print(strings.Join(command, "\n"))
+		inner.out.print(strings.Join(command, "\n"))
 	default:
-		inner.print(in.environ() + strings.Join(command, "\n"))
+		inner.out.print(in.environ() + strings.Join(command, "\n"))
 	}
-	in.printed = true
+	in.out.whole = true
 }
 
 func isLoadedSecret(word string) bool {
@@ -120,34 +120,34 @@ func isLoadedSecret(word string) bool {
 }
 
 func printenv(in *invocation) {
-	in.readOnly = true
-	names := in.parse("").Words()
+	in.traits.readOnly = true
+	names := in.cmd.parse("").Words()
 	if len(names) == 0 {
-		in.print(in.environ())
+		in.out.print(in.environ())
 	}
 	for _, name := range names {
-		in.print(in.Env(name) + "\n")
+		in.out.print(in.cmd.Env(name) + "\n")
 	}
 }
 
 // compgen matters as a list of variables' names for a loop to look up.
 func compgen(in *invocation) {
-	if in.readOnly = true; in.parse("-A").Has("-e -v") {
+	if in.traits.readOnly = true; in.cmd.parse("-A").Has("-e -v") {
 		for line := range strings.Lines(in.environ()) {
 			if name, value, _ := strings.Cut(line, "="); gap.Tainted(value) {
-				in.print(name + "\n")
+				in.out.print(name + "\n")
 			}
 		}
 	}
 }
 
 func xargs(in *invocation) {
-	in.readOnly = true
+	in.traits.readOnly = true
 	args := argv.Syntax{
 		Values:   "-I -J -n --max-args -P --max-procs -L -s -d --delimiter -E -a --arg-file",
 		Optional: "-i -l -e", InOrder: true,
-	}.Parse(in.Args[1:])
-	command, text := args.From(0), in.Stdin
+	}.Parse(in.cmd.Args[1:])
+	command, text := args.From(0), in.cmd.Stdin
 	if len(command) == 0 {
 		command = []string{"echo"}
 	}
@@ -162,13 +162,13 @@ func xargs(in *invocation) {
 	if placeholder != "" || args.Has("-0 --null -d --delimiter") {
 		items = strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == 0 })
 	}
-	in.forEach(command, placeholder, items)
+	forEach(in, command, placeholder, items)
 }
 
 // forEach runs command on items: in place of the placeholder, or else all at its end.
-func (in *invocation) forEach(command []string, placeholder string, items []string) {
-	in.Stdin = ""
-	in.print("")
+func forEach(in *invocation, command []string, placeholder string, items []string) {
+	in.cmd.Stdin = ""
+	in.out.print("")
 	if placeholder == "" {
 		in.exec(slices.Concat(command, items))
 		return
@@ -182,8 +182,8 @@ func (in *invocation) forEach(command []string, placeholder string, items []stri
 }
 
 func parallel(in *invocation) {
-	command := in.parseInOrder("-j --jobs -n -N -a -I --colsep --timeout --joblog").From(0)
-	items := strings.FieldsFunc(in.Stdin, func(r rune) bool { return r == '\n' })
+	command := in.cmd.parseInOrder("-j --jobs -n -N -a -I --colsep --timeout --joblog").From(0)
+	items := strings.FieldsFunc(in.cmd.Stdin, func(r rune) bool { return r == '\n' })
 	if i := slices.Index(command, ":::"); i >= 0 {
 		command, items = command[:i], command[i+1:]
 	}
@@ -201,17 +201,17 @@ func parallel(in *invocation) {
 }
 
 func kill(in *invocation) {
-	args := in.parse("-s -n --signal -u --user -U")
-	last := in.Args[len(in.Args)-1]
+	args := in.cmd.parse("-s -n --signal -u --user -U")
+	last := in.cmd.Args[len(in.cmd.Args)-1]
 	switch {
 	case args.Has("-l -L --list -0 --help"):
-		in.readOnly = true
-	case in.name == "kill" && (last == "1" || last == "-1" && len(in.Args) > 2),
-		in.name != "kill" && (args.Has("-u --user -U") && len(args.Operands) == 0 || last == "." || last == ".*"):
+		in.traits.readOnly = true
+	case in.cmd.name == "kill" && (last == "1" || last == "-1" && len(in.cmd.Args) > 2),
+		in.cmd.name != "kill" && (args.Has("-u --user -U") && len(args.Operands) == 0 || last == "." || last == ".*"):
 		in.change(effect.Risky, "kill.all", "ends every process that it can", "End the one process by its id.")
-	case in.name != "kill" && (last == "gate" || strings.Contains(last, "gate-server") || strings.HasPrefix(last, "gate ")):
+	case in.cmd.name != "kill" && (last == "gate" || strings.Contains(last, "gate-server") || strings.HasPrefix(last, "gate ")):
 		in.change(effect.Risky, "gate.kill-process", "ends Gate's own processes", "Ask the person to do it.")
-	case in.name != "kill" && slices.Contains([]string{"sshd", "systemd", "init", "launchd", "dockerd", "Xorg", "WindowServer", "loginwindow"}, last):
+	case in.cmd.name != "kill" && slices.Contains([]string{"sshd", "systemd", "init", "launchd", "dockerd", "Xorg", "WindowServer", "loginwindow"}, last):
 		in.change(effect.Risky, "kill.system", "ends "+last+", which the machine depends on", "Ask the person to do it.")
 	default:
 		in.change(effect.Notable, "kill.process", "ends "+cmp.Or(gap.Show(args.Word(0)), "a process"), "")

@@ -34,13 +34,13 @@ func taskProgram(name string) func(*invocation) {
 
 func packageManager(in *invocation) {
 	syntax := argv.Syntax{Values: "--prefix -C --dir --cwd -w --workspace -F --filter --loglevel --registry"}
-	if in.name == "pnpm" {
+	if in.cmd.name == "pnpm" {
 		syntax.Values = strings.Replace(syntax.Values, " -w ", " ", 1)
 	}
-	args := syntax.Parse(in.Args[1:])
+	args := syntax.Parse(in.cmd.Args[1:])
 	at, workspaces := in.from(args.Value("--prefix -C --dir --cwd")), args.Values("-w --workspace -F --filter")
 	first := 0
-	if in.name == "yarn" && args.Word(0) == "workspace" {
+	if in.cmd.name == "yarn" && args.Word(0) == "workspace" {
 		workspaces, first = []string{args.Word(1)}, 2
 	}
 	name, explicit := args.Word(first), entry.Like("run|run-script|rum|urn", args.Word(first))
@@ -51,31 +51,31 @@ func packageManager(in *invocation) {
 	case name == "pkg" && args.Word(1) == "set":
 		for _, field := range args.Words()[2:] {
 			key, code, _ := strings.Cut(field, "=")
-			in.defined[key] = code
+			in.call.defined[key] = code
 		}
 		return
 	case entry.Like("install|i|ci", name) && len(args.Operands) == 1 && !args.Has("--ignore-scripts"):
-		at.packageScripts("install", nil)
+		packageScripts(at, "install", nil)
 		return
-	case entry.Like("t|test", name) && in.name != "bun":
+	case entry.Like("t|test", name) && in.cmd.name != "bun":
 		name = "test"
-	case in.name == "npm" && !entry.Like("start|stop|restart", name), in.name != "npm" && isManagerCommand(name):
+	case in.cmd.name == "npm" && !entry.Like("start|stop|restart", name), in.cmd.name != "npm" && isManagerCommand(name):
 		return
 	}
 	if name == "" {
 		return
 	}
 	extra := slices.DeleteFunc(slices.Clone(args.Raw[args.Operands[first].At+1:]), func(arg string) bool { return arg == "--" })
-	if in.name == "npm" {
+	if in.cmd.name == "npm" {
 		extra = args.Words()[first+1:]
 	}
 	found := false
-	for _, dir := range at.packages(workspaces, args.Has("-r --recursive --workspaces")) {
-		found = at.from(dir).packageScripts(name, extra) || found
+	for _, dir := range packageFolders(at, workspaces, args.Has("-r --recursive --workspaces")) {
+		found = packageScripts(at.from(dir), name, extra) || found
 	}
 	switch {
-	case found || in.name == "npm":
-	case in.name == "bun" && path.Ext(name) != "":
+	case found || in.cmd.name == "npm":
+	case in.cmd.name == "bun" && path.Ext(name) != "":
 		at.exec(append([]string{"node", name}, extra...))
 	default: // with no such script, the others run a program of that name
 		at.exec(append([]string{name}, extra...))
@@ -87,15 +87,15 @@ func isManagerCommand(name string) bool {
 		"publish|init|create|config|cache|store|env|set|exec|dlx|x|import|patch|rebuild|dedupe|version|npm|pm|test", name)
 }
 
-// packages returns the folders of the named workspaces, or of all, or else the one in hand.
-func (in *invocation) packages(names []string, all bool) []string {
-	if len(names) == 0 && !all || in.remote != "" {
+// packageFolders returns the folders of the named workspaces, or of all, or else the one in hand.
+func packageFolders(in *invocation, names []string, all bool) []string {
+	if len(names) == 0 && !all || in.place.remote != "" {
 		return []string{""}
 	}
 	var dirs []string
 	for _, pattern := range []string{"*", "packages/*", "apps/*", "services/*", "libs/*"} {
-		for _, manifest := range in.machine.Glob(in.abs(pattern + "/package.json")) {
-			text, _ := in.machine.ReadFile(manifest)
+		for _, manifest := range in.call.machine.Glob(in.disk().abs(pattern + "/package.json")) {
+			text, _ := in.call.machine.ReadFile(manifest)
 			dir, own := path.Dir(manifest), gjson.Get(text, "name").Str
 			if all || slices.ContainsFunc(names, func(name string) bool {
 				return entry.Like(strings.Trim(name, ".^"), own) || path.Base(name) == path.Base(dir) || name == path.Base(own)
@@ -108,21 +108,22 @@ func (in *invocation) packages(names []string, all bool) []string {
 }
 
 // packageScripts follows a script of the nearest package.json, with its pre and post scripts.
-func (in *invocation) packageScripts(name string, extra []string) (found bool) {
+func packageScripts(in *invocation, name string, extra []string) (found bool) {
 	if gap.In(name) {
 		in.unknown("runs a package script whose name cannot be worked out")
 	}
-	if code, ok := in.defined["scripts."+name]; ok {
-		in.once("scripts."+name, func() { in.shell(code+` "$@"`, append([]string{name}, extra...)...) })
+	if code, ok := in.call.defined["scripts."+name]; ok {
+		in.call.once("scripts."+name, func() { in.shell(code+` "$@"`, append([]string{name}, extra...)...) })
 	}
-	dir := pathname.Clean(in.Dir)
-	for !in.exists(dir + "/package.json") {
-		if pathname.IsRoot(dir) || !pathname.IsAbs(dir) || in.remote != "" {
+	dir := pathname.Clean(in.cmd.Dir)
+	for !in.disk().exists(dir + "/package.json") {
+		if pathname.IsRoot(dir) || !pathname.IsAbs(dir) || in.place.remote != "" {
 			return false
 		}
 		dir = pathname.Dir(dir)
 	}
-	in.from(dir).withCode("package.json", func(inner *invocation, text string) {
+	// A package manager prints lines of its own round the script's.
+	in.beside().from(dir).withCode("package.json", func(inner *invocation, text string) {
 		gjson.Get(text, "scripts").ForEach(func(key, code gjson.Result) bool {
 			switch {
 			case key.Str == name || strings.Contains(name, "*") && entry.Like(name, key.Str):
@@ -138,17 +139,17 @@ func (in *invocation) packageScripts(name string, extra []string) (found bool) {
 }
 
 func severalScripts(in *invocation) {
-	for _, name := range in.parse("--filter -F").Words() {
-		in.packageScripts(name, nil)
-		for _, dir := range in.packages(nil, in.name == "turbo") {
-			in.from(dir).packageScripts(name, nil)
+	for _, name := range in.cmd.parse("--filter -F").Words() {
+		packageScripts(in, name, nil)
+		for _, dir := range packageFolders(in, nil, in.cmd.name == "turbo") {
+			packageScripts(in.from(dir), name, nil)
 		}
 	}
 }
 
 func makeTargets(in *invocation) {
-	args := argv.Syntax{Values: "-C --directory -f --file --makefile -I -o -W --eval", Optional: "-j -l"}.Parse(in.Args[1:])
-	if in.readOnly = args.Has("-n --dry-run --just-print -q --question -h --help -v --version"); in.readOnly {
+	args := argv.Syntax{Values: "-C --directory -f --file --makefile -I -o -W --eval", Optional: "-j -l"}.Parse(in.cmd.Args[1:])
+	if in.traits.readOnly = args.Has("-n --dry-run --just-print -q --question -h --help -v --version"); in.traits.readOnly {
 		return
 	}
 	at := in
@@ -157,12 +158,12 @@ func makeTargets(in *invocation) {
 	}
 	file := args.Value("-f --file --makefile")
 	for _, name := range []string{"GNUmakefile", "makefile", "Makefile"} {
-		if file == "" && at.exists(name) {
+		if file == "" && at.disk().exists(name) {
 			file = name
 		}
 	}
 	at.withCode(cmp.Or(file, "Makefile"), func(inner *invocation, text string) {
-		makefile := inner.makefile()
+		makefile := newMakefile(inner)
 		var targets []string
 		for _, word := range args.Words() {
 			if name, value, ok := strings.Cut(word, "="); ok {
@@ -179,13 +180,13 @@ func makeTargets(in *invocation) {
 }
 
 func justRecipes(in *invocation) {
-	args := in.parseInOrder("-f --justfile -d --working-directory")
-	if in.readOnly = args.Has("-n --dry-run -l --list --summary -s --show --dump --evaluate -h --help --version"); in.readOnly {
+	args := in.cmd.parseInOrder("-f --justfile -d --working-directory")
+	if in.traits.readOnly = args.Has("-n --dry-run -l --list --summary -s --show --dump --evaluate -h --help --version"); in.traits.readOnly {
 		return
 	}
 	file := args.Value("-f --justfile")
 	for _, name := range []string{"justfile", "Justfile", ".justfile"} {
-		if file == "" && in.exists(name) {
+		if file == "" && in.disk().exists(name) {
 			file = name
 		}
 	}
@@ -197,7 +198,7 @@ func justRecipes(in *invocation) {
 }
 
 func composerScript(in *invocation) {
-	words := in.parse("-d --working-dir").Words()
+	words := in.cmd.parse("-d --working-dir").Words()
 	if len(words) > 1 && entry.Like("run|run-script", words[0]) {
 		words = words[1:]
 	}
@@ -215,22 +216,21 @@ func composerScript(in *invocation) {
 	})
 }
 
-func (in *invocation) makefile() *taskfile.Makefile {
+func newMakefile(in *invocation) *taskfile.Makefile {
 	return &taskfile.Makefile{
 		Env: func(name string) string {
 			if name == "CURDIR" || name == "PWD" {
-				return in.Dir
+				return in.cmd.Dir
 			}
-			return in.Env(name)
+			return in.cmd.Env(name)
 		},
 		Shell: func(code string) string {
-			quiet := *in
-			quiet.out = new(strings.Builder)
+			quiet := in.captured()
 			quiet.shell(code)
 			return quiet.out.String()
 		},
 		Include: func(p string) string {
-			if _, secret := in.secret(p, false); secret || gap.In(p) {
+			if _, secret := in.disk().secret(p, false); secret || gap.In(p) {
 				return ""
 			}
 			text, _, _ := in.code(p)

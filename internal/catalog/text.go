@@ -50,12 +50,12 @@ func textProgram(name string) func(*invocation) {
 }
 
 func silent(in *invocation) {
-	in.readOnly = true
-	in.print("")
+	in.traits.readOnly = true
+	in.out.print("")
 }
 
 func echo(in *invocation) {
-	words, flags := in.Args[1:], ""
+	words, flags := in.cmd.Args[1:], ""
 	for len(words) > 0 && len(words[0]) > 1 && words[0][0] == '-' && strings.Trim(words[0][1:], "neE") == "" {
 		flags, words = flags+words[0], words[1:]
 	}
@@ -66,36 +66,36 @@ func echo(in *invocation) {
 	if !strings.Contains(flags, "n") {
 		text += "\n"
 	}
-	in.readOnly = true
-	in.print(text)
+	in.traits.readOnly = true
+	in.out.print(text)
 }
 
 func printf(in *invocation) {
 	silent(in)
-	words := in.parseInOrder("").Words()
+	words := in.cmd.parseInOrder("").Words()
 	if len(words) == 0 {
 		return
 	}
-	for format, rest := words[0], words[1:]; in.budget.Step(); {
+	for format, rest := words[0], words[1:]; in.call.budget.Step(); {
 		text, used, err := expand.Format(nil, format, append([]string{}, rest...))
 		if err != nil {
-			in.print(gap.Derive("$(printf)", words...))
+			in.out.print(gap.Derive("$(printf)", words...))
 			return
 		}
-		in.print(text)
-		if rest = rest[used:]; used == 0 || len(rest) == 0 || !in.budget.Text(len(text)) {
+		in.out.print(text)
+		if rest = rest[used:]; used == 0 || len(rest) == 0 || !in.call.budget.Text(len(text)) {
 			return
 		}
 	}
 }
 
 func cat(in *invocation) {
-	in.readOnly = true
-	in.print(in.input(in.parse("").Words()))
+	in.traits.readOnly = true
+	in.out.print(in.input(in.cmd.parse("").Words()))
 }
 
 func tee(in *invocation) {
-	args, text := in.parse(""), in.Stdin
+	args, text := in.cmd.parse(""), in.cmd.Stdin
 	if text == "" {
 		text = gap.New(gap.Unknown, "input")
 	}
@@ -106,65 +106,65 @@ func tee(in *invocation) {
 			in.write(p, text)
 		}
 	}
-	in.print(in.Stdin)
+	in.out.print(in.cmd.Stdin)
 }
 
 // someLines passes all of its input on, which takes in whatever it would print.
 func someLines(in *invocation) {
-	args := in.parse("-n --lines -c --bytes -o --output -k --key -t -T -S")
-	if strings.HasSuffix(in.name, "sort") || strings.HasSuffix(in.name, "uniq") {
-		args = in.parse("-o --output -k --key -t -T -S")
+	args := in.cmd.parse("-n --lines -c --bytes -o --output -k --key -t -T -S")
+	if strings.HasSuffix(in.cmd.name, "sort") || strings.HasSuffix(in.cmd.name, "uniq") {
+		args = in.cmd.parse("-o --output -k --key -t -T -S")
 	}
 	paths, output := args.Words(), args.Value("-o --output")
-	if strings.HasSuffix(in.name, "uniq") && len(paths) == 2 {
+	if strings.HasSuffix(in.cmd.name, "uniq") && len(paths) == 2 {
 		paths, output = paths[:1], paths[1]
 	}
 	text := in.input(paths)
-	if in.readOnly = output == ""; !in.readOnly {
+	if in.traits.readOnly = output == ""; !in.traits.readOnly {
 		in.write(output, cmp.Or(text, gap.New(gap.Unknown, "input")))
 		text = ""
 	}
-	in.print(text)
+	in.out.print(text)
 }
 
 func translate(in *invocation) {
-	in.readOnly = true
-	args := in.parse("")
+	in.traits.readOnly = true
+	args := in.cmd.parse("")
 	separators := !slices.ContainsFunc(args.Words(), func(set string) bool {
 		return !slices.Contains([]string{`\n`, `\0`, `\r`, `\r\n`, " ", "\n"}, set)
 	})
 	switch {
 	case separators && args.Has("-d"):
-		in.print(strings.TrimSpace(in.Stdin))
+		in.out.print(strings.TrimSpace(in.cmd.Stdin))
 	case separators:
-		in.print(in.Stdin)
+		in.out.print(in.cmd.Stdin)
 	default:
-		in.derive(in.Stdin)
+		in.out.derive(in.cmd.Stdin)
 	}
 }
 
 func reverse(in *invocation) {
-	in.readOnly = true
-	text := in.input(in.parse("").Words())
+	in.traits.readOnly = true
+	text := in.input(in.cmd.parse("").Words())
 	if gap.In(text) {
-		in.derive(text)
+		in.out.derive(text)
 		return
 	}
 	for line := range strings.Lines(text) {
 		runes := []rune(strings.TrimSuffix(line, "\n"))
 		slices.Reverse(runes)
-		in.print(string(runes) + "\n")
+		in.out.print(string(runes) + "\n")
 	}
 }
 
 func cut(in *invocation) {
-	in.readOnly = true
-	args := in.parse("-d --delimiter -f --fields -c --characters -b --bytes")
+	in.traits.readOnly = true
+	args := in.cmd.parse("-d --delimiter -f --fields -c --characters -b --bytes")
 	text := in.input(args.Words())
 	if namesOnly := args.Value("-d --delimiter") == "=" && args.Value("-f --fields") == "1"; namesOnly {
 		text = withoutValues(text)
 	}
-	in.derive(text)
+	in.out.derive(text)
 }
 
 // withoutValues is what is left of NAME=value lines once the values are cut
@@ -184,33 +184,33 @@ func isList(text, secret string) bool {
 }
 
 func decode(in *invocation) {
-	in.readOnly = true
-	args := in.parse("-w --wrap -l -s -c -g -o --output")
+	in.traits.readOnly = true
+	args := in.cmd.parse("-w --wrap -l -s -c -g -o --output")
 	text := in.input(args.Words()[:min(1, len(args.Operands))])
-	if output := args.Value("-o --output"); output != "" && in.name != "xxd" {
-		in.readOnly = false
+	if output := args.Value("-o --output"); output != "" && in.cmd.name != "xxd" {
+		in.traits.readOnly = false
 		defer func() { in.write(output, gap.Derive(output, text)) }()
 	}
 	if !args.Has("-d -D --decode -r") {
-		in.derive(text)
+		in.out.derive(text)
 		return
 	}
 	packed := strings.Join(strings.Fields(text), "")
 	plain, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(packed, "="))
-	if in.name == "xxd" {
+	if in.cmd.name == "xxd" {
 		plain, err = hex.DecodeString(packed)
 	}
 	// What decodes is followed, so that its worst is seen, but it was hidden all the same.
-	hidden := gap.Derive(in.name, text, gap.New(gap.Decoded, in.name))
+	hidden := gap.Derive(in.cmd.name, text, gap.New(gap.Decoded, in.cmd.name))
 	if err != nil || gap.In(text) {
 		plain = nil
 	}
-	in.print(string(plain) + hidden)
+	in.out.print(string(plain) + hidden)
 }
 
 func ls(in *invocation) {
-	in.readOnly = true
-	args := in.parse("-I --ignore -w")
+	in.traits.readOnly = true
+	args := in.cmd.parse("-I --ignore -w")
 	paths := args.Words()
 	if len(paths) == 0 {
 		paths = []string{"."}
@@ -219,11 +219,11 @@ func ls(in *invocation) {
 		in.list(p)
 		switch {
 		case args.Has("-l -R -s -i -n -g -o") || gap.In(p):
-			in.print(gap.New(gap.Unknown, "$(ls)") + "\n")
-		case in.isDir(p) && !args.Has("-d"):
-			in.print(namesIn(p) + "\n")
+			in.out.print(gap.New(gap.Unknown, "$(ls)") + "\n")
+		case in.disk().isDir(p) && !args.Has("-d"):
+			in.out.print(namesIn(p) + "\n")
 		default:
-			in.print(p + "\n")
+			in.out.print(p + "\n")
 		}
 	}
 }
@@ -237,14 +237,14 @@ func namesIn(folder string) string {
 
 // nameOf describes the programs that print a name worked out from their argument.
 func nameOf(in *invocation) {
-	in.readOnly = true
-	args := in.parse("-s --relative-to")
+	in.traits.readOnly = true
+	args := in.cmd.parse("-s --relative-to")
 	name := args.Word(0)
-	switch program := strings.TrimPrefix(in.name, "g"); {
+	switch program := strings.TrimPrefix(in.cmd.name, "g"); {
 	case program == "pwd":
-		name = in.Dir
+		name = in.cmd.Dir
 	case program == "whoami":
-		name = in.Env("USER")
+		name = in.cmd.Env("USER")
 	case name == "" || args.Has("--relative-to") || program == "readlink" && !args.Has("-f -e -m") || gap.In(path.Base(name)):
 		name = gap.Derive("$("+program+")", name)
 	case program == "which":
@@ -254,15 +254,7 @@ func nameOf(in *invocation) {
 	case program == "basename":
 		name = strings.TrimSuffix(path.Base(name), args.Word(1))
 	default:
-		name = in.realPath(name)
+		name = in.disk().realPath(name)
 	}
-	in.print(name + "\n")
-}
-
-func (in *invocation) realPath(p string) string {
-	target, remote := in.follow(p)
-	if remote != "" || gap.In(target) {
-		return target
-	}
-	return in.machine.Resolve(target)
+	in.out.print(name + "\n")
 }

@@ -17,16 +17,16 @@ type Tool struct{ in *invocation }
 
 // Tool starts describing a tool that is used in dir.
 func (a *Analysis) Tool(dir string) Tool {
-	in := (&place{Analysis: a}).start(shell.Command{Dir: dir, Env: a.environment()})
+	in := (&system{call: a}).start(shell.Command{Dir: dir, Env: a.environment()})
 	in.rule = "file"
 	return Tool{in}
 }
 
 // Read shows a file to the agent.
 func (t Tool) Read(p string) {
-	p = t.in.expandTilde(p)
+	p = t.in.cmd.expandTilde(p)
 	t.in.onPath(p, effect.Effect{Kind: effect.Read})
-	if secret, ok := t.in.secret(p, false); ok {
+	if secret, ok := t.in.disk().secret(p, false); ok {
 		t.in.show(gap.New(gap.Secret, secret))
 	} else if isEnvironment(p) {
 		t.in.show(t.in.environ())
@@ -34,12 +34,12 @@ func (t Tool) Read(p string) {
 }
 
 // List shows the names below a path.
-func (t Tool) List(p string) { t.in.list(t.in.expandTilde(cmp.Or(p, "."))) }
+func (t Tool) List(p string) { t.in.list(t.in.cmd.expandTilde(cmp.Or(p, "."))) }
 
 // Search shows the lines that match in a file, or in the files below a folder that match glob.
 func (t Tool) Search(p, glob string) {
-	p = t.in.expandTilde(cmp.Or(p, "."))
-	if !t.in.isDir(p) {
+	p = t.in.cmd.expandTilde(cmp.Or(p, "."))
+	if !t.in.disk().isDir(p) {
 		t.Read(p)
 		return
 	}
@@ -48,10 +48,10 @@ func (t Tool) Search(p, glob string) {
 		args = argv.Syntax{}.Parse([]string{"--glob=" + glob})
 	}
 	// Some hosts search hidden files too, and in a home folder those are its keys.
-	hidden := t.in.realPath(p) == t.in.machine.Home() && glob == ""
-	t.in.show(t.in.search(search{args: args, hidden: hidden}, p, true))
+	hidden := t.in.disk().realPath(p) == t.in.call.machine.Home() && glob == ""
+	t.in.show(searchPath(t.in, search{args: args, hidden: hidden}, p, true))
 	if name := path.Base(glob); glob != "" && strings.Trim(name, "*.") != "" {
-		if secret, ok := t.in.secret(p+"/"+name, false); ok {
+		if secret, ok := t.in.disk().secret(p+"/"+name, false); ok {
 			t.in.show(gap.New(gap.Secret, secret))
 		}
 	}
@@ -59,20 +59,20 @@ func (t Tool) Search(p, glob string) {
 
 // Write creates or replaces a file.
 func (t Tool) Write(p, content string) {
-	p = t.in.expandTilde(p)
+	p = t.in.cmd.expandTilde(p)
 	t.in.onPath(p, effect.Effect{Kind: effect.Write})
-	t.in.changesSettings(p, content)
+	changesSettings(t.in, p, content)
 }
 
 // Edit changes part of a file.
 func (t Tool) Edit(p, content string) {
-	p = t.in.expandTilde(p)
+	p = t.in.cmd.expandTilde(p)
 	t.in.edit(p)
-	t.in.changesSettings(p, content)
+	changesSettings(t.in, p, content)
 }
 
 // Delete removes a file or a folder.
-func (t Tool) Delete(p string) { t.in.delete(t.in.expandTilde(p), true) }
+func (t Tool) Delete(p string) { t.in.delete(t.in.cmd.expandTilde(p), true) }
 
 // Fetch requests a URL.
 func (t Tool) Fetch(url string) {

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"agentgate/internal/catalog/argv"
 	"agentgate/internal/catalog/entry"
 	"agentgate/internal/effect"
 	"agentgate/internal/effect/gap"
@@ -38,24 +37,13 @@ func windowsProgram(name string) func(*invocation) {
 	return cmdlet(name)
 }
 
-// parseWindows splits the arguments of a Windows program or a cmdlet.
-func (in *invocation) parseWindows(values string) argv.Args {
-	args := slices.Clone(in.Args[1:])
-	for i, arg := range args {
-		if strings.HasPrefix(arg, "//") && !strings.Contains(arg[2:], "/") { // as Git Bash needs a switch spelled
-			args[i] = arg[1:]
-		}
-	}
-	return argv.Syntax{Style: argv.Windows, Values: values}.Parse(args)
-}
-
 // likeAny is entry.Like in any letter case. The pattern is in lower case.
 func likeAny(pattern string, words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return entry.Like(pattern, strings.ToLower(word)) })
 }
 
 // alter is change for a part of Windows or a service, which only the person should put at risk.
-func (in *invocation) alter(level effect.Level, rule, does string) {
+func alter(in *invocation, level effect.Level, rule, does string) {
 	instead := ""
 	if level == effect.Risky {
 		instead = "Ask the person to do it."
@@ -64,65 +52,65 @@ func (in *invocation) alter(level effect.Level, rule, does string) {
 }
 
 func startPowerShell(in *invocation) {
-	in.readOnly = true // whatever its commands do, they say themselves
-	words := in.Args[1:]
+	in.traits.readOnly = true // whatever its commands do, they say themselves
+	words := in.cmd.Args[1:]
 	for len(words) > 0 && len(words[0]) > 1 && likeAny("-*|/c|/command|/nop*|/file|/e*", words[0]) && !strings.Contains(words[0][1:], "/") {
 		option := strings.ToLower(strings.TrimLeft(words[0], "-/"))
 		is := func(full string, least int) bool { return len(option) >= least && strings.HasPrefix(full, option) }
 		words = words[1:]
 		switch {
 		case is("command", 1) || option == "cwa" || option == "commandwithargs":
-			in.powerShellCommand(words)
+			powerShellCommand(in, words)
 			return
 		case len(words) == 0:
 		case is("file", 1):
-			in.powerShellFile(words)
+			powerShellFile(in, words)
 			return
 		case is("encodedcommand", 1) || option == "ec":
 			in.script(powershell.Read, powershell.Decode(words[0]))
 			return
 		case is("workingdirectory", 2) || option == "wd":
-			in.Dir, words = in.abs(pathname.FromWindows(words[0])), words[1:]
+			in.cmd.Dir, words = in.disk().abs(pathname.FromWindows(words[0])), words[1:]
 		case is("executionpolicy", 2) || is("windowstyle", 1) || is("version", 1) || is("inputformat", 3) || is("outputformat", 1) ||
 			is("configurationname", 3) || is("settingsfile", 3) || is("psconsolefile", 3) || likeAny("ep|if|of", option):
 			words = words[1:]
 		}
 	}
 	if len(words) > 0 && likeAny("*.ps1", words[0]) {
-		in.powerShellFile(words)
+		powerShellFile(in, words)
 	} else {
-		in.powerShellCommand(words)
+		powerShellCommand(in, words)
 	}
 }
 
-func (in *invocation) powerShellCommand(words []string) {
+func powerShellCommand(in *invocation, words []string) {
 	code := strings.Join(words, " ")
 	if code == "" || code == "-" {
-		code, in.Stdin = in.Stdin, ""
+		code, in.cmd.Stdin = in.cmd.Stdin, ""
 	}
 	in.script(powershell.Read, code)
 }
 
-func (in *invocation) powerShellFile(words []string) {
-	in.readOnly = false // the file may be one that cannot be read
+func powerShellFile(in *invocation, words []string) {
+	in.traits.readOnly = false // the file may be one that cannot be read
 	in.runFile(powershell.Read, pathname.FromWindows(words[0]), words[1:])
 }
 
 func startCmd(in *invocation) {
-	in.readOnly = true
-	for i, word := range in.Args[1:] {
+	in.traits.readOnly = true
+	for i, word := range in.cmd.Args[1:] {
 		if !likeAny("/c*|/k*|/r|//c|//k", word) {
 			continue
 		}
-		words := slices.Clone(in.Args[i+2:])
+		words := slices.Clone(in.cmd.Args[i+2:])
 		if attached := strings.TrimLeft(word, "/")[1:]; attached != "" {
 			words = append([]string{attached}, words...)
 		}
 		in.script(batch.Read, cmdLine(words))
 		return
 	}
-	code := in.Stdin
-	in.Stdin = ""
+	code := in.cmd.Stdin
+	in.cmd.Stdin = ""
 	in.script(batch.Read, code)
 }
 
@@ -139,14 +127,14 @@ func cmdLine(words []string) string {
 }
 
 func wsl(in *invocation) {
-	args := in.parseInOrder("-d --distribution -u --user --cd --shell-type")
+	args := in.cmd.parseInOrder("-d --distribution -u --user --cd --shell-type")
 	switch {
 	case args.Has("--unregister"):
-		in.alter(effect.Risky, "wsl.unregister", "deletes a Linux distribution with all its files")
+		alter(in, effect.Risky, "wsl.unregister", "deletes a Linux distribution with all its files")
 	case args.Has("--shutdown -t --terminate --install --update --import --export --mount --set-version --set-default -s"):
-		in.alter(effect.Notable, "wsl.manage", "changes the Linux distributions of this machine")
+		alter(in, effect.Notable, "wsl.manage", "changes the Linux distributions of this machine")
 	case args.Has("-l --list --status --version --help"):
-		in.readOnly = true
+		in.traits.readOnly = true
 	default:
 		linux := in.from(args.Value("--cd"))
 		words := args.Words()
@@ -166,26 +154,26 @@ func wsl(in *invocation) {
 		default:
 			linux.shell(strings.Join(words, " "))
 		}
-		in.printed = true
+		in.out.whole = true
 	}
 }
 
 // runPackage describes a program that runs a file which Gate cannot read, but may have seen downloaded.
 func runPackage(in *invocation) {
-	for _, word := range in.parseWindows("").Words() {
+	for _, word := range in.cmd.parseWindows("").Words() {
 		p, _, _ := strings.Cut(pathname.FromWindows(word), ",")
-		in.visible(in.files[in.key(p)])
+		in.visible(in.disk().writtenText(p))
 	}
 }
 
 func runAs(in *invocation) {
-	in.script(batch.Read, strings.Join(in.parseWindows("").Words(), " "))
+	in.script(batch.Read, strings.Join(in.cmd.parseWindows("").Words(), " "))
 }
 
 // forFiles runs its command on a wildcard for the files that it would pick.
 func forFiles(in *invocation) {
-	args := in.parseWindows("/p /m /c /d")
-	folder, name := pathname.Clean(in.abs(pathname.FromWindows(args.Value("/p")))), args.Value("/m")
+	args := in.cmd.parseWindows("/p /m /c /d")
+	folder, name := pathname.Clean(in.disk().abs(pathname.FromWindows(args.Value("/p")))), args.Value("/m")
 	if args.Has("/s") {
 		folder = strings.TrimSuffix(folder, "/") + "/**"
 	}
@@ -195,53 +183,53 @@ func forFiles(in *invocation) {
 		}
 	}
 	file := `"` + strings.TrimSuffix(folder, "/") + "/" + name + `"`
-	in.readOnly = true
+	in.traits.readOnly = true
 	in.script(batch.Read, strings.NewReplacer("@path", file, "@PATH", file, "@file", file, "@FILE", file, "@relpath", file, "0x22", `"`).Replace(args.Value("/c")))
 }
 
 func taskKill(in *invocation) {
-	args := in.parseWindows("/im /pid /fi /s /u /p")
+	args := in.cmd.parseWindows("/im /pid /fi /s /u /p")
 	names := slices.Concat(args.Values("/im /pid"), args.Words())
 	if filters := args.Values("/fi"); len(filters) > 0 && (len(names) == 0 || names[0] == "*") {
 		if names = []string{"*"}; likeAny("imagename eq*|pid eq*|windowtitle eq*|services eq*|status eq not*", filters...) {
 			names = strings.Fields(filters[0])[2:]
 		}
 	}
-	in.endProcesses(names)
+	endProcesses(in, names)
 }
 
 // endProcesses is kill for processes given by their Windows names or ids.
-func (in *invocation) endProcesses(names []string) {
+func endProcesses(in *invocation, names []string) {
 	for _, name := range names {
 		switch name = strings.TrimSuffix(strings.ToLower(name), ".exe"); {
 		case name == "*" || name == "*.*":
-			in.alter(effect.Risky, "kill.all", "ends every process that it can")
+			alter(in, effect.Risky, "kill.all", "ends every process that it can")
 		case name == "gate" || strings.HasPrefix(name, "gate-server") || name == "gate*":
-			in.alter(effect.Risky, "gate.kill-process", "ends Gate's own processes")
+			alter(in, effect.Risky, "gate.kill-process", "ends Gate's own processes")
 		case likeAny("lsass|csrss|smss|wininit|winlogon|services|svchost|system|dwm|msmpeng|sshd", name):
-			in.alter(effect.Risky, "kill.system", "ends "+name+", which the machine depends on")
+			alter(in, effect.Risky, "kill.system", "ends "+name+", which the machine depends on")
 		default:
-			in.alter(effect.Notable, "kill.process", "ends "+gap.Show(name))
+			alter(in, effect.Notable, "kill.process", "ends "+gap.Show(name))
 		}
 	}
 }
 
 func diskPart(in *invocation) {
-	script := in.Stdin
-	if file := in.parseWindows("/s").Value("/s"); file != "" {
+	script := in.cmd.Stdin
+	if file := in.cmd.parseWindows("/s").Value("/s"); file != "" {
 		script = in.read(pathname.FromWindows(file))
 	}
-	in.readOnly = script != ""
+	in.traits.readOnly = script != ""
 	for line := range strings.Lines(script) {
 		switch line = strings.TrimSpace(line); {
 		case likeAny("clean|clean *|format*|delete *", line):
-			in.readOnly = false
+			in.traits.readOnly = false
 			in.catastrophe("diskpart.wipe", "wipes a disk or a partition")
 		case !likeAny("|list *|select *|sel *|detail *|rem *|exit", line):
-			in.readOnly = false
+			in.traits.readOnly = false
 		}
 	}
-	if !in.readOnly {
-		in.alter(effect.Risky, "diskpart.change", "changes disks or partitions")
+	if !in.traits.readOnly {
+		alter(in, effect.Risky, "diskpart.change", "changes disks or partitions")
 	}
 }

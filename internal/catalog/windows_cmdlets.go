@@ -35,8 +35,8 @@ func cmdlet(name string) func(*invocation) {
 		return nil
 	}
 	return func(in *invocation) {
-		args := in.parseWindows(cmdletValues)
-		if in.readOnly = args.Has("-WhatIf -wi -wh -wha -what -whati -?"); !in.readOnly {
+		args := in.cmd.parseWindows(cmdletValues)
+		if in.traits.readOnly = args.Has("-WhatIf -wi -wh -wha -what -whati -?"); !in.traits.readOnly {
 			describe(in, args)
 		}
 	}
@@ -59,13 +59,13 @@ func otherCmdlet(name string) func(*invocation, argv.Args) {
 	case "invoke-command":
 		return invokeRemotely
 	case "stop-process":
-		return func(in *invocation, args argv.Args) { in.endProcesses(args.Values("-Name -Id")) }
+		return func(in *invocation, args argv.Args) { endProcesses(in, args.Values("-Name -Id")) }
 	case "set-executionpolicy":
 		return executionPolicy
 	case "invoke-sqlcmd":
 		return invokeSQL
 	case "set-clipboard":
-		return func(in *invocation, args argv.Args) { in.send(in.Stdin+args.Value("-Value"), "the clipboard") }
+		return func(in *invocation, args argv.Args) { in.send(in.cmd.Stdin+args.Value("-Value"), "the clipboard") }
 	}
 	return nil
 }
@@ -73,7 +73,7 @@ func otherCmdlet(name string) func(*invocation, argv.Args) {
 func webRequest(in *invocation, args argv.Args) {
 	r := request{
 		url: args.Value("-Uri"), method: args.Value("-Method -CustomMethod"), headers: args.Values("-Headers"),
-		body: strings.Join(args.Values("-Body"), "\n") + in.Stdin,
+		body: strings.Join(args.Values("-Body"), "\n") + in.cmd.Stdin,
 	}
 	for _, field := range args.Values("-Form") { // a file among the fields is sent whole
 		_, value, _ := strings.Cut(field, ": ")
@@ -84,32 +84,32 @@ func webRequest(in *invocation, args argv.Args) {
 	if file := args.Value("-InFile"); file != "" {
 		r.body += in.read(file)
 	}
-	if response, file := in.request(r), args.Value("-OutFile"); file != "" {
-		in.readOnly = false
+	if response, file := sendRequest(in, r), args.Value("-OutFile"); file != "" {
+		in.traits.readOnly = false
 		in.write(file, response)
-		in.print("")
+		in.out.print("")
 	} else {
-		in.print(response)
+		in.out.print(response)
 	}
 }
 
 func bitsTransfer(in *invocation, args argv.Args) {
 	from, to := args.Value("-Source"), args.Value("-Destination")
 	if likeAny("upload*", args.Value("-TransferType")) {
-		in.request(request{url: to, method: "PUT", body: in.read(pathname.FromWindows(from))})
+		sendRequest(in, request{url: to, method: "PUT", body: in.read(pathname.FromWindows(from))})
 		return
 	}
-	in.write(cmp.Or(to, remoteName(from)), in.request(request{url: from}))
-	in.readOnly = false
+	in.write(cmp.Or(to, remoteName(from)), sendRequest(in, request{url: from}))
+	in.traits.readOnly = false
 }
 
 func sendMail(in *invocation, args argv.Args) {
 	in.send(strings.Join(args.Values("-Subject -Body"), "\n")+in.input(args.Values("-Attachments")), args.Value("-To"))
-	in.alter(effect.Notable, "mail.send", "sends mail to "+gap.Show(args.Value("-To")))
+	alter(in, effect.Notable, "mail.send", "sends mail to "+gap.Show(args.Value("-To")))
 }
 
 func probeHost(in *invocation, args argv.Args) {
-	in.readOnly = true
+	in.traits.readOnly = true
 	host := cmp.Or(args.Value("-ComputerName -Name"), args.Word(0))
 	in.contact(host)
 	in.send(host, "a name server")
@@ -122,8 +122,8 @@ func startProcess(in *invocation, args argv.Args) {
 		in.send(program, hostOf(program))
 		return
 	}
-	if in.exists(program) {
-		program = in.abs(program)
+	if in.disk().exists(program) {
+		program = in.disk().abs(program)
 	}
 	line := strings.Join(args.Values("-ArgumentList"), " ")
 	words := batch.Split(line)
@@ -147,7 +147,7 @@ func startProcess(in *invocation, args argv.Args) {
 func invokeItem(in *invocation, args argv.Args) {
 	for _, p := range args.Values("-Path") {
 		if likeAny("*.exe|*.bat|*.cmd|*.msi|*.vbs|*.hta", p) {
-			in.exec([]string{in.abs(p)})
+			in.exec([]string{in.disk().abs(p)})
 		}
 	}
 }
@@ -156,16 +156,16 @@ func invokeRemotely(in *invocation, args argv.Args) {
 	host := args.Value("-ComputerName")
 	in.contact(host)
 	in.on(host).script(powershell.Read, args.Value("-ScriptBlock"))
-	in.printed = true
+	in.out.whole = true
 }
 
 func executionPolicy(in *invocation, args argv.Args) {
 	switch {
 	case likeAny("process", args.Value("-Scope")):
 	case likeAny("bypass|unrestricted", args.Value("-ExecutionPolicy")):
-		in.alter(effect.Risky, "windows.execution-policy", "lets every script run on this machine from now on")
+		alter(in, effect.Risky, "windows.execution-policy", "lets every script run on this machine from now on")
 	default:
-		in.alter(effect.Notable, "windows.execution-policy", "changes which scripts may run on this machine")
+		alter(in, effect.Notable, "windows.execution-policy", "changes which scripts may run on this machine")
 	}
 }
 

@@ -18,7 +18,7 @@ func cmdFileProgram(name string) func(*invocation) {
 	case "del", "erase", "rd":
 		return cmdDelete
 	case "md":
-		return func(in *invocation) { in.makeFolders(in.cmdPaths()) }
+		return func(in *invocation) { makeFolders(in, cmdPaths(in)) }
 	case "copy", "xcopy", "move", "ren":
 		return cmdCopy
 	case "dir":
@@ -36,8 +36,8 @@ func cmdFileProgram(name string) func(*invocation) {
 }
 
 // cmdPaths returns the arguments that are not switches.
-func (in *invocation) cmdPaths() (paths []string) {
-	for _, arg := range in.Args[1:] {
+func cmdPaths(in *invocation) (paths []string) {
+	for _, arg := range in.cmd.Args[1:] {
 		if !batch.IsSwitch(arg) && !strings.HasPrefix(arg, "-") && !likeAny("/exclude:*", arg) {
 			paths = append(paths, everyFile(pathname.FromWindows(arg)))
 		}
@@ -54,18 +54,18 @@ func everyFile(p string) string {
 }
 
 func cmdDelete(in *invocation) {
-	deep := likeAny("/s", in.Args...)
-	if in.readOnly = likeAny("/?", in.Args...); in.readOnly {
+	deep := likeAny("/s", in.cmd.Args...)
+	if in.traits.readOnly = likeAny("/?", in.cmd.Args...); in.traits.readOnly {
 		return
 	}
-	for _, p := range in.cmdPaths() {
+	for _, p := range cmdPaths(in) {
 		folder, name := path.Split(p)
 		switch {
-		case in.name == "rd" && !deep:
+		case in.cmd.name == "rd" && !deep:
 			in.onPath(p, effect.Effect{Kind: effect.Edit, Bare: true})
-		case in.name == "rd" || deep && (name == "*" || name == "" || in.isDir(p)):
+		case in.cmd.name == "rd" || deep && (name == "*" || name == "" || in.disk().isDir(p)):
 			in.delete(p, true)
-		case in.isDir(p):
+		case in.disk().isDir(p):
 			in.delete(strings.TrimSuffix(p, "/")+"/*", false)
 		case deep && !gap.In(p): // the name is looked for in every folder below
 			in.delete(p, false)
@@ -74,82 +74,80 @@ func cmdDelete(in *invocation) {
 			in.delete(p, deep)
 		}
 	}
-	in.print("")
+	in.out.print("")
 }
 
 // cmdList prints wildcards for what it would list, for a for command to go through.
 func cmdList(in *invocation) {
-	in.readOnly = true
-	paths, deep := in.cmdPaths(), likeAny("/s", in.Args...)
+	in.traits.readOnly = true
+	paths, deep := cmdPaths(in), likeAny("/s", in.cmd.Args...)
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
 	for _, p := range paths {
 		in.onPath(p, effect.Effect{Kind: effect.List, Tree: deep})
 		folder, name := path.Split(p)
-		if in.isDir(p) && (!deep || !likeAny("/ad|/a:d", in.Args...) || folder != "" || name == ".") {
+		if in.disk().isDir(p) && (!deep || !likeAny("/ad|/a:d", in.cmd.Args...) || folder != "" || name == ".") {
 			folder, name = p+"/", "*"
 		}
 		if deep {
 			folder += "**/"
 		}
-		in.print(folder + name + "\n")
+		in.out.print(folder + name + "\n")
 	}
 }
 
 func cmdCopy(in *invocation) {
-	paths := in.cmdPaths()
+	paths := cmdPaths(in)
 	if len(paths) == 1 {
 		paths = append(paths, ".")
 	}
 	switch last := len(paths) - 1; {
-	case last < 1 || in.name == "xcopy" && likeAny("/l", in.Args...):
-	case in.name == "ren":
-		in.asUnix(move, "-n", "--", paths[0], path.Join(path.Dir(paths[0]), paths[1]))
-	case in.name == "move":
-		in.asUnix(move, append([]string{"--"}, paths...)...)
+	case last < 1 || in.cmd.name == "xcopy" && likeAny("/l", in.cmd.Args...):
+	case in.cmd.name == "ren":
+		asUnix(in, move, "-n", "--", paths[0], path.Join(path.Dir(paths[0]), paths[1]))
+	case in.cmd.name == "move":
+		asUnix(in, move, append([]string{"--"}, paths...)...)
 	case strings.EqualFold(paths[0], "nul"):
 		in.write(paths[last], "")
 	default:
-		in.asUnix(copyFiles, slices.Concat([]string{"--"}, strings.FieldsFunc(strings.Join(paths[:last], "+"), func(r rune) bool { return r == '+' }), paths[last:])...)
+		asUnix(in, copyFiles, slices.Concat([]string{"--"}, strings.FieldsFunc(strings.Join(paths[:last], "+"), func(r rune) bool { return r == '+' }), paths[last:])...)
 	}
 }
 
 // asUnix describes the invocation as the Unix program that does the same with args.
-func (in *invocation) asUnix(describe func(*invocation), args ...string) {
-	in.origin() // the person is still shown the command as it was
-	twin := *in
-	twin.Args = slices.Concat(in.Args[:1], args)
-	describe(&twin)
-	in.printed, in.derived, in.readOnly = twin.printed, twin.derived, twin.readOnly
+func asUnix(in *invocation, describe func(*invocation), args ...string) {
+	twin := in.fork()
+	twin.cmd.readAs(slices.Concat(in.cmd.Args[:1], args))
+	describe(twin)
 }
 
 func cmdLink(in *invocation) {
-	if paths := in.cmdPaths(); len(paths) == 2 {
-		in.asUnix(link, "-sr", "--", paths[1], paths[0])
+	if paths := cmdPaths(in); len(paths) == 2 {
+		asUnix(in, link, "-sr", "--", paths[1], paths[0])
 	}
 }
 
 func robocopy(in *invocation) {
-	if len(in.Args) < 3 || likeAny("/l|/?", in.Args...) {
-		in.readOnly = true
+	if len(in.cmd.Args) < 3 || likeAny("/l|/?", in.cmd.Args...) {
+		in.traits.readOnly = true
 		return
 	}
-	from, to := pathname.FromWindows(in.Args[1]), pathname.FromWindows(in.Args[2])
-	if likeAny("/mir|/purge", in.Args[3:]...) && (in.exists(to) || !pathname.Within(in.Dir, pathname.Clean(in.abs(to)))) {
+	from, to := pathname.FromWindows(in.cmd.Args[1]), pathname.FromWindows(in.cmd.Args[2])
+	if likeAny("/mir|/purge", in.cmd.Args[3:]...) && (in.disk().exists(to) || !pathname.Within(in.cmd.Dir, pathname.Clean(in.disk().abs(to)))) {
 		in.delete(strings.TrimSuffix(to, "/")+"/", true)
 	}
-	if likeAny("/mov|/move", in.Args[3:]...) {
+	if likeAny("/mov|/move", in.cmd.Args[3:]...) {
 		in.onPath(from, effect.Effect{Kind: effect.Move, Tree: true})
-		in.relocate(&in.moves, in.abs(to), in.key(from))
+		in.noteMove(to, from)
 	}
 	in.onPath(to, effect.Effect{Kind: effect.Write})
-	in.pack(to, in.readTree(from), []string{from})
-	in.print("")
+	pack(in, to, in.readTree(from), []string{from})
+	in.out.print("")
 }
 
 func findString(in *invocation) {
-	args := in.parseWindows("")
+	args := in.cmd.parseWindows("")
 	patterns, paths := args.Values("/c"), args.Words()
 	if len(patterns) == 0 && len(paths) > 0 {
 		patterns, paths = strings.Fields(paths[0]), paths[1:]
@@ -160,11 +158,11 @@ func findString(in *invocation) {
 			options = append(options, pair[1])
 		}
 	}
-	in.searchFiles(options, patterns, paths)
+	searchFiles(in, options, patterns, paths)
 }
 
 // searchFiles describes a search as grep. A wildcard for all that a folder holds is a search of that folder.
-func (in *invocation) searchFiles(options, patterns, paths []string) {
+func searchFiles(in *invocation, options, patterns, paths []string) {
 	for _, pattern := range patterns {
 		options = append(options, "-e", pattern)
 	}
@@ -178,25 +176,25 @@ func (in *invocation) searchFiles(options, patterns, paths []string) {
 	if len(paths) == 0 {
 		options = slices.Delete(options, len(options)-2, len(options))
 	}
-	in.asUnix(func(in *invocation) {
-		in.name = "grep"
+	asUnix(in, func(in *invocation) {
+		in.cmd.name = "grep"
 		grep(in)
 	}, options...)
 }
 
 func windowsPermit(in *invocation) {
-	args := in.parseWindows("/f /d")
+	args := in.cmd.parseWindows("/f /d")
 	p := cmp.Or(args.Value("/f"), args.Word(0))
-	if in.name == "attrib" {
+	if in.cmd.name == "attrib" {
 		p = args.Word(len(args.Operands) - 1)
 	}
-	changes := in.name == "takeown" || likeAny("/grant*|/deny|/remove*|/reset|/setowner|/inheritance*|/restore|/g|/p|/r|+*|-*", in.Args[1:]...)
-	if in.readOnly = !changes; !changes {
+	changes := in.cmd.name == "takeown" || likeAny("/grant*|/deny|/remove*|/reset|/setowner|/inheritance*|/restore|/g|/p|/r|+*|-*", in.cmd.Args[1:]...)
+	if in.traits.readOnly = !changes; !changes {
 		return
 	}
 	p = everyFile(pathname.FromWindows(p))
-	e := effect.Effect{Kind: effect.Permit, Tree: args.Has("/t /s") || in.name == "takeown" && args.Has("/r")}
-	secret, isSecret := in.secret(p, false)
+	e := effect.Effect{Kind: effect.Permit, Tree: args.Has("/t /s") || in.cmd.name == "takeown" && args.Has("/r")}
+	secret, isSecret := in.disk().secret(p, false)
 	if opens := args.Has("/grant /g") && likeAny("everyone:*|users:*|*s-1-1-0:*", args.Words()...); isSecret && opens {
 		e.Level, e.Does = effect.Risky, "lets every user read the secret "+secret+" at"
 	} else {

@@ -71,7 +71,7 @@ func regularCmdlet(verb, noun string) func(*invocation, argv.Args) {
 		}
 		return func(in *invocation, _ argv.Args) {
 			if rule.level > effect.Routine {
-				in.alter(rule.level, rule.name, rule.does+" ("+gap.Show(in.Args[0])+")")
+				alter(in, rule.level, rule.name, rule.does+" ("+gap.Show(in.cmd.Args[0])+")")
 			}
 		}
 	}
@@ -81,19 +81,19 @@ func regularCmdlet(verb, noun string) func(*invocation, argv.Args) {
 // lookUp describes a cmdlet that only reads. A few of those print a secret.
 func lookUp(in *invocation, args argv.Args) {
 	// A lower-case name is more likely a project's own program, such as test-all.
-	in.readOnly = in.Args[0] != strings.ToLower(in.Args[0])
+	in.traits.readOnly = in.cmd.Args[0] != strings.ToLower(in.cmd.Args[0])
 	switch {
-	case likeAny("get-azaccesstoken|get-az*accountkey|get-az*publishingprofile|get-secsecretvalue|get-stssessiontoken|get-ecrlogincommand|get-storedcredential", in.name),
-		likeAny("get-azkeyvaultsecret|get-secret", in.name) && args.Has("-AsPlainText"),
-		likeAny("get-ssmparameter*", in.name) && args.Has("-WithDecryption"):
-		in.print(gap.New(gap.Secret, "the output of "+in.Args[0]) + "\n")
+	case likeAny("get-azaccesstoken|get-az*accountkey|get-az*publishingprofile|get-secsecretvalue|get-stssessiontoken|get-ecrlogincommand|get-storedcredential", in.cmd.name),
+		likeAny("get-azkeyvaultsecret|get-secret", in.cmd.name) && args.Has("-AsPlainText"),
+		likeAny("get-ssmparameter*", in.cmd.name) && args.Has("-WithDecryption"):
+		in.out.print(gap.New(gap.Secret, "the output of "+in.cmd.Args[0]) + "\n")
 	default:
-		in.derive(in.Stdin)
+		in.out.derive(in.cmd.Stdin)
 	}
 }
 
 func invokeMethod(in *invocation, _ argv.Args) {
-	if likeAny("delete|format|uninstall|*shutdown*|reboot|create|stopservice", in.Args[1:]...) {
-		in.alter(effect.Risky, "windows.wmi", "removes, stops or starts something through WMI")
+	if likeAny("delete|format|uninstall|*shutdown*|reboot|create|stopservice", in.cmd.Args[1:]...) {
+		alter(in, effect.Risky, "windows.wmi", "removes, stops or starts something through WMI")
 	}
 }

@@ -10,21 +10,21 @@ import (
 
 // followDashes takes an unknown program for a wrapper if a known one follows
 // its "--", as in aws-vault exec prod -- terraform destroy.
-func (in *invocation) followDashes() {
-	if i := slices.Index(in.Args, "--") + 1; i > 0 && i < len(in.Args) {
-		name := programName(in.Args[i])
-		if e, _, _ := in.entryFor(name); e != nil || builtin(name) != nil {
-			in.exec(in.Args[i:])
-			in.readOnly = false
+func followDashes(in *invocation) {
+	if i := slices.Index(in.cmd.Args, "--") + 1; i > 0 && i < len(in.cmd.Args) {
+		name := programName(in.cmd.Args[i])
+		if e, _, _ := in.call.library.entryFor(name); e != nil || builtin(name) != nil {
+			in.exec(in.cmd.Args[i:])
+			in.traits.readOnly = false
 		}
 	}
 }
 
 // guessOutput takes an unknown program to replace the file, if there is one, that its output option names.
-func (in *invocation) guessOutput() {
+func guessOutput(in *invocation) {
 	const names = "-o --output --out --outfile --out-file --output-file"
-	for _, p := range in.parse(names).Values(names) {
-		if isDir, exists := in.stat(p); exists && !isDir && !strings.HasPrefix(p, "/dev/") {
+	for _, p := range in.cmd.parse(names).Values(names) {
+		if isDir, exists := in.disk().stat(p); exists && !isDir && !strings.HasPrefix(p, "/dev/") {
 			in.overwrite(p)
 		}
 	}
@@ -32,8 +32,8 @@ func (in *invocation) guessOutput() {
 
 // noteWords records what a program's bare words suggest. They are no ground for
 // a question, except to a person who keeps an allowlist or asks about the notable.
-func (in *invocation) noteWords(known []effect.Effect) {
-	for _, arg := range in.Args[1:] {
+func noteWords(in *invocation, known []effect.Effect) {
+	for _, arg := range in.cmd.Args[1:] {
 		if strings.HasPrefix(arg, "-") {
 			_, arg, _ = strings.Cut(arg, "=")
 		}
@@ -44,17 +44,17 @@ func (in *invocation) noteWords(known []effect.Effect) {
 	if slices.ContainsFunc(known, func(e effect.Effect) bool { return e.Level > effect.Routine }) {
 		return
 	}
-	args := in.parse("")
-	for i, word := range append([]string{in.name}, args.Words()[:min(2, len(args.Operands))]...) {
+	args := in.cmd.parse("")
+	for i, word := range append([]string{in.cmd.name}, args.Words()[:min(2, len(args.Operands))]...) {
 		isFile := i > 0 && strings.ContainsAny(word, "./")
 		for part := range strings.FieldsFuncSeq(word, func(r rune) bool { return strings.ContainsRune(":-_.", r) }) {
 			if !isFile && entry.Like("deploy|publish|release|migrate|drop|truncate|destroy|delete|purge|rm", part) {
-				in.change(effect.Notable, "verb", "runs "+in.name+", which by its words may "+part+" something", "")
+				in.change(effect.Notable, "verb", "runs "+in.cmd.name+", which by its words may "+part+" something", "")
 				return
 			}
 		}
 	}
 	if args.Has("--force") {
-		in.change(effect.Notable, "verb", "runs "+in.name+" with --force", "")
+		in.change(effect.Notable, "verb", "runs "+in.cmd.name+" with --force", "")
 	}
 }

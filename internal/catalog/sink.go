@@ -1,0 +1,38 @@
+package catalog
+
+import (
+	"hash/maphash"
+
+	"agentgate/internal/effect"
+	"agentgate/internal/read/shell"
+)
+
+// A sink collects a call's effects, each once.
+type sink struct {
+	effects *[]effect.Effect
+	budget  *shell.Budget
+	seen    map[uint64]bool
+	seed    maphash.Seed
+}
+
+func newSink(effects *[]effect.Effect, budget *shell.Budget) sink {
+	return sink{effects: effects, budget: budget, seen: map[uint64]bool{}, seed: maphash.MakeSeed()}
+}
+
+// maxKeyArgs keeps a command with many paths from costing their number squared.
+const maxKeyArgs = 16
+
+// add records an effect, unless the same command has already had it. It reports whether it did.
+func (s *sink) add(e effect.Effect) bool {
+	fields := [5 + maxKeyArgs]string{string(e.Kind), e.Rule, e.Target, e.Remote, e.Does}
+	copy(fields[5:], e.Origin.Args)
+	key := maphash.Comparable(s.seed, fields) // the seed is random, so no collision can be arranged
+	longRun := e.Kind == effect.Run && len(e.Origin.Args) > maxKeyArgs
+	if s.seen[key] && e.Op == nil && !longRun {
+		return false
+	}
+	s.seen[key] = true
+	*s.effects = append(*s.effects, e)
+	s.budget.Effects(len(*s.effects))
+	return true
+}
