@@ -87,10 +87,11 @@ func (c *Cache) set(name string, present bool) error {
 		return nil
 	}
 	if present {
-		err := state.WriteFile(path, fmt.Appendf(nil, `{"version":%d}`, version))
+		err := state.WriteDurably(path, fmt.Appendf(nil, `{"version":%d}`, version))
 		if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG) {
 			// An agent that fills the disk is one to stop, and an empty file needs no block.
 			if file, failed := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600); failed == nil {
+				state.SyncDir(c.Dir)
 				return file.Close()
 			}
 		}

@@ -64,7 +64,7 @@ func Save(ctx context.Context, a Account, useKeychain bool) (Account, error) {
 	if err != nil {
 		return Account{}, err
 	}
-	if err := state.WriteFile(loginPath(), data); err != nil {
+	if err := state.WriteDurably(loginPath(), data); err != nil {
 		return Account{}, err
 	}
 	// The new login works whether or not the old one can be cleared away.

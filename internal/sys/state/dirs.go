@@ -3,14 +3,23 @@
 package state
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
 
 	"github.com/adrg/xdg"
 )
+
+// Homes returns the XDG base folders below which Gate keeps its settings and its state.
+func Homes() (config, state string) { return xdg.ConfigHome, xdg.StateHome }
+
+// SetHomes makes this process use those base folders, whatever its environment says.
+func SetHomes(config, state string) { xdg.ConfigHome, xdg.StateHome = config, state }
 
 // ConfigPath returns a path in the folder of the user's settings.
 func ConfigPath(elem ...string) string { return under(xdg.ConfigHome, elem) }
@@ -20,6 +29,20 @@ func Path(elem ...string) string { return under(xdg.StateHome, elem) }
 
 // KeyPath returns a path in the folder of Gate's keys, which no agent may read.
 func KeyPath(elem ...string) string { return filepath.Join(Path("keys"), filepath.Join(elem...)) }
+
+// KillDirs returns the folders of the kills that gate kill sets. Where
+// XDG_STATE_HOME moves the state folder, the usual place counts too, so that a
+// terminal and a host which disagree about that variable still share one switch.
+func KillDirs() []string {
+	usual := filepath.Join(xdg.Home, ".local", "state")
+	switch runtime.GOOS {
+	case "darwin":
+		usual = filepath.Join(xdg.Home, "Library", "Application Support")
+	case "windows":
+		usual = cmp.Or(os.Getenv("LOCALAPPDATA"), filepath.Join(xdg.Home, "AppData", "Local"))
+	}
+	return slices.Compact([]string{Path("kill"), filepath.Join(usual, "gate", "kill")})
+}
 
 // ServerDir returns the folder where gate-server keeps its data by default.
 func ServerDir() string { return filepath.Join(xdg.StateHome, "gate-server") }

@@ -4,9 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"syscall"
+	"time"
 )
 
 // ErrTooLarge is returned by ReadFile for a file past the limit.
@@ -37,16 +40,21 @@ func ReadFile(path string, limit int64) ([]byte, error) {
 // WriteFile replaces a private file in one step, making its folder if need be.
 // A reader sees the old content or the new, even if the writer is killed.
 func WriteFile(path string, data []byte) error {
-	return place(path, data, os.Rename)
+	return place(path, data, os.Rename, false)
 }
 
-// CreateFile is like WriteFile, but fails with fs.ErrExist if the file is
+// WriteDurably is like WriteFile, and returns only once the file would survive a power cut.
+func WriteDurably(path string, data []byte) error {
+	return place(path, data, os.Rename, true)
+}
+
+// CreateFile is like WriteDurably, but fails with fs.ErrExist if the file is
 // there, so that only one of several racing writers wins.
 func CreateFile(path string, data []byte) error {
-	return place(path, data, os.Link)
+	return place(path, data, os.Link, true)
 }
 
-func place(path string, data []byte, publish func(from, to string) error) error {
+func place(path string, data []byte, publish func(from, to string) error, durable bool) error {
 	dir := filepath.Dir(path)
 	if err := MakeDir(dir); err != nil {
 		return err
@@ -57,8 +65,37 @@ func place(path string, data []byte, publish func(from, to string) error) error 
 	}
 	defer os.Remove(file.Name())
 	_, err = file.Write(data)
+	if err == nil && durable {
+		err = file.Sync()
+	}
 	if err = errors.Join(err, file.Close()); err != nil {
 		return err
 	}
-	return publish(file.Name(), path)
+	if err = publishPatiently(publish, file.Name(), path); err == nil && durable {
+		SyncDir(dir)
+	}
+	return err
+}
+
+// publishPatiently tries again on Windows, which refuses to replace a file while another hook reads it.
+func publishPatiently(publish func(from, to string) error, from, to string) error {
+	const sharingViolation = syscall.Errno(32)
+	for pause := time.Millisecond; ; pause *= 2 {
+		err := publish(from, to)
+		inUse := errors.Is(err, fs.ErrPermission) || errors.Is(err, sharingViolation)
+		if runtime.GOOS != "windows" || !inUse || pause > 250*time.Millisecond {
+			return err
+		}
+		time.Sleep(pause)
+	}
+}
+
+// SyncDir makes the names in a folder, and the folder's own, survive a power cut where the system allows that.
+func SyncDir(dir string) {
+	for _, name := range []string{dir, filepath.Dir(dir)} {
+		if folder, err := os.Open(name); err == nil {
+			_ = folder.Sync() // Windows and some file systems cannot, and the file is in place all the same
+			folder.Close()
+		}
+	}
 }
