@@ -122,6 +122,7 @@ type GitOp struct {
 	Staged    bool // Overwrite: staged changes go too, not only unstaged ones
 	PicksSide bool // Overwrite: for a file in conflict that is a resolution, and no loss
 	Loose     bool // Overwrite: Paths may take in more than git will
+	Removes   bool // Overwrite: Paths are deleted, as by git rm
 	Tracked   bool // Commit: changes to tracked files are staged first
 	Untracked bool // Clean: untracked files go. Commit: they are staged first
 	Ignored   bool // Clean: ignored files go. Commit: they are staged first

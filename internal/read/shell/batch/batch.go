@@ -187,7 +187,12 @@ func (r *reader) command(dir, stdin string, args ...string) shell.Command {
 		}
 		return r.outer(name)
 	}
-	return shell.Command{Args: args, Dir: dir, Stdin: stdin, Env: env, Span: r.span}
+	var vars []string
+	for name, value := range r.vars {
+		vars = append(vars, name+"="+value)
+	}
+	slices.Sort(vars)
+	return shell.Command{Args: args, Dir: dir, Stdin: stdin, Env: env, Vars: vars, Span: r.span}
 }
 
 // run starts a program in each folder that the shell may be in.

@@ -22,6 +22,7 @@ type reader struct {
 
 	aliases map[string]string
 	outputs map[string]bool // what command substitutions gave, which may be approximate
+	environ environ
 	choice  choice
 	guessed bool // the statement in hand used a variable whose value is not known
 
@@ -162,5 +163,5 @@ func (r *reader) pin(pinned bool) func() {
 
 // command describes a program started from s.
 func (r *reader) command(s *state, io streams, args ...string) shell.Command {
-	return shell.Command{Args: args, Dir: s.dir, Stdin: io.in.text, Env: s.exported(r.outer), Span: r.span, Absent: s.absent}
+	return shell.Command{Args: args, Dir: s.dir, Stdin: io.in.text, Env: s.exported(r.outer), Vars: r.environ.of(s), Span: r.span, Absent: s.absent}
 }

@@ -8,6 +8,7 @@
 package powershell
 
 import (
+	"slices"
 	"strings"
 
 	"agentgate/internal/effect/gap"
@@ -130,7 +131,14 @@ func (r *reader) command(input []*value, args ...string) shell.Command {
 		}
 		return r.outer(name)
 	}
-	return shell.Command{Args: args, Dir: s.dir, Stdin: printed(input), Env: env, Span: r.span}
+	var vars []string
+	for key, v := range s.vars {
+		if name, ok := strings.CutPrefix(key, "env:"); ok {
+			vars = append(vars, strings.ToUpper(name)+"="+v.String())
+		}
+	}
+	slices.Sort(vars)
+	return shell.Command{Args: args, Dir: s.dir, Stdin: printed(input), Env: env, Vars: vars, Span: r.span}
 }
 
 // run hands a program or a cmdlet to the System.
