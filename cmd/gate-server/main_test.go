@@ -82,8 +82,15 @@ func TestMistakesNameTheWayOut(t *testing.T) {
 		line, want string
 		code       int
 	}{
-		{"--version", "gate-server " + version.String(), 0},
+		{"--version", "gate-server " + version.String() + "\n", 0},
 		{"--help", "key create NAME", 0},
+		{"help key create", "gate-server key create NAME", 0},
+		{"--help=false key create laptop", "Usage:", 0},
+		{"help keys", "unknown command", 2},
+		{"completion fish", "complete -c gate-server", 0},
+		{"key", "create NAME", 2},
+		{"key list all", "key list", 2},
+		{"link now", "help link", 2},
 		{"--lisen x", "-lisen", 2},
 		{"serve now", "unknown command", 2},
 		{"key create", "create NAME", 2},

@@ -2,9 +2,9 @@ package main
 
 import (
 	"errors"
-	"flag"
-	"io"
 	"net/url"
+
+	"github.com/spf13/pflag"
 
 	"agentgate/internal/server"
 	"agentgate/internal/sys/state"
@@ -16,58 +16,43 @@ const (
 )
 
 type options struct {
-	data, database    string
-	listen            string
-	url               *url.URL // nil unless given
-	tlsCert, tlsKey   string
-	acme, qr, version bool
-	retention         int
+	data, database  string
+	listen          string
+	url             *url.URL // nil unless given
+	tlsCert, tlsKey string
+	acme, qr        bool
+	retention       int
 }
 
-// parse takes flags before, between and after the words of a command.
-func parse(args []string) (o options, words []string, err error) {
-	flags := flag.NewFlagSet("gate-server", flag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	flags.StringVar(&o.data, "data", state.ServerDir(), "")
-	flags.StringVar(&o.database, "database", "", "")
-	flags.StringVar(&o.listen, "listen", "", "")
-	flags.StringVar(&o.tlsCert, "tls-cert", "", "")
-	flags.StringVar(&o.tlsKey, "tls-key", "", "")
-	flags.BoolVar(&o.acme, "acme", false, "")
-	flags.BoolVar(&o.qr, "qr", false, "")
-	flags.BoolVar(&o.version, "version", false, "")
-	flags.IntVar(&o.retention, "retention", 90, "")
-	flags.Func("url", "", func(text string) (err error) {
+// declare gives the flags to every command, so that one line of them serves for all.
+func (o *options) declare(flags *pflag.FlagSet) {
+	flags.StringVar(&o.data, "data", state.ServerDir(), "the `DIR` that holds the encryption key and SQLite")
+	flags.StringVar(&o.database, "database", "", "use PostgreSQL at this `URL`: postgres://user@host/name")
+	flags.StringVar(&o.listen, "listen", "", "listen on this `ADDR` (default "+defaultListen+", or :443 with --acme)")
+	flags.Func("url", "the `URL` that phones and machines use, such as https://gate.example.com", func(text string) (err error) {
 		o.url, err = server.ParseURL(text)
 		return err
 	})
-	for {
-		if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
-			return o, nil, err
-		} else if err != nil {
-			return o, nil, usageError(err.Error())
-		}
-		if flags.NArg() == 0 {
-			return o, words, o.check()
-		}
-		words, args = append(words, flags.Arg(0)), flags.Args()[1:]
-	}
+	flags.StringVar(&o.tlsCert, "tls-cert", "", "serve HTTPS with the certificate chain in this `FILE`")
+	flags.StringVar(&o.tlsKey, "tls-key", "", "the `FILE` with that certificate's private key")
+	flags.BoolVar(&o.acme, "acme", false, "serve HTTPS with a Let's Encrypt certificate for --url, accepting its terms")
+	flags.IntVar(&o.retention, "retention", 90, "keep this many `DAYS` of history")
 }
 
 func (o options) check() error {
 	switch {
 	case o.data == "":
-		return usageError("--data needs a folder")
+		return errors.New("--data needs a folder")
 	case o.retention < 1 || o.retention > maxRetention:
-		return usageError("--retention must be 1 to 36500 days")
+		return errors.New("--retention must be 1 to 36500 days")
 	case (o.tlsCert == "") != (o.tlsKey == ""):
-		return usageError("--tls-cert and --tls-key go together")
+		return errors.New("--tls-cert and --tls-key go together")
 	case o.acme && o.tlsCert != "":
-		return usageError("choose --acme or --tls-cert, not both")
+		return errors.New("choose --acme or --tls-cert, not both")
 	case o.acme && o.url == nil:
-		return usageError("--acme needs --url, for the name on the certificate")
+		return errors.New("--acme needs --url, for the name on the certificate")
 	case (o.acme || o.tlsCert != "") && o.url != nil && o.url.Scheme != "https":
-		return usageError("--url must begin with https:// when gate-server serves HTTPS")
+		return errors.New("--url must begin with https:// when gate-server serves HTTPS")
 	}
 	return nil
 }

@@ -143,7 +143,7 @@ func checkUsage(t *testing.T, args []string) {
 		t.Errorf("gate %s: %s", strings.Join(args, " "), help)
 		return
 	}
-	usage := regexp.MustCompile(`Usage: .*`).FindString(help)
+	usage := regexp.MustCompile(`Usage:\n.*`).FindString(help)
 	for i := 1; i < len(args) && args[i] != "--"; i++ {
 		name, _, hasValue := strings.Cut(args[i], "=")
 		if name == "-" || !strings.HasPrefix(name, "-") {
@@ -152,7 +152,7 @@ func checkUsage(t *testing.T, args []string) {
 			}
 			continue
 		}
-		switch row := regexp.MustCompile(`(?m)^  ` + regexp.QuoteMeta(name) + `( \S+)?  `).FindStringSubmatch(help); {
+		switch row := regexp.MustCompile(`(?m)^ +(?:-\w, )?` + regexp.QuoteMeta(name) + `( \S+)?  `).FindStringSubmatch(help); {
 		case row == nil && name != "--help":
 			t.Errorf("gate %s has no flag %s", args[0], name)
 		case row != nil && row[1] != "" && !hasValue:

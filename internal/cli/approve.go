@@ -1,12 +1,13 @@
 package cli
 
 import (
-	"flag"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/spf13/pflag"
 
 	"agentgate/internal/approval"
 	"agentgate/redact"
@@ -16,12 +17,12 @@ func approveCommands() []command {
 	return []command{{
 		name:    "approve",
 		args:    "[ID]",
-		summary: "see the held calls and release one",
+		summary: "See the held calls and release one",
 		details: "Where a host cannot be relied on to ask, Gate holds a risky call that nobody answered. " +
 			"A release covers that exact call in that folder, once, for ten minutes, and is void if a script it runs changes. " +
 			"Afterwards, tell the agent to try again. Releasing needs a terminal.",
 		examples: []string{"gate approve", "gate approve 3fa91c07", "gate approve --list --json", "gate approve --dismiss 3fa91c07"},
-		setup: func(flags *flag.FlagSet) action {
+		setup: func(flags *pflag.FlagSet) action {
 			list := flags.Bool("list", false, "only show the held calls")
 			asJSON := flags.Bool("json", false, "show them as JSON")
 			dismiss := flags.Bool("dismiss", false, "take the call, or all of them, off the list without releasing")

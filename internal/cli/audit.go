@@ -3,13 +3,14 @@ package cli
 import (
 	"cmp"
 	"encoding/json"
-	"flag"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/spf13/pflag"
 
 	"agentgate/internal/ledger"
 	"agentgate/internal/sys/plaintext"
@@ -25,7 +26,7 @@ func auditCommands() []command {
 			"summary counts what interrupts most and what left the machine. verify names each altered, missing or reordered record, and exits with 1 if there is one.",
 		examples: []string{"gate audit --verdict ask,deny --since 2h", "gate audit --follow", "gate audit summary --since 7d", "gate audit verify"},
 		words:    []string{"summary", "verify"},
-		setup: func(flags *flag.FlagSet) action {
+		setup: func(flags *pflag.FlagSet) action {
 			a := &auditor{}
 			flags.BoolVar(&a.json, "json", false, "print JSON; a list has one event a line")
 			flags.BoolVar(&a.follow, "follow", false, "keep printing events as they are recorded")

@@ -3,11 +3,12 @@ package cli
 import (
 	"cmp"
 	"context"
-	"flag"
 	"io"
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/spf13/pflag"
 
 	"agentgate/gate"
 	"agentgate/internal/config"
@@ -38,13 +39,13 @@ func newGate(cfg config.Config, cfgErr error) *gate.Gate {
 func checkCommands() []command {
 	return []command{{
 		name: "check", args: "COMMAND", verbatim: true,
-		summary: "explain what Gate would say about a command",
+		summary: "Explain what Gate would say about a command",
 		details: "Shows the verdict, each effect with what is at stake, and the rule behind it. For a question it also shows the narrowest " +
 			"rule that would silence it. The command is never run and nobody is contacted. With - it is read from stdin.",
 		examples: []string{"gate check 'git reset --hard'", "gate check --json 'rm -rf build'", "gate check --shell powershell 'Remove-Item -Recurse ~'"},
-		setup: func(flags *flag.FlagSet) action {
+		setup: func(flags *pflag.FlagSet) action {
 			asJSON := flags.Bool("json", false, "print the decision as JSON")
-			shell := flags.String("shell", "", "the command's `language`: sh, powershell or cmd")
+			shell := flags.String("shell", "", "the command's `LANGUAGE`: sh, powershell or cmd")
 			return func(c *console, args []string) error { return check(c, args, gate.Shell(*shell), *asJSON) }
 		},
 	}}

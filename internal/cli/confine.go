@@ -3,13 +3,14 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"flag"
 	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
 	"slices"
 	"time"
+
+	"github.com/spf13/pflag"
 
 	"agentgate/internal/config"
 	"agentgate/internal/sandbox"
@@ -30,17 +31,14 @@ func confineCommands() []command {
 		details: "The command can write only to the project, temporary folders and build caches, and cannot read keys or credentials. " +
 			"A known agent also gets its own state folder and sign-in. Where the system cannot enforce this, nothing is run.",
 		examples: []string{"gate run -- claude", "gate run --no-network --timeout 10m -- npm test", "gate run --print"},
-		setup: func(flags *flag.FlagSet) action {
+		setup: func(flags *pflag.FlagSet) action {
 			var o sandbox.Options
-			flags.StringVar(&o.Project, "project", "", "the project's `folder` (default: the git work tree, or the current folder)")
-			flags.StringVar(&o.Agent, "agent", "", "give the state and sign-in of this `agent`, when a wrapper such as npx starts it")
+			flags.StringVar(&o.Project, "project", "", "the project's `FOLDER` (default: the git work tree, or the current folder)")
+			flags.StringVar(&o.Agent, "agent", "", "give the state and sign-in of this `AGENT`, when a wrapper such as npx starts it")
 			flags.BoolVar(&o.NoNetwork, "no-network", false, "cut the network, loopback included")
 			flags.BoolVar(&o.NoHook, "no-hook", false, "no gate hook runs inside: close Gate's keys and records too")
-			flags.Func("write", "also allow writes to this `folder` (repeatable)", func(dir string) error {
-				o.Writable = append(o.Writable, dir)
-				return nil
-			})
-			timeout := flags.Duration("timeout", 0, "end the command's process group after this `duration`")
+			flags.StringArrayVar(&o.Writable, "write", nil, "also allow writes to this `FOLDER` (repeatable)")
+			timeout := flags.Duration("timeout", 0, "end the command's process group after this `DURATION`")
 			show := flags.Bool("print", false, "print what would be writable and unreadable, and run nothing")
 			return func(c *console, args []string) error {
 				switch {

@@ -3,13 +3,14 @@ package cli
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"maps"
 	"os"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/spf13/pflag"
 
 	"agentgate/install"
 	"agentgate/internal/approval"
@@ -29,7 +30,7 @@ func doctorCommands() []command {
 			"and when the host last called. Then it checks the config, the ledger and the approver. It exits with 1 if a check fails.\n\n" +
 			"It adds one record to the ledger, to see that it can. It verifies a ledger of up to 16 MB whole, and of a larger one the newest 1,000 records.",
 		examples: []string{"gate doctor", "gate doctor --json"},
-		setup: func(flags *flag.FlagSet) action {
+		setup: func(flags *pflag.FlagSet) action {
 			asJSON := flags.Bool("json", false, "print the checks as JSON")
 			return func(c *console, args []string) error { return doctor(c, args, *asJSON) }
 		},

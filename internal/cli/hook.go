@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -27,21 +28,34 @@ const hookDeadline = 55 * time.Second
 // hookMemory is where the collector starts to work harder, so that the largest call fits in 256 MB.
 const hookMemory = 96 << 20
 
-func hookCommands() []command {
-	return []command{{
-		name:    "hook",
-		summary: "answer one tool call from an agent host",
-		details: "Hosts run this before and after each tool call, with the call as JSON on stdin; gate install sets that up. " +
-			"The answer is in the host's own shape. If anything goes wrong, it is a question that names the cause.\n\n" +
-			"GATE_DEADLINE sets the deadline too; if both are given, the shorter counts.",
-		examples: []string{"gate hook --host claude --deadline 55s < call.json"},
-		lenient:  true, // a usage error would not be an answer
-		setup: func(flags *flag.FlagSet) action {
-			host := flags.String("host", "", "the `host` to answer if stdin cannot tell")
-			deadline := flags.String("deadline", "", "answer within this `duration` (default 55s)")
-			return func(c *console, args []string) error { return runHook(c, *host, *deadline, args) }
-		},
-	}}
+// hookFlags come from the standard library, so that a tool call builds nothing of cobra's.
+func hookFlags() (flags *flag.FlagSet, host, deadline *string) {
+	flags = flag.NewFlagSet("hook", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	host = flags.String("host", "", "the `HOST` to answer if stdin cannot tell")
+	deadline = flags.String("deadline", "", "answer within this `DURATION` (default 55s)")
+	return flags, host, deadline
+}
+
+// hookMain is gate hook. A usage error would not be an answer, so it sets aside
+// each word that it cannot read, goes on, and names the first in its answer.
+func hookMain(c *console, args []string) error {
+	flags, host, deadline := hookFlags()
+	var unexpected []string
+	for len(args) > 0 {
+		err := flags.Parse(args)
+		rest := flags.Args()
+		if errors.Is(err, flag.ErrHelp) {
+			return execute(c, []string{"help", "hook"})
+		} else if err != nil {
+			rest = args[max(len(args)-len(rest)-1, 0):]
+		}
+		if len(rest) == 0 {
+			break
+		}
+		unexpected, args = append(unexpected, rest[0]), rest[1:]
+	}
+	return runHook(c, *host, *deadline, unexpected)
 }
 
 func runHook(c *console, host, deadline string, args []string) error {

@@ -3,12 +3,13 @@ package cli
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/spf13/pflag"
 
 	"agentgate/install"
 	"agentgate/internal/approval"
@@ -30,12 +31,12 @@ func installCommands() []command {
 			"gate install --project --binary gate cursor", "gate install --plugin dist --binary gate",
 		},
 		words: installableHosts(),
-		setup: func(flags *flag.FlagSet) action {
+		setup: func(flags *pflag.FlagSet) action {
 			in := newInstaller(flags)
-			flags.DurationVar(&in.Wait, "wait", 0, "how long a call waits for your answer; 55s unless it was set before")
+			flags.DurationVar(&in.Wait, "wait", 0, "the `DURATION` that a call waits for your answer; 55s unless it was set before")
 			flags.BoolVar(&in.Takeover, "takeover", false, "remove Pushary's hook, which would ask about the same calls")
-			flags.StringVar(&in.Binary, "binary", "", "the `path` that the host runs, or a bare name for it to find on PATH")
-			flags.StringVar(&in.pluginDir, "plugin", "", "write a plugin for each of vscode, cursor and claude below this `folder`")
+			flags.StringVar(&in.Binary, "binary", "", "the `FILE` that the host runs, or a bare name for it to find on PATH")
+			flags.StringVar(&in.pluginDir, "plugin", "", "write a plugin for each of vscode, cursor and claude below this `FOLDER`")
 			return in.install
 		},
 	}, {
@@ -46,7 +47,7 @@ func installCommands() []command {
 			"VS Code and Copilot share a file, so naming either takes Gate out of both.",
 		examples: []string{"gate uninstall", "gate uninstall --project cursor"},
 		words:    installableHosts(),
-		setup:    func(flags *flag.FlagSet) action { return newInstaller(flags).uninstall },
+		setup:    func(flags *pflag.FlagSet) action { return newInstaller(flags).uninstall },
 	}}
 }
 
@@ -58,7 +59,7 @@ type installer struct {
 	done              []string // the files changed or shown so far, which two hosts may share
 }
 
-func newInstaller(flags *flag.FlagSet) *installer {
+func newInstaller(flags *pflag.FlagSet) *installer {
 	in := new(installer)
 	flags.BoolVar(&in.inProject, "project", false, "use this project's settings in place of your own")
 	flags.BoolVar(&in.dryRun, "dry-run", false, "show the changes and make none")

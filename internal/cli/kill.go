@@ -2,8 +2,9 @@ package cli
 
 import (
 	"context"
-	"flag"
 	"fmt"
+
+	"github.com/spf13/pflag"
 
 	"agentgate/internal/approval/connect"
 	"agentgate/internal/config"
@@ -20,17 +21,19 @@ func killCommands() []command {
 		details: "Every tool call is refused until gate resume. No server is needed. A command that is already running goes on.\n\n" +
 			"SESSION is a run's id, as gate audit --json shows it.",
 		examples: []string{"gate kill"},
-		setup:    func(*flag.FlagSet) action { return killAgents },
+		setup:    func(*pflag.FlagSet) action { return killAgents },
 	}, {
 		name:     "resume",
 		args:     "[SESSION]",
 		summary:  "Let agents work again after gate kill",
 		details:  "Needs a terminal, so that an agent cannot do it. A kill that was set on a server is lifted there.",
 		examples: []string{"gate resume"},
-		setup:    func(*flag.FlagSet) action { return resumeAgents },
+		setup:    func(*pflag.FlagSet) action { return resumeAgents },
 	}, {
-		name: connect.WatchCommand,
-		setup: func(*flag.FlagSet) action {
+		name:    connect.WatchCommand,
+		summary: "Follow the server's kill switch; the hook starts this",
+		hidden:  true,
+		setup: func(*pflag.FlagSet) action {
 			return func(*console, []string) error {
 				cfg, _ := config.Load() // the hook reports a broken config; kills matter regardless
 				return connect.Watch(context.Background(), cfg)

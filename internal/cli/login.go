@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"github.com/skip2/go-qrcode"
+	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
 	"agentgate/gate"
@@ -44,12 +44,12 @@ func loginCommands() []command {
 			"gate login --ntfy --url https://ntfy.example.com --topic gate --key -",
 			"gate login --test",
 		},
-		setup: func(flags *flag.FlagSet) action {
+		setup: func(flags *pflag.FlagSet) action {
 			var o loginOptions
-			flags.StringVar(&o.url, "url", "", "the server's `address`")
-			flags.StringVar(&o.key, "key", "", "the `key`, or - to read it, which keeps it out of the shell's history")
+			flags.StringVar(&o.url, "url", "", "the server's `ADDRESS`")
+			flags.StringVar(&o.key, "key", "", "the `KEY`, or - to read it, which keeps it out of the shell's history")
 			flags.BoolVar(&o.ntfy, "ntfy", false, "ask through ntfy (at "+connect.NtfyURL+" without --url)")
-			flags.StringVar(&o.topic, "topic", "", "the ntfy topic's `name`, in place of a random one; replies use NAME-reply")
+			flags.StringVar(&o.topic, "topic", "", "the ntfy topic's `NAME`, in place of a random one; replies use NAME-reply")
 			flags.BoolVar(&o.noKeychain, "no-keychain", false, "keep the key in a private file")
 			flags.BoolVar(&o.test, "test", false, "send the connected phone a test question, and change nothing")
 			return o.run
@@ -59,7 +59,7 @@ func loginCommands() []command {
 		summary:  "Disconnect this machine from your phone",
 		details:  "Forgets the saved key, with the server's policy and kill state. The key stays valid until it is revoked on the server.",
 		examples: []string{"gate logout"},
-		setup:    func(*flag.FlagSet) action { return logOut },
+		setup:    func(*pflag.FlagSet) action { return logOut },
 	}}
 }
 

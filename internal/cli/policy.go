@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/spf13/pflag"
 
 	"agentgate/gate"
 	"agentgate/internal/config"
@@ -22,31 +23,31 @@ import (
 func policyCommands() []command {
 	return []command{{
 		name: "mode", args: "[MODE]", words: []string{"auto", "confirm", "readonly", "plan", "yolo"},
-		summary: "show or set how much agents may do without asking",
+		summary: "Show or set how much agents may do without asking",
 		details: "auto asks about what is risky. confirm asks about everything but reads. readonly denies everything with a side effect. " +
 			"plan denies the shell too. yolo stops only catastrophes, a kill, changes to Gate and what your own rules stop.\n\n" +
 			"A looser mode needs a terminal.",
 		examples: []string{"gate mode", "gate mode readonly", "gate mode --project confirm"},
-		setup: func(flags *flag.FlagSet) action {
+		setup: func(flags *pflag.FlagSet) action {
 			project := flags.Bool("project", false, "set it for this project alone")
 			return func(c *console, args []string) error { return mode(c, args, *project) }
 		},
 	}, {
 		name:    "trust",
-		summary: "let this repository's .gate.toml loosen the policy",
+		summary: "Let this repository's .gate.toml loosen the policy",
 		details: "Shows the file and asks. The trust is bound to its content: after any change, only what it tightens applies until you trust it again. " +
 			"It needs a terminal.",
 		examples: []string{"gate trust", "gate trust --revoke"},
-		setup: func(flags *flag.FlagSet) action {
+		setup: func(flags *pflag.FlagSet) action {
 			revoke := flags.Bool("revoke", false, "take the trust back")
 			return func(c *console, _ []string) error { return trust(c, *revoke) }
 		},
 	}, {
 		name:     "init",
-		summary:  "write a commented config",
+		summary:  "Write a commented config",
 		details:  "Writes config.toml with every setting in a comment, and beside it a JSON Schema for editors. It keeps a file that is already there.",
 		examples: []string{"gate init", "gate init --project"},
-		setup: func(flags *flag.FlagSet) action {
+		setup: func(flags *pflag.FlagSet) action {
 			project := flags.Bool("project", false, "write this repository's .gate.toml instead")
 			return func(c *console, _ []string) error { return initConfig(c, *project) }
 		},

@@ -3,13 +3,14 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"flag"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
+
+	"github.com/spf13/pflag"
 
 	"agentgate/internal/sys/plaintext"
 	"agentgate/internal/undo/review"
@@ -28,9 +29,9 @@ func reviewCommand() command {
 		details: "Compares each file that the latest agent run in this project touched with its content before the first touch. " +
 			"On a terminal it then asks about each file. A discard can be taken back with gate undo.",
 		examples: []string{"gate review", "gate review --discard src/app.js", "gate review --keep", "gate review --list"},
-		setup: func(flags *flag.FlagSet) action {
+		setup: func(flags *pflag.FlagSet) action {
 			var f reviewFlags
-			flags.StringVar(&f.run, "run", "", "review the run with this `id`, or the host's session id")
+			flags.StringVar(&f.run, "run", "", "review the run with this `ID`, or the host's session id")
 			flags.BoolVar(&f.list, "list", false, "list the runs, latest first")
 			flags.BoolVar(&f.stat, "stat", false, "name the changed files without a diff")
 			flags.BoolVar(&f.keep, "keep", false, "accept the changes, so that they are not shown again")

@@ -3,11 +3,12 @@ package cli
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+
+	"github.com/spf13/pflag"
 
 	"agentgate/internal/stakes/scan"
 	"agentgate/internal/sys/git"
@@ -23,7 +24,7 @@ func secretCommands() []command {
 		details: "With no PATH, scans the lines that are staged for the next commit. A PATH is a file, a folder, or - for standard input.\n" +
 			"A line that holds gate:allow is passed over. Exits with 1 if there is a finding, and 2 if the scan could not be completed.",
 		examples: []string{"gate scan", "gate scan --json src deploy"},
-		setup: func(flags *flag.FlagSet) action {
+		setup: func(flags *pflag.FlagSet) action {
 			asJSON := flags.Bool("json", false, "print the result as JSON")
 			guesses := flags.Bool("guesses", false, "also report values that only might be secrets")
 			return func(c *console, paths []string) error { return runScan(c, paths, *asJSON, *guesses) }
@@ -33,7 +34,7 @@ func secretCommands() []command {
 		summary:  "Copy standard input with its secrets hidden",
 		details:  "Replaces each secret with [REDACTED:name], as Gate does before it sends or records a call. Reads all of the input first, up to 64 MiB.",
 		examples: []string{"gate redact < build.log"},
-		setup:    func(*flag.FlagSet) action { return runRedact },
+		setup:    func(*pflag.FlagSet) action { return runRedact },
 	}}
 }
 

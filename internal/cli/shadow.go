@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -14,6 +13,8 @@ import (
 	"syscall"
 	"text/tabwriter"
 	"time"
+
+	"github.com/spf13/pflag"
 
 	"agentgate/internal/sys/git"
 	"agentgate/internal/undo/shadow"
@@ -26,9 +27,9 @@ func shadowCommand() command {
 		details: "The agent starts from HEAD, and Gate's hook denies its writes to the main tree. At the end you accept its changes, " +
 			"which stages them in the main tree, or reject them. A conflict or an interruption keeps the shadow for --resume.",
 		examples: []string{"gate shadow -- claude", "gate shadow -- gate run -- codex", "gate shadow --resume k3vq7m2a --accept"},
-		setup: func(flags *flag.FlagSet) action {
+		setup: func(flags *pflag.FlagSet) action {
 			list := flags.Bool("list", false, "list the shadows that wait for a decision")
-			resume := flags.String("resume", "", "return to the shadow with this `id`, to decide or to run an agent again")
+			resume := flags.String("resume", "", "return to the shadow with this `ID`, to decide or to run an agent again")
 			accept := flags.Bool("accept", false, "accept without asking, unless the agent fails")
 			reject := flags.Bool("reject", false, "reject without asking")
 			return func(c *console, args []string) error {

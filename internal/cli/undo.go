@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"os/signal"
@@ -13,6 +12,8 @@ import (
 	"syscall"
 	"text/tabwriter"
 	"time"
+
+	"github.com/spf13/pflag"
 
 	"agentgate/internal/config"
 	"agentgate/internal/ledger"
@@ -27,7 +28,7 @@ func undoCommands() []command {
 		details: "Shows the files, branches and stashes that the latest destructive call in this project took, and restores them, " +
 			"all or none. What it overwrites is saved first, so running it again takes the undo back.",
 		examples: []string{"gate undo", "gate undo --list", "gate undo --yes 3fa9c1d2"},
-		setup: func(flags *flag.FlagSet) action {
+		setup: func(flags *pflag.FlagSet) action {
 			list := flags.Bool("list", false, "list the saved calls, newest first")
 			all := flags.Bool("all", false, "with --list, include other projects")
 			yes := flags.Bool("yes", false, "restore without asking")
