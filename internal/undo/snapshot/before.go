@@ -1,9 +1,11 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,56 +14,75 @@ import (
 	"agentgate/gate"
 	"agentgate/internal/config"
 	"agentgate/internal/effect"
+	"agentgate/internal/sys/deadline"
 	"agentgate/redact"
 )
 
 // maxWait is the longest that saving may delay a call.
 const maxWait = 5 * time.Second
 
-// Before saves what a call would destroy, and notes what the project's files
-// hold before the run first touches them. It returns, for the person who is
-// asked, whether the call can be undone, or "" if it destroys no local work.
-//
-// It takes at most half of the time that ctx has left. A call that destroys
-// and edits nothing costs no system call.
-func Before(ctx context.Context, cfg config.Snapshot, call gate.Call, d gate.Decision) (undo string) {
+// Before is Store.Before, in words.
+func Before(ctx context.Context, cfg config.Snapshot, call gate.Call, d gate.Decision) string {
+	if !slices.ContainsFunc(d.Findings, destroys) && !slices.ContainsFunc(d.Findings, touches) {
+		return ""
+	}
+	return Open(cfg).Before(ctx, call, d).Words()
+}
+
+// Before saves what a call would destroy. It returns within half of the time
+// that ctx has left, even if the disk has stopped answering. A call that
+// destroys nothing costs no system call.
+func (s *Store) Before(ctx context.Context, call gate.Call, d gate.Decision) Result {
+	return s.Again(ctx, Result{}, call, d)
+}
+
+// Again is Before for a call that has waited since it was saved. The new
+// snapshot replaces the earlier one under the id that the person was shown.
+func (s *Store) Again(ctx context.Context, earlier Result, call gate.Call, d gate.Decision) Result {
 	destroys := slices.ContainsFunc(d.Findings, destroys)
 	switch {
 	case d.Verdict == gate.Deny || !destroys && !slices.ContainsFunc(d.Findings, touches):
-		return ""
-	case cfg.Off && destroys:
-		return "Cannot be undone: snapshots are off."
-	case cfg.Off:
-		return ""
+		s.Drop(earlier)
+		return Result{}
+	case s.off && destroys:
+		return Result{Outcome: Off}
+	case s.off:
+		return Result{}
 	}
 	wait := maxWait
-	if deadline, ok := ctx.Deadline(); ok {
-		wait = min(wait, time.Until(deadline)/2)
+	if end, ok := ctx.Deadline(); ok {
+		wait = min(wait, time.Until(end)/2)
 	}
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
 
 	record := newRecord(filepath.FromSlash(d.Project), cause(call))
-	record.Agent, record.Session = call.Agent, call.Session
-	saved, err := Open(cfg).saveInTime(ctx, record, d.Findings)
+	record.ID, record.Agent, record.Session = cmp.Or(earlier.ID, record.ID), call.Agent, call.Session
+	own := *s // an abandoned step must not share it
+	saved, err := deadline.Within(ctx, "saving", func() (Record, error) { return own.saveAndNote(ctx, record, d.Findings) })
 	switch {
-	case !destroys:
-		return ""
-	case err != nil:
+	case err != nil && destroys:
 		if ctx.Err() != nil {
 			err = fmt.Errorf("saving the work took over %s", wait.Round(time.Millisecond))
 		}
 		// Without this record, gate undo would offer an older call as the latest.
 		record.Failure = redact.String(err.Error())
-		store := Open(cfg)
-		_ = store.writeRecord(store.callPath(record.ID), record)
-		return "Cannot be undone: " + record.Failure + "."
+		_ = s.writeRecord(s.callPath(record.ID), record)
+		return Result{Outcome: Failed, ID: record.ID, Cause: record.Failure}
 	case len(saved.Entries)+len(saved.Refs) == 0:
-		return ""
+		s.Drop(earlier)
+		return Result{}
 	case slices.ContainsFunc(d.Findings, beyondUndo):
-		return fmt.Sprintf("Can be undone only in part: gate undo %s restores %s, and nothing else that the call does.", saved.ID, saved.Summary())
+		return Result{Outcome: Part, ID: saved.ID, holds: saved.Summary()}
 	}
-	return fmt.Sprintf("Can be undone: gate undo %s restores %s.", saved.ID, saved.Summary())
+	return Result{Outcome: Whole, ID: saved.ID, holds: saved.Summary()}
+}
+
+// Drop forgets what was saved for a call that will not run, so that gate undo does not offer it.
+func (s *Store) Drop(saved Result) {
+	if saved.ID != "" {
+		_ = os.Remove(s.callPath(saved.ID)) // one that stays is passed over, since its call took nothing
+	}
 }
 
 func destroys(f gate.Finding) bool { return len(f.Files)+len(f.Refs) > 0 }
@@ -77,48 +98,18 @@ func beyondUndo(f gate.Finding) bool {
 	return level >= effect.Risky && !destroys(f)
 }
 
-// saveInTime returns when ctx ends, even if the disk has stopped answering.
-func (s *Store) saveInTime(ctx context.Context, record Record, findings []gate.Finding) (Record, error) {
-	type result struct {
-		record Record
-		err    error
-	}
-	saved, done := make(chan result, 1), make(chan error, 1)
-	go func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				done <- fmt.Errorf("internal error: %v", cause)
-			}
-		}()
-		done <- s.saveAndNote(ctx, record, findings, func(record Record, err error) { saved <- result{record, err} })
-	}()
-	var err error
-	select {
-	case err = <-done:
-	case <-ctx.Done():
-		err = ctx.Err()
-	}
-	select {
-	case r := <-saved: // slow or failed notes for review take nothing from the snapshot
-		return r.record, r.err
-	default:
-		return record, err
-	}
-}
-
-func (s *Store) saveAndNote(ctx context.Context, record Record, findings []gate.Finding, saved func(Record, error)) error {
+func (s *Store) saveAndNote(ctx context.Context, record Record, findings []gate.Finding) (saved Record, err error) {
 	note := s.notePath(record, findings)
 	if note == "" && !slices.ContainsFunc(findings, destroys) {
-		return nil
+		return record, nil
 	}
-	return s.locked(ctx, func() error {
-		call, err := s.saveCall(ctx, record, findings)
-		saved(call, err)
-		if note == "" {
-			return nil
+	err = s.locked(ctx, func() (err error) {
+		if saved, err = s.saveCall(ctx, record, findings); note != "" {
+			_ = s.saveNote(ctx, note, record, findings, saved.Entries) // this takes nothing from the snapshot
 		}
-		return s.saveNote(ctx, note, record, findings, call.Entries)
+		return err
 	})
+	return saved, err
 }
 
 // saveCall saves the work that git does not have and, if it fits, the rest of what the call takes.

@@ -27,6 +27,7 @@ import (
 // A Store is the user's saved work.
 type Store struct {
 	dir      string
+	off      bool
 	maxBytes int64
 	maxAge   time.Duration
 
@@ -40,6 +41,7 @@ type Store struct {
 func Open(cfg config.Snapshot) *Store {
 	return &Store{
 		dir:      state.Path("snapshots"),
+		off:      cfg.Off,
 		maxBytes: int64(cmp.Or(min(max(cfg.MaxMB, 0), 1<<30), 1024)) << 20,
 		maxAge:   time.Duration(cmp.Or(min(max(cfg.MaxDays, 0), 36500), 14)) * 24 * time.Hour,
 	}
