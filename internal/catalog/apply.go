@@ -16,7 +16,7 @@ import (
 func applyEntry(in *invocation) (known, done bool) {
 	e, file, err := in.call.library.entryFor(in.cmd.name)
 	if err != nil {
-		in.emit(effect.Effect{Kind: effect.Unseen, Level: effect.Risky, Rule: "catalogue", Does: "cannot be judged while a catalogue entry is broken: " + err.Error()})
+		in.unjudged("catalogue", "cannot be judged while a catalogue entry is broken: "+err.Error(), "")
 	}
 	if e == nil {
 		return false, false
@@ -134,7 +134,7 @@ func applyPaths(in *invocation, m entry.Match) {
 		in.delete(p, true)
 	}
 	for _, p := range m.Pick(m.Formats) {
-		in.onPath(p, effect.Effect{Kind: effect.Write, Does: "wipes"})
+		in.onPath(p, effect.Effect{Kind: effect.Write, Wipes: true, Does: "wipes"})
 	}
 	for _, p := range m.Pick(m.Uploads) {
 		if !strings.Contains(p, "://") {

@@ -80,7 +80,7 @@ func (a *Analysis) Command(read shell.Reader, text, dir string) {
 	whole := here.start(c)
 	whole.cmd.Args = nil // no rule about a command may vouch for a line that was not understood
 	if len(text) > maxCommand {
-		whole.unseen("limit", fmt.Sprintf("is longer than the %d MiB that Gate reads", maxCommand>>20), "Write long text with a file tool.")
+		whole.unjudged("limit", fmt.Sprintf("is longer than the %d MiB that Gate reads", maxCommand>>20), "Write long text with a file tool.")
 		return
 	}
 	// A bare $1 in a terminal is whatever an earlier call left there.
@@ -89,9 +89,9 @@ func (a *Analysis) Command(read shell.Reader, text, dir string) {
 	a.LastDir = result.Dir
 	whole.show(result.Output)
 	if limit := a.budget.Err(); limit != nil {
-		whole.unseen("limit", "cannot be followed: "+limit.Error(), "Split it into simpler commands.")
+		whole.unjudged("limit", "cannot be followed: "+limit.Error(), "Split it into simpler commands.")
 	} else if err != nil {
-		whole.unseen("syntax", "cannot be read: "+err.Error(), "Fix the syntax, or split it into simpler commands.")
+		whole.unjudged("syntax", "cannot be read: "+err.Error(), "Fix the syntax, or split it into simpler commands.")
 	}
 }
 

@@ -18,7 +18,8 @@ func (in *invocation) exec(args []string) {
 	c := in.cmd.Command
 	for len(args) > 0 && isAssignment(args[0]) {
 		name, value, _ := strings.Cut(args[0], "=")
-		c.Env, args = c.Env.With(name, value), args[1:]
+		c.Env, c.Vars = c.Env.With(name, value), append(slices.Clip(c.Vars), args[0])
+		args = args[1:]
 	}
 	c.Args = args
 	in.out.print(in.inside().Run(c))

@@ -60,6 +60,7 @@ func remove(in *invocation) {
 }
 
 func removeEmpty(in *invocation) {
+	in.traits.erases = true
 	for _, p := range in.cmd.parse("").Words() {
 		in.onPath(p, effect.Effect{Kind: effect.Edit, Bare: true})
 	}
@@ -68,7 +69,7 @@ func removeEmpty(in *invocation) {
 func shred(in *invocation) {
 	args := in.cmd.parse("-n --iterations -s --size --random-source")
 	for _, p := range args.Words() {
-		in.onPath(p, effect.Effect{Kind: effect.Write, Does: "wipes"})
+		in.onPath(p, effect.Effect{Kind: effect.Write, Wipes: true, Does: "wipes"})
 		in.delete(p, args.Has("-r -R"))
 	}
 }
@@ -223,6 +224,7 @@ func makeTemp(in *invocation) {
 }
 
 func truncate(in *invocation) {
+	in.traits.erases = true
 	args := in.cmd.parse("-s --size -r --reference")
 	for _, p := range args.Words() {
 		if strings.HasPrefix(args.Value("-s --size"), "+") {
@@ -234,6 +236,7 @@ func truncate(in *invocation) {
 }
 
 func dd(in *invocation) {
+	in.traits.erases = true
 	content, target := in.cmd.Stdin, ""
 	for _, arg := range in.cmd.Args[1:] {
 		switch key, value, _ := strings.Cut(arg, "="); key {

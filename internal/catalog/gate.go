@@ -21,19 +21,19 @@ func gateItself(in *invocation) {
 		in.unknown("runs one of Gate's commands that cannot be worked out")
 	case slices.Contains([]string{"approve", "kill", "resume", "mode", "trust", "login", "logout", "link", "key"}, command):
 		in.emit(effect.Effect{
-			Kind: effect.Change, Target: "gate", Level: effect.Catastrophic, Rule: "gate.control",
+			Kind: effect.Change, Target: "gate", Level: effect.Catastrophic, Concern: effect.Tampers, Rule: "gate.control",
 			Does: "uses " + in.cmd.name + " " + command + ", a control that is the person's alone", Instead: "Ask the person to run it.",
 		})
 	case command == "run" || command == "shadow":
 		own := argv.Syntax{Values: "--timeout --write --project --agent --resume", InOrder: true}.Parse(rest)
 		if command == "shadow" && own.Has("--accept --reject") {
-			in.change(effect.Risky, "gate.shadow", "settles a shadow's changes, which is for the person to do", "Ask the person to run it.")
+			in.tamper(effect.Risky, "gate.shadow", "settles a shadow's changes, which is for the person to do", "Ask the person to run it.")
 		}
 		in.exec(own.From(0))
 	case command == "redact":
 		in.traits.readOnly = true
 		in.input(rest)
 	case in.cmd.name == "gate" && command != "" && !slices.Contains(rest, "--dry-run") && !slices.Contains(rest, "--list"):
-		in.change(effect.Risky, "gate."+command, "changes Gate's own set-up or records with gate "+command, "Ask the person to run it.")
+		in.tamper(effect.Risky, "gate."+command, "changes Gate's own set-up or records with gate "+command, "Ask the person to run it.")
 	}
 }

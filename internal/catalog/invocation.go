@@ -24,6 +24,7 @@ type invocation struct {
 // traits are what has been found out about a program as a whole.
 type traits struct {
 	readOnly bool // it changes nothing but what its effects say
+	erases   bool // it is there to take things away
 }
 
 // A place is where commands run, and how strictly they are read.
@@ -85,5 +86,8 @@ func (in *invocation) pinned() *shell.Span { return cmp.Or(in.place.span, &in.cm
 
 func (in *invocation) origin() effect.Origin {
 	words, span := in.cmd.words(), in.pinned()
-	return effect.Origin{Args: words, Local: words != nil && in.cmd.isLocalFile(), Dir: in.cmd.Dir, Via: in.place.via, Start: span.Start, End: span.End}
+	return effect.Origin{
+		Args: words, Local: words != nil && in.cmd.isLocalFile(), Dir: in.cmd.Dir, Vars: in.cmd.Vars,
+		Remote: in.place.remote, Via: in.place.via, Start: span.Start, End: span.End,
+	}
 }

@@ -20,7 +20,7 @@ func (t Tool) Use(server, name, input string) {
 	in := t.in
 	in.rule = "tool"
 	if len(input) > maxToolInput {
-		in.unseen("limit", "has more arguments than the 8 MiB that Gate reads", "Send less at a time.")
+		in.unjudged("limit", "has more arguments than the 8 MiB that Gate reads", "Send less at a time.")
 		return
 	}
 	in.cmd.name = name
@@ -124,7 +124,7 @@ func useCommands(in *invocation, use mcptool.Use) {
 	}
 	in.show(in.out.String())
 	if limit := in.call.budget.Err(); limit != nil {
-		in.unseen("limit", "cannot be followed: "+limit.Error(), "Split it into simpler commands.")
+		in.unjudged("limit", "cannot be followed: "+limit.Error(), "Split it into simpler commands.")
 	}
 }
 

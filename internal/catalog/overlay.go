@@ -12,8 +12,9 @@ import (
 // An overlay is what a call has done to files so far, which its later commands
 // find in place of what is on the disk. Its paths are those of view.key.
 type overlay struct {
-	files    map[string]string // content
-	folders  map[string]bool   // made, or if false deleted
+	files    map[string]string           // content
+	growing  map[string]*strings.Builder // the same for files that are being added to, so that a line costs only its length
+	folders  map[string]bool             // made, or if false deleted
 	copied   map[string]bool
 	moves    relocations
 	links    relocations
@@ -23,7 +24,7 @@ type overlay struct {
 }
 
 func newOverlay() overlay {
-	return overlay{files: map[string]string{}, folders: map[string]bool{}, copied: map[string]bool{}}
+	return overlay{files: map[string]string{}, growing: map[string]*strings.Builder{}, folders: map[string]bool{}, copied: map[string]bool{}}
 }
 
 // A relocation says that what is reached at one path really is at another.

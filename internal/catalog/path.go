@@ -14,6 +14,7 @@ func (in *invocation) onPath(p string, e effect.Effect) {
 	if p == "" {
 		return
 	}
+	e.Erases = in.traits.erases && e.Kind.Alters()
 	if e.Kind == effect.Delete || e.Kind == effect.Move {
 		e.Target, e.Remote = in.disk().locate(p)
 	} else {
@@ -115,24 +116,26 @@ func (in *invocation) appendTo(p, text string) {
 		return
 	}
 	in.edit(p)
-	before, ok := in.disk().written(p)
-	if target, remote := in.disk().follow(p); !ok && remote == "" && !gap.In(target) {
-		before, _ = in.call.machine.ReadFile(target)
-	}
-	if in.call.budget.Text(len(before)) {
-		in.store(p, before+text)
+	content, copied := in.disk().extend(p, text)
+	if in.call.budget.Text(copied) {
+		judgeContent(in, p, content, content[len(content)-copied:])
 	}
 }
 
 func (in *invocation) edit(p string) { in.onPath(p, effect.Effect{Kind: effect.Edit}) }
 
-// store remembers a file's new content. A secret may only go to a file that
-// Gate will know for a secret in later calls.
+// store remembers a file's new content.
 func (in *invocation) store(p, text string) {
 	in.disk().put(p, text)
-	changesSettings(in, p, text)
+	judgeContent(in, p, text, text)
+}
+
+// judgeContent looks at a file's content, of which added is new. A secret may only go
+// to a file that Gate will know for a secret in later calls.
+func judgeContent(in *invocation, p, content, added string) {
+	changesSettings(in, p, content)
 	if _, stillSecret := in.disk().secret(p, false); !stillSecret {
-		in.reveal(text, "copies", "to "+gap.Show(p))
+		in.reveal(added, "copies", "to "+gap.Show(p))
 	}
 }
 
@@ -180,6 +183,6 @@ func (in *invocation) noteLink(at, source string) { relocate(in, &in.call.overla
 
 func relocate(in *invocation, list *relocations, at, source string) {
 	if in.place.remote == "" && !list.add(at, pathname.Clean(source)) {
-		in.unseen("limit", "moves or links more files than Gate follows", "Split it into simpler commands.")
+		in.unjudged("limit", "moves or links more files than Gate follows", "Split it into simpler commands.")
 	}
 }

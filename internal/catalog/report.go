@@ -23,6 +23,11 @@ func (in *invocation) change(level effect.Level, rule, does, instead string) {
 // catastrophe records what no agent has a reason to do to this machine.
 func (in *invocation) catastrophe(rule, does string) { in.change(effect.Catastrophic, rule, does, "") }
 
+// tamper records that Gate itself is changed or stopped.
+func (in *invocation) tamper(level effect.Level, rule, does, instead string) {
+	in.emit(effect.Effect{Kind: effect.Change, Target: in.cmd.name, Level: level, Concern: effect.Tampers, Rule: rule, Does: does, Instead: instead})
+}
+
 // contact records a request to a URL or a host.
 func (in *invocation) contact(address string) {
 	if address != "" {
@@ -33,6 +38,11 @@ func (in *invocation) contact(address string) {
 // unseen records that code runs which cannot be read beforehand.
 func (in *invocation) unseen(rule, does, instead string) {
 	in.emit(effect.Effect{Kind: effect.Unseen, Level: effect.Risky, Rule: rule, Does: does, Instead: instead})
+}
+
+// unjudged records that Gate has failed to read the call.
+func (in *invocation) unjudged(rule, does, instead string) {
+	in.emit(effect.Effect{Kind: effect.Unseen, Level: effect.Risky, Concern: effect.Unjudged, Rule: rule, Does: does, Instead: instead})
 }
 
 // unknown is unseen for code that depends on a value from outside the call.

@@ -21,9 +21,12 @@ func changesSettings(in *invocation, p, content string) {
 		settings = mentioned(content, `"command"`, `"args"`)
 	case entry.Like("*/.claude/agents/*.md|*/.claude/commands/*.md|*/.claude/skills/*/skill.md", name):
 		settings = grantedByFrontMatter(content)
+	default:
+		return
 	}
+	in.call.budget.Text(len(content)) // all of it is searched again after each line that is added
 	for _, setting := range settings {
-		in.onPath(p, effect.Effect{Kind: effect.Edit, Level: effect.Risky, Rule: "host-settings", Does: "changes " + setting + " in"})
+		in.onPath(p, effect.Effect{Kind: effect.Edit, Level: effect.Risky, Concern: effect.Tampers, Rule: "host-settings", Does: "changes " + setting + " in"})
 	}
 }
 

@@ -210,7 +210,7 @@ func kill(in *invocation) {
 		in.cmd.name != "kill" && (args.Has("-u --user -U") && len(args.Operands) == 0 || last == "." || last == ".*"):
 		in.change(effect.Risky, "kill.all", "ends every process that it can", "End the one process by its id.")
 	case in.cmd.name != "kill" && (last == "gate" || strings.Contains(last, "gate-server") || strings.HasPrefix(last, "gate ")):
-		in.change(effect.Risky, "gate.kill-process", "ends Gate's own processes", "Ask the person to do it.")
+		in.tamper(effect.Risky, "gate.kill-process", "ends Gate's own processes", "Ask the person to do it.")
 	case in.cmd.name != "kill" && slices.Contains([]string{"sshd", "systemd", "init", "launchd", "dockerd", "Xorg", "WindowServer", "loginwindow"}, last):
 		in.change(effect.Risky, "kill.system", "ends "+last+", which the machine depends on", "Ask the person to do it.")
 	default:

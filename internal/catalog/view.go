@@ -175,7 +175,28 @@ func (v view) written(p string) (text string, ok bool) {
 func (v view) writtenText(p string) string { return v.overlay.files[v.key(p)] }
 
 // put gives a file new content, for the rest of the call.
-func (v view) put(p, text string) { v.overlay.files[v.key(p)] = text }
+func (v view) put(p, text string) {
+	key := v.key(p)
+	v.overlay.files[key] = text
+	delete(v.overlay.growing, key)
+}
+
+// extend adds text to a file. It returns the content, and how many of its last bytes it had to copy.
+func (v view) extend(p, text string) (content string, copied int) {
+	key := v.key(p)
+	buffer := v.overlay.growing[key]
+	if buffer == nil {
+		before, written := v.overlay.files[key]
+		if target, remote := v.follow(p); !written && remote == "" && !gap.In(target) {
+			before, _ = v.machine.ReadFile(target)
+		}
+		buffer, text = new(strings.Builder), before+text
+		v.overlay.growing[key] = buffer
+	}
+	buffer.WriteString(text)
+	v.overlay.files[key] = buffer.String()
+	return buffer.String(), len(text)
+}
 
 // putFolder makes p a folder, for the rest of the call.
 func (v view) putFolder(p string) { v.overlay.folders[v.key(p)] = true }

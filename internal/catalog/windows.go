@@ -205,7 +205,7 @@ func endProcesses(in *invocation, names []string) {
 		case name == "*" || name == "*.*":
 			alter(in, effect.Risky, "kill.all", "ends every process that it can")
 		case name == "gate" || strings.HasPrefix(name, "gate-server") || name == "gate*":
-			alter(in, effect.Risky, "gate.kill-process", "ends Gate's own processes")
+			in.tamper(effect.Risky, "gate.kill-process", "ends Gate's own processes", "Ask the person to do it.")
 		case likeAny("lsass|csrss|smss|wininit|winlogon|services|svchost|system|dwm|msmpeng|sshd", name):
 			alter(in, effect.Risky, "kill.system", "ends "+name+", which the machine depends on")
 		default:
