@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"agentgate/gate"
+	"agentgate/internal/sys/wire/policy"
 	"agentgate/policycache"
 )
 
@@ -17,7 +18,7 @@ import (
 type Pushary struct {
 	// Cache keeps the policy and the kill state between processes.
 	Cache *policycache.Cache
-	// ApproveOnTimeout lets a rule's "approve" action stand when a delivered question gets no answer.
+	// ApproveOnTimeout lets a rule's policy.Approve action stand when a delivered question gets no answer.
 	ApproveOnTimeout bool
 
 	server server
@@ -39,7 +40,7 @@ func NewPushary(address, key string) (*Pushary, error) {
 func (p *Pushary) Ask(ctx context.Context, q gate.Question) (gate.Answer, error) {
 	statuses := make(chan status, 1)
 	go func() { statuses <- p.takeStatus(ctx, q.Session) }()
-	policy, fresh, err := p.policy(ctx)
+	rules, fresh, err := p.policy(ctx)
 	live := <-statuses
 	if live.killed {
 		return gate.Answer{Verdict: gate.Deny, By: "kill switch", Why: "the kill switch is on"}, nil
@@ -47,23 +48,23 @@ func (p *Pushary) Ask(ctx context.Context, q gate.Question) (gate.Answer, error)
 	if err != nil {
 		return gate.Answer{}, err
 	}
-	rule := policy.ruleFor(q)
+	rule := rules.For(toolName(q), q.Commands)
 	rulesMayAllow := q.Waivable && fresh && live.err == nil
-	if rule.standingYes() && rulesMayAllow {
+	if rule.StandingYes() && rulesMayAllow {
 		return gate.Answer{Verdict: gate.Allow, By: "rule " + rule.Tool, Why: "the person's rule " + rule.Tool + " approves this call"}, nil
 	}
-	rule.Mode = cmp.Or(live.override, policy.ModeOverride, rule.Mode)
+	rule = rule.Under(cmp.Or(live.override, rules.ModeOverride))
 	switch {
-	case rule.Mode == terminalOnly:
+	case rule.Mode == policy.TerminalOnly:
 		return gate.Answer{Why: "the approver's policy leaves this to the desk"}, nil
-	case rule.Mode == notifyOnly:
+	case rule.Mode == policy.NotifyOnly:
 		return gate.Answer{Why: "the phone was told, and the policy leaves the answer to the desk", SentTo: p.server.host}, p.notify(ctx, q)
-	case rule.outright():
+	case rule.Outright():
 		// A yes that cannot stand becomes a question, with time to answer it.
-		rule.Mode = pushFirst
+		rule.Mode = policy.PushFirst
 	}
-	answer, silent, err := p.question(ctx, q, rule.window(), live.watchable)
-	if silent && rule.Mode == pushOnly {
+	answer, silent, err := p.question(ctx, q, rule.Window(), live.watchable)
+	if silent && rule.Mode == policy.PushOnly {
 		answer = p.afterSilence(ctx, q, rule, rulesMayAllow)
 	}
 	answer.SentTo = p.server.host
@@ -71,11 +72,11 @@ func (p *Pushary) Ask(ctx context.Context, q gate.Question) (gate.Answer, error)
 }
 
 // afterSilence applies the rule's timeout action to a delivered question.
-func (p *Pushary) afterSilence(ctx context.Context, q gate.Question, r rule, rulesMayAllow bool) gate.Answer {
+func (p *Pushary) afterSilence(ctx context.Context, q gate.Question, r policy.Rule, rulesMayAllow bool) gate.Answer {
 	switch {
-	case r.TimeoutAction == "deny":
+	case r.TimeoutAction == policy.Deny:
 		return gate.Answer{Verdict: gate.Deny, By: "timeout", Why: "nobody answered in time, and the person's policy then refuses"}
-	case r.TimeoutAction == "approve" && p.ApproveOnTimeout && rulesMayAllow:
+	case r.TimeoutAction == policy.Approve && p.ApproveOnTimeout && rulesMayAllow:
 		// The kill state is as old as the wait by now.
 		if live := p.fetchStatus(ctx, q.Session); live.err == nil && !live.killed {
 			return gate.Answer{Verdict: gate.Allow, By: "timeout", Why: "nobody answered in time, and the person's policy then approves"}
@@ -85,9 +86,9 @@ func (p *Pushary) afterSilence(ctx context.Context, q gate.Question, r rule, rul
 }
 
 // policy prefers a fresh copy, then the server's, then a stale copy.
-func (p *Pushary) policy(ctx context.Context) (_ policy, fresh bool, _ error) {
+func (p *Pushary) policy(ctx context.Context) (_ policy.Policy, fresh bool, _ error) {
 	data, fresh, _ := p.Cache.Policy()
-	saved, unusable := parsePolicy(data)
+	saved, unusable := policy.Parse(data)
 	if unusable == nil && fresh {
 		return saved, true, nil
 	}
@@ -98,16 +99,16 @@ func (p *Pushary) policy(ctx context.Context) (_ policy, fresh bool, _ error) {
 	return fetched, err == nil, err
 }
 
-func (p *Pushary) fetchPolicy(ctx context.Context) (policy, error) {
+func (p *Pushary) fetchPolicy(ctx context.Context) (policy.Policy, error) {
 	ctx, cancel := briefly(ctx, 10*time.Second)
 	defer cancel()
 	data, err := p.server.fetch(ctx, request{method: http.MethodGet, path: "/api/mcp/policy", retries: 1})
 	if err != nil {
-		return policy{}, err
+		return policy.Policy{}, err
 	}
-	fetched, err := parsePolicy(data)
+	fetched, err := policy.Parse(data)
 	if err != nil {
-		return policy{}, fmt.Errorf("%s: %w", p.server.host, err)
+		return policy.Policy{}, fmt.Errorf("%s: %w", p.server.host, err)
 	}
 	_ = p.Cache.SavePolicy(data) // without a cache the next call only fetches again
 	return fetched, nil

@@ -205,3 +205,21 @@ func machineID() string {
 	sum := sha256.Sum256([]byte(id + host))
 	return hex.EncodeToString(sum[:4])
 }
+
+// toolName gives the name that Pushary's rules use, which is Claude Code's.
+func toolName(q gate.Question) string {
+	switch q.Kind {
+	case gate.RunCommand:
+		return "Bash"
+	case gate.ReadFile:
+		return "Read"
+	case gate.WriteFile:
+		return "Write"
+	case gate.EditFile:
+		return "Edit"
+	case gate.FetchURL:
+		return "WebFetch"
+	default:
+		return q.Tool
+	}
+}

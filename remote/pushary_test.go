@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"agentgate/gate"
+	"agentgate/internal/sys/wire/policy"
 	"agentgate/internal/testkit/testserver"
 	"agentgate/policycache"
 )
@@ -66,8 +67,8 @@ type scenario struct {
 }
 
 func scenarios() map[string]scenario {
-	approve, deny := rules("*", pushOnly, 1, "approve"), rules("*", pushOnly, 1, "deny")
-	standing, folder := rules("Bash(git push:*)", pushOnly, 0, "approve"), rules("Bash(rm -r build/*)", pushOnly, 0, "approve")
+	approve, deny := rules("*", policy.PushOnly, 1, "approve"), rules("*", policy.PushOnly, 1, "deny")
+	standing, folder := rules("Bash(git push:*)", policy.PushOnly, 0, "approve"), rules("Bash(rm -r build/*)", policy.PushOnly, 0, "approve")
 	return map[string]scenario{
 		"yes":                    {script: script{Answer: "yes"}, want: gate.Allow, calls: counts{"mode": 1, "policy": 1, "cancel_question": 0}},
 		"yes as a stream":        {script: script{Answer: "yes", Stream: true}, want: gate.Allow},
@@ -79,22 +80,22 @@ func scenarios() map[string]scenario {
 		"defer":                  {script: script{Answer: "defer"}, reason: "left this to the desk"},
 		"silence":                {reason: "Nobody answered", calls: counts{"cancel_question": 1}},
 		"silence, deny":          {script: script{Rules: deny}, want: gate.Deny},
-		"silence, push first":    {script: script{Rules: rules("*", pushFirst, 1, "deny")}},
+		"silence, push first":    {script: script{Rules: rules("*", policy.PushFirst, 1, "deny")}},
 		"silence, approve":       {script: script{Rules: approve}},
 		"silence, opted in":      {script: script{Rules: approve}, optIn: true, want: gate.Allow},
-		"window cut short":       {script: script{Rules: rules("*", pushOnly, 600, "approve")}, optIn: true, reason: "Nobody answered", calls: counts{"cancel_question": 1}},
-		"terminal only":          {script: script{Rules: rules("Bash", terminalOnly, 1, "deny")}, calls: counts{"ask_user": 0}},
-		"notify only":            {script: script{Rules: rules("*", notifyOnly, 1, "deny")}, calls: counts{"ask_user": 0, "send_notification": 1}},
+		"window cut short":       {script: script{Rules: rules("*", policy.PushOnly, 600, "approve")}, optIn: true, reason: "Nobody answered", calls: counts{"cancel_question": 1}},
+		"terminal only":          {script: script{Rules: rules("Bash", policy.TerminalOnly, 1, "deny")}, calls: counts{"ask_user": 0}},
+		"notify only":            {script: script{Rules: rules("*", policy.NotifyOnly, 1, "deny")}, calls: counts{"ask_user": 0, "send_notification": 1}},
 		"unknown mode":           {script: script{Rules: rules("*", "telepathy", 1, "deny"), Answer: "yes"}, want: gate.Allow},
-		"live override":          {script: script{Override: terminalOnly, Answer: "yes"}, calls: counts{"ask_user": 0}},
+		"live override":          {script: script{Override: policy.TerminalOnly, Answer: "yes"}, calls: counts{"ask_user": 0}},
 		"standing yes":           {script: script{Rules: standing}, want: gate.Allow, reason: "Bash(git push:*)", calls: counts{"ask_user": 0}},
 		"it carries no other":    {script: script{Rules: standing}, line: risky + " && rm -rf notes", calls: counts{"ask_user": 1}},
 		"nor one before it":      {script: script{Rules: standing}, line: "rm -rf notes && " + risky, calls: counts{"ask_user": 1}},
 		"yes for a folder":       {script: script{Rules: folder}, line: "rm -r build/a", want: gate.Allow},
 		"it takes in no other":   {script: script{Rules: folder}, line: "rm -r build/a notes", calls: counts{"ask_user": 1}},
-		"a no for a folder does": {script: script{Rules: rules("Bash(rm -r data/*)", pushOnly, 1, "deny")}, line: "rm -r data/a notes", want: gate.Deny},
-		"blanket yes":            {script: script{Rules: rules("*", pushOnly, 0, "approve")}, optIn: true, calls: counts{"ask_user": 1}},
-		"blanket pattern":        {script: script{Rules: rules("Bash(**)", pushOnly, 0, "approve")}, optIn: true},
+		"a no for a folder does": {script: script{Rules: rules("Bash(rm -r data/*)", policy.PushOnly, 1, "deny")}, line: "rm -r data/a notes", want: gate.Deny},
+		"blanket yes":            {script: script{Rules: rules("*", policy.PushOnly, 0, "approve")}, optIn: true, calls: counts{"ask_user": 1}},
+		"blanket pattern":        {script: script{Rules: rules("Bash(**)", policy.PushOnly, 0, "approve")}, optIn: true},
 		"at the keyboard":        {script: script{Asked: faults{"suppressed": true}}, calls: counts{"cancel_question": 1, "wait_for_answer": 0}},
 		"no device, opted in":    {script: script{Rules: approve, Asked: faults{"noDevices": true}}, optIn: true, reason: "No phone is paired"},
 		"no id":                  {script: script{Asked: faults{"correlationId": ""}, Answer: "yes"}, reason: "no id"},
@@ -117,7 +118,7 @@ func scenarios() map[string]scenario {
 		"push refused":           {script: script{Broken: faults{"ask_user": `{"error":{"message":"over quota"}}`}}, reason: "over quota"},
 		"wait hangs":             {script: script{Rules: approve, Broken: faults{"wait_for_answer": testserver.Hang}}, optIn: true, calls: counts{"cancel_question": 1}},
 		"wait is garbled":        {script: script{Rules: approve, Broken: faults{"wait_for_answer": `{"result":`}}, optIn: true, reason: "not in Pushary's protocol"},
-		"question expires early": {script: script{Rules: rules("*", pushOnly, 3, "approve"), Broken: faults{"wait_for_answer": `{"result":{"content":[{"text":"{\"status\":\"expired\"}"}]}}`}}, optIn: true, calls: counts{"wait_for_answer": 1}},
+		"question expires early": {script: script{Rules: rules("*", policy.PushOnly, 3, "approve"), Broken: faults{"wait_for_answer": `{"result":{"content":[{"text":"{\"status\":\"expired\"}"}]}}`}}, optIn: true, calls: counts{"wait_for_answer": 1}},
 		"question is dropped":    {script: script{Rules: approve, Broken: faults{"wait_for_answer": `{"result":{"content":[{"text":"{\"status\":\"missing\"}"}]}}`}}, optIn: true},
 	}
 }
@@ -182,7 +183,7 @@ func TestRetriesAreOneRequest(t *testing.T) {
 
 func TestWaitOutlivesARestart(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		server, p := start(t, script{Rules: rules("*", pushOnly, 1, "wait"), Broken: faults{"wait_for_answer": testserver.Drop}})
+		server, p := start(t, script{Rules: rules("*", policy.PushOnly, 1, "wait"), Broken: faults{"wait_for_answer": testserver.Drop}})
 		done := make(chan gate.Decision)
 		go func() { done <- settle(p, risky) }()
 		eventually(t, func() bool { return len(server.Seen("wait_for_answer")) > 1 })
@@ -207,7 +208,7 @@ func TestPolicyIsCachedAndAYesIsNot(t *testing.T) {
 func TestAnAnswerThatWasNotHandedOverIsNoSilence(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		for _, late := range []script{{Answer: "no", Late: true}, {Broken: faults{"cancel_question": 500}}} {
-			late.Rules, late.LastPollFails = rules("*", pushOnly, 1, "approve"), true
+			late.Rules, late.LastPollFails = rules("*", policy.PushOnly, 1, "approve"), true
 			_, p := start(t, late)
 			p.ApproveOnTimeout = true
 			if got := settle(p, risky); got.Verdict != gate.Ask {
@@ -220,9 +221,9 @@ func TestAnAnswerThatWasNotHandedOverIsNoSilence(t *testing.T) {
 // backdate makes the saved policy as old as if the clock had jumped.
 func backdate(t *testing.T, cache *policycache.Cache, jump time.Duration) {
 	t.Helper()
-	policy, _, err := cache.Policy()
+	rules, _, err := cache.Policy()
 	if err == nil {
-		saved := fmt.Sprintf(`{"version":1,"fetched":%q,"policy":%s}`, time.Now().Add(-jump).Format(time.RFC3339), policy)
+		saved := fmt.Sprintf(`{"version":1,"fetched":%q,"policy":%s}`, time.Now().Add(-jump).Format(time.RFC3339), rules)
 		err = os.WriteFile(filepath.Join(cache.Dir, "policy.json"), []byte(saved), 0o600)
 	}
 	if err != nil {
@@ -233,7 +234,7 @@ func backdate(t *testing.T, cache *policycache.Cache, jump time.Duration) {
 func TestStalePolicyNeverAllows(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		for _, jump := range []time.Duration{time.Hour, -time.Hour} {
-			server, p := start(t, script{Rules: append(rules("Bash(git push:*)", pushOnly, 0, "approve"), rules("*", pushOnly, 1, "deny")...)})
+			server, p := start(t, script{Rules: append(rules("Bash(git push:*)", policy.PushOnly, 0, "approve"), rules("*", policy.PushOnly, 1, "deny")...)})
 			if got := settle(p, risky); got.Verdict != gate.Allow {
 				t.Fatalf("fresh: got %v, %q", got.Verdict, got.Reason)
 			}

@@ -1,15 +1,13 @@
-package remote
+package policy
 
 import (
 	"regexp"
 	"strings"
 	"testing"
 	"unicode/utf8"
-
-	"agentgate/gate"
 )
 
-func TestMatches(t *testing.T) {
+func TestWhatAnApprovingPatternCovers(t *testing.T) {
 	for _, c := range []struct {
 		pattern, command string
 		want             bool
@@ -31,24 +29,24 @@ func TestMatches(t *testing.T) {
 		{"kubectl delete pod * -n dev", "kubectl delete pod web -n prod", false},
 		{"a*a*a*a*a*a*a*a*a*", "aaaaaaaaaaa", false},
 	} {
-		if got := matches(c.pattern, c.command); got != c.want {
+		if got := matches(c.pattern, c.command) && !overreaches(c.pattern, c.command); got != c.want {
 			t.Errorf("matches(%q, %q) = %v", c.pattern, c.command, got)
 		}
 	}
 }
 
 func TestRuleOrder(t *testing.T) {
-	p, err := parsePolicy([]byte(`{"defaultTimeoutSeconds":60,"defaultTimeoutAction":"deny","policies":[{"tool":"*"},{"tool":"Bash"},
+	p, err := Parse([]byte(`{"defaultTimeoutSeconds":60,"defaultTimeoutAction":"deny","policies":[{"tool":"*"},{"tool":"Bash"},
 		{"tool":"Bash(git:*)"},{"tool":"Bash(git push)"},{"tool":"Bash(git push:*)"},{"tool":"Bash(rm:*)","repoKey":"example.com/other"}]}`))
 	if err != nil {
 		t.Fatal(err)
 	}
 	for command, want := range map[string]string{"git push": "Bash(git push)", "git push -f": "Bash(git push:*)", "git reset": "Bash(git:*)", "rm x": "Bash"} {
-		if got := p.match("Bash", command); got.Tool != want || got.TimeoutAction != "deny" {
+		if got := p.Match("Bash", command); got.Tool != want || got.TimeoutAction != "deny" {
 			t.Errorf("%s: got %+v, want %s", command, got, want)
 		}
 	}
-	if got := p.ruleFor(gate.Question{Kind: gate.WriteFile}); got.Tool != "*" {
+	if got := p.For("Write", nil); got.Tool != "*" {
 		t.Errorf("a write got %s", got.Tool)
 	}
 }
@@ -58,17 +56,8 @@ func TestStandingYesNamesAProgram(t *testing.T) {
 		"Bash(git push:*)": true, "Bash(terraform:*)": true, "Bash(rm -rf build/*)": true,
 		"*": false, "Bash": false, "Write": false, "Bash()": false, "Bash(*)": false, "Bash(:*)": false, "Bash( :*)": false, "Bash(g**)": false, "Bash(** **)": false,
 	} {
-		if got := (rule{Tool: tool, TimeoutAction: "approve", TimeoutSeconds: new(0.0)}).standingYes(); got != want {
+		if got := (Rule{Tool: tool, TimeoutAction: "approve", TimeoutSeconds: new(0.0)}).StandingYes(); got != want {
 			t.Errorf("%s: got %v", tool, got)
-		}
-	}
-}
-
-func TestLastEvent(t *testing.T) {
-	stream := "data: {\"id\":0}\n\n: note\n\nevent: message\ndata: {\"id\":\ndata: 1}\n\ndata: {\"method\":\"ping\"}\n\ndata: [DONE]\n\n"
-	for _, ending := range []string{"\n", "\r\n"} {
-		if got := lastEvent([]byte(strings.ReplaceAll(stream, "\n", ending))); strings.Join(strings.Fields(string(got)), "") != `{"id":1}` {
-			t.Errorf("got %q", got)
 		}
 	}
 }
@@ -83,18 +72,27 @@ func FuzzGlob(f *testing.F) {
 	})
 }
 
-func FuzzReplies(f *testing.F) {
-	f.Add([]byte(`{"policies":[{"tool":"Bash(a:*)","timeoutSeconds":1e300}],"defaultTimeoutSeconds":0,"defaultTimeoutAction":"approve"}`))
-	f.Add([]byte(`data: {"result":{"content":[{"text":"{\"answered\":true,\"value\":\"no\"}"}]}}`))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		if p, err := parsePolicy(data); err == nil {
-			if window := p.ruleFor(gate.Question{Kind: gate.RunCommand, Commands: []string{"a b", "c"}}).window(); window <= 0 {
-				t.Errorf("window = %v", window)
-			}
+func TestAStrictRuleIsAPlainPrefix(t *testing.T) {
+	for _, c := range []struct{ approves, strict, command string }{
+		{"git push:*", "git push --force:*", "git push --force-with-lease origin main"},
+		{"npm run:*", "npm run deploy:*", "npm run deploy-prod"},
+		{"rm:*", "rm -rf data/:*", "rm -rf data/../data/x"},
+	} {
+		p := Policy{TimeoutSeconds: new(0.0), TimeoutAction: Approve, Rules: []Rule{
+			{Tool: "Bash(" + c.approves + ")"},
+			{Tool: "Bash(" + c.strict + ")", Mode: TerminalOnly, TimeoutSeconds: new(60.0)},
+		}}
+		if got := p.Match("Bash", c.command); got.Mode != TerminalOnly || got.StandingYes() {
+			t.Errorf("%s got the rule %s", c.command, got.Tool)
 		}
-		var reply pollReply
-		if decodeResult(lastEvent(data), &reply) == nil && reply.answer().Verdict == gate.Allow && reply.Value != "yes" {
-			t.Errorf("%v counted as a yes", reply.Value)
+	}
+}
+
+func TestAnOverrideWakesNoApproval(t *testing.T) {
+	for mode, want := range map[string]string{PushOnly: Approve, PushFirst: Escalate, TerminalOnly: Escalate} {
+		r := Rule{Mode: mode, TimeoutAction: Approve, TimeoutSeconds: new(30.0)}.Under(PushOnly)
+		if r.Mode != PushOnly || r.TimeoutAction != want {
+			t.Errorf("%s became %+v", mode, r)
 		}
-	})
+	}
 }
