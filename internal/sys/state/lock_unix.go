@@ -15,6 +15,14 @@ func Lock(file *os.File, wait bool) (bool, error) {
 	if !wait {
 		how |= syscall.LOCK_NB
 	}
+	return lock(file, how)
+}
+
+// LockShared takes a lock that many may hold at once, and that keeps Lock out.
+// It returns false if another has the exclusive one.
+func LockShared(file *os.File) (bool, error) { return lock(file, syscall.LOCK_SH|syscall.LOCK_NB) }
+
+func lock(file *os.File, how int) (bool, error) {
 	for {
 		err := syscall.Flock(int(file.Fd()), how)
 		switch {

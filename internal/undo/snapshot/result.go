@@ -37,3 +37,14 @@ func (r Result) Words() string {
 	}
 	return ""
 }
+
+// WordsIfHeld is Words for a call that is held. Its snapshot is dropped and made again on release, so it has no id yet.
+func (r Result) WordsIfHeld() string {
+	switch r.Outcome {
+	case Whole:
+		return fmt.Sprintf("Can be undone: Gate saves %s first.", r.holds)
+	case Part:
+		return fmt.Sprintf("Can be undone only in part: Gate saves %s first, and nothing else that the call changes.", r.holds)
+	}
+	return r.Words()
+}

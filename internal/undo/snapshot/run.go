@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"agentgate/gate"
+	"agentgate/internal/config"
 	"agentgate/internal/effect"
 )
 
@@ -179,4 +180,15 @@ func (s *Store) Narrow(run Run, entries []Entry) error {
 		}
 		return nil
 	})
+}
+
+// SessionOf returns the host's session id of the latest run whose id starts with prefix.
+func SessionOf(cfg config.Snapshot, prefix string) (session string, ok bool) {
+	runs, _ := Open(cfg).Runs() // a run that cannot be read is not found
+	for _, run := range runs {
+		if prefix != "" && strings.HasPrefix(run.ID, prefix) {
+			return run.Session, run.Session != ""
+		}
+	}
+	return "", false
 }
