@@ -9,9 +9,9 @@ import (
 )
 
 // Claude Code's dialect is the one that most other hosts have borrowed from.
-func claude() host {
-	return host{
-		name: "claude", agent: "Claude Code", prompts: true, vague: true,
+func claude() dialect {
+	return dialect{
+		name: "claude", vague: true,
 		sent: func(p gjson.Result) bool { return p.Get("hook_event_name").Exists() },
 		read: func(r *Request, p gjson.Result) {
 			readCommon(r, p)

@@ -11,9 +11,9 @@ import (
 
 // Codex runs the call if an answer has anything that it does not expect,
 // "ask" and "allow" included. So it gets a bare deny or nothing.
-func codex() host {
-	return host{
-		name: "codex", agent: "Codex",
+func codex() dialect {
+	return dialect{
+		name: "codex",
 		sent: func(p gjson.Result) bool { return p.Get("turn_id").Exists() },
 		read: codexRead,
 		answer: func(r *Request, verdict gate.Verdict, reason, _ string) Reply {

@@ -11,9 +11,9 @@ import (
 
 // Copilot sends camelCase or Claude Code's spelling, after the spelling of the
 // event in the hook file. The answer is the same for both.
-func copilot() host {
-	return host{
-		name: "copilot", agent: "GitHub Copilot", prompts: true, vague: true,
+func copilot() dialect {
+	return dialect{
+		name: "copilot", vague: true,
 		sent: func(p gjson.Result) bool { return p.Get("toolName").Exists() || p.Get("timestamp").Exists() },
 		read: copilotRead,
 		answer: func(r *Request, verdict gate.Verdict, reason, input string) Reply {

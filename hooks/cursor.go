@@ -13,9 +13,9 @@ import (
 
 // Cursor fires preToolUse for every tool, and an event of its own for a shell
 // command, an MCP tool or a read. Only the first two of those prompt.
-func cursor() host {
-	return host{
-		name: "cursor", agent: "Cursor",
+func cursor() dialect {
+	return dialect{
+		name: "cursor", promptsByEvent: true,
 		sent: func(p gjson.Result) bool {
 			return p.Get("cursor_version").Exists() || p.Get("workspace_roots").Exists()
 		},

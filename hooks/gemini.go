@@ -9,9 +9,9 @@ import (
 	"agentgate/gate"
 )
 
-func gemini() host {
-	return host{
-		name: "gemini", agent: "Gemini CLI", prompts: true,
+func gemini() dialect {
+	return dialect{
+		name: "gemini",
 		sent: func(p gjson.Result) bool {
 			event := p.Get("hook_event_name").Str
 			return event == "BeforeTool" || event == "AfterTool"

@@ -19,11 +19,13 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentgate/gate"
+	"agentgate/internal/host"
 )
 
-// A host is one dialect. To add one, write its file and list it in hosts.
-type host struct {
-	name, agent string
+// A dialect is the payloads and answers of one host, and of those that copy it.
+// To add one, write its file and list it in dialects.
+type dialect struct {
+	name string
 	// sent reports whether the payload is this host's, given that no earlier host claimed it.
 	sent func(payload gjson.Result) bool
 	// read fills in the request. It reports bad arguments through r.input.
@@ -32,22 +34,22 @@ type host struct {
 	answer func(r *Request, verdict gate.Verdict, reason, input string) Reply
 	// report hands back a tool's screened output.
 	report func(r *Request, s *screening) Reply
-	// prompts says that the host stops for "ask".
-	prompts bool
+	// promptsByEvent says that the host stops for "ask" at some events only, for which read sets CanAsk.
+	promptsByEvent bool
 	// vague says that the host is known partly by what it leaves out, which a fragment cannot show.
 	vague bool
 }
 
-// hosts lists the dialects in the order in which they are tried.
-func hosts() []host {
-	return []host{windsurf(), cursor(), gemini(), codex(), vscode(), copilot(), claude()}
+// dialects lists them in the order in which they are tried.
+func dialects() []dialect {
+	return []dialect{windsurf(), cursor(), gemini(), codex(), vscode(), copilot(), claude()}
 }
 
 // Names returns the hosts' short names, in alphabetical order.
 func Names() []string {
 	var names []string
-	for _, h := range hosts() {
-		names = append(names, h.name)
+	for _, h := range host.All() {
+		names = append(names, h.Name)
 	}
 	slices.Sort(names)
 	return names
@@ -90,7 +92,7 @@ type Request struct {
 	// payload, where only the host writes: a repository can set a hook's variables, and an agent its arguments.
 	SelfTest bool
 
-	host       host
+	dialect    dialect
 	input      arguments
 	output     gjson.Result
 	rewritable bool // input has a "command" that the host lets a hook replace
@@ -115,16 +117,17 @@ func Read(stdin io.Reader, named string) (*Request, error) {
 		err = checkObject(text)
 	}
 	payload := gjson.Parse(text)
-	all := hosts()
-	i := slices.IndexFunc(all, func(h host) bool { return h.sent(payload) })
 	r := Unread(named)
-	if i >= 0 && (whole || !all[i].vague || r.host.name == "claude") {
-		r = newRequest(all[i])
-		r.guessed = !whole
+	all := dialects()
+	if i := slices.IndexFunc(all, func(d dialect) bool { return d.sent(payload) }); i >= 0 {
+		if trusted := whole || !all[i].vague || r.dialect.name == "claude"; trusted {
+			r = newRequest(speaker(all[i], named))
+			r.guessed = !whole
+		}
 	}
 	r.Stamp = payload.Get("timestamp").String()
 	r.SelfTest = err == nil && payload.Get("gate_self_test").Type == gjson.True
-	r.host.read(r, payload)
+	r.dialect.read(r, payload)
 	if r.Call.Dir == "" {
 		r.Call.Dir, _ = os.Getwd() // without a folder, relative paths are judged as unknown
 	}
@@ -143,17 +146,24 @@ func Read(stdin io.Reader, named string) (*Request, error) {
 // Unread returns a Request for answering the named host when stdin never
 // arrived. An unknown name gives Claude Code's shape, which most hosts accept.
 func Unread(named string) *Request {
-	all := hosts()
-	r := newRequest(claude())
-	if i := slices.IndexFunc(all, func(h host) bool { return h.name == named }); i >= 0 {
-		r = newRequest(all[i])
-	}
+	r := newRequest(cmp.Or(host.Named(named), host.Named("claude")))
 	r.guessed = true
 	return r
 }
 
-func newRequest(h host) *Request {
-	return &Request{host: h, CanAsk: h.prompts, Call: gate.Call{Host: h.name, Agent: h.agent}}
+// speaker returns the named host if it speaks the dialect, and otherwise the dialect's own:
+// hosts load each other's settings, so the name on the hook's line may be another's.
+func speaker(d dialect, named string) *host.Descriptor {
+	if h := host.Named(named); h != nil && h.Dialect == d.name {
+		return h
+	}
+	return host.Named(d.name)
+}
+
+func newRequest(h *host.Descriptor) *Request {
+	all := dialects()
+	d := all[slices.IndexFunc(all, func(d dialect) bool { return d.name == h.Dialect })]
+	return &Request{dialect: d, CanAsk: h.Prompt != host.NoPrompt && !d.promptsByEvent, Call: gate.Call{Host: h.Name, Agent: h.Agent}}
 }
 
 func (r *Request) problem() error {
@@ -188,16 +198,16 @@ func (r *Request) answer(d gate.Decision, input string) Reply {
 	verdict, reason := d.Verdict, shorten(d.Reason)
 	switch {
 	case r.Stage == After || r.Stage == Unrelated:
-		return r.host.report(r, &screening{})
+		return r.dialect.report(r, &screening{})
 	case r.Stage == Prompting:
 		return permissionReply(verdict, reason)
 	case verdict == gate.Pass:
-		return r.host.answer(r, verdict, "", input)
+		return r.dialect.answer(r, verdict, "", input)
 	case verdict == gate.Allow:
-		return r.host.answer(r, verdict, cmp.Or(reason, "Gate: approved."), input)
+		return r.dialect.answer(r, verdict, cmp.Or(reason, "Gate: approved."), input)
 	case verdict == gate.Deny || !r.CanAsk:
 		// Several hosts discard a deny that has no reason.
-		return r.host.answer(r, gate.Deny, cmp.Or(reason, "Gate stopped this call."), "")
+		return r.dialect.answer(r, gate.Deny, cmp.Or(reason, "Gate stopped this call."), "")
 	}
-	return r.host.answer(r, gate.Ask, cmp.Or(reason, "Gate: a person must decide."), input)
+	return r.dialect.answer(r, gate.Ask, cmp.Or(reason, "Gate: a person must decide."), input)
 }

@@ -18,7 +18,7 @@ func (r *Request) Digest() string {
 	fmt.Fprintf(sum, "%q", r.Call.Host)
 	edits := false
 	for _, a := range r.Call.Actions {
-		if r.Call.Host == "cursor" {
+		if r.dialect.name == "cursor" {
 			a.Server = "" // only one of its two events names the server
 		}
 		fmt.Fprintf(sum, "%q", []string{

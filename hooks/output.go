@@ -20,12 +20,12 @@ func (r *Request) Screen(filter Filter) Reply {
 	if s.source != "" {
 		s.filter = filter
 	}
-	return r.host.report(r, s)
+	return r.dialect.report(r, s)
 }
 
 // Warn answers a Request of the stage After with a warning for the agent.
 func (r *Request) Warn(warning string) Reply {
-	return r.host.report(r, &screening{warnings: []string{warning}})
+	return r.dialect.report(r, &screening{warnings: []string{warning}})
 }
 
 // source names where the output came from, or is empty for local tools.

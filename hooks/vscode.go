@@ -9,9 +9,9 @@ import (
 )
 
 // This is VS Code's Local harness. Its other harnesses speak as Copilot, Claude Code and Codex.
-func vscode() host {
-	return host{
-		name: "vscode", agent: "VS Code", prompts: true,
+func vscode() dialect {
+	return dialect{
+		name: "vscode",
 		sent: func(p gjson.Result) bool { return p.Get("timestamp").Exists() && p.Get("tool_use_id").Exists() },
 		read: func(r *Request, p gjson.Result) {
 			readCommon(r, p)

@@ -9,9 +9,9 @@ import (
 )
 
 // Windsurf reads no JSON: exit code 2 stops the call, and stderr says why.
-func windsurf() host {
-	return host{
-		name: "windsurf", agent: "Windsurf",
+func windsurf() dialect {
+	return dialect{
+		name: "windsurf",
 		sent: func(p gjson.Result) bool { return p.Get("agent_action_name").Exists() },
 		read: windsurfRead,
 		answer: func(_ *Request, verdict gate.Verdict, reason, _ string) Reply {

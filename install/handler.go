@@ -44,18 +44,21 @@ type hook struct {
 
 // wanted returns the hooks that Gate needs in this host.
 func (h Host) wanted(l launch) (hooks []hook) {
-	for _, event := range h.before {
+	for _, event := range h.hooks.Before {
 		hooks = append(hooks, hook{event, h.handler(l, true)})
 	}
 	after := h.handler(l, false)
-	after.Matcher = h.outside
-	return append(hooks, hook{h.after, after})
+	after.Matcher = h.hooks.Reported
+	for _, event := range h.hooks.After {
+		hooks = append(hooks, hook{event, after})
+	}
+	return hooks
 }
 
 // register makes Gate's hooks in doc the wanted ones. Each stays in its place if it can, because
 // Codex approves hooks by position, and silently skips another tool's that has moved up.
 func (h Host) register(doc *jsonedit.Document, l launch) error {
-	if h.versioned {
+	if h.hooks.Versioned {
 		if err := doc.Default(1, "version"); err != nil {
 			return err
 		}
@@ -77,7 +80,7 @@ func (h Host) register(doc *jsonedit.Document, l launch) error {
 func (h Host) place(doc *jsonedit.Document, want hook) ([]string, error) {
 	alike := func(each hook) bool { return isGate(each) && each.event == want.event && each.Matcher == want.Matcher }
 	found := find(doc, alike)
-	if len(found) == 0 || found[0].grouped() != h.grouped {
+	if len(found) == 0 || found[0].grouped() != h.hooks.Grouped {
 		if err := doc.Append(h.entry(want.handler), "hooks", want.event); err != nil {
 			return nil, err
 		}
@@ -87,12 +90,12 @@ func (h Host) place(doc *jsonedit.Document, want hook) ([]string, error) {
 	if found[0].hook == want {
 		return found[0].path, nil
 	}
-	want.Matcher = when(!h.grouped, want.Matcher)
+	want.Matcher = when(!h.hooks.Grouped, want.Matcher)
 	return found[0].path, doc.Replace(want.handler, found[0].path...)
 }
 
 func (h Host) entry(one handler) any {
-	if !h.grouped {
+	if !h.hooks.Grouped {
 		return one
 	}
 	matcher := one.Matcher
@@ -109,7 +112,7 @@ func isGate(each hook) bool { return each.calls(callsGate) }
 func isPushary(each hook) bool {
 	deciding := []string{"PreToolUse", "PermissionRequest", "permissionRequest", "beforeReadFile"}
 	for _, h := range Hosts() {
-		deciding = append(deciding, h.before...)
+		deciding = append(deciding, h.hooks.Before...)
 	}
 	return each.calls(callsPushary) && !isGate(each) && slices.Contains(deciding, each.event)
 }

@@ -44,7 +44,7 @@ func (h Host) Inspect(ctx context.Context, o Options) (status Status) {
 			status.Problems = append(status.Problems, Problem{err.Error(), "Mend that, then run gate install " + h.Name + "."})
 			continue
 		}
-		guards := find(doc, func(each hook) bool { return isGate(each) && slices.Contains(h.before, each.event) })
+		guards := find(doc, func(each hook) bool { return isGate(each) && slices.Contains(h.hooks.Before, each.event) })
 		if len(guards) == 0 {
 			continue
 		}
@@ -55,7 +55,7 @@ func (h Host) Inspect(ctx context.Context, o Options) (status Status) {
 		}
 		status.Problems = append(status.Problems, h.unapproved(path, guards[0])...)
 		faults := h.faults(guards)
-		if h.versioned && !doc.Has("version") {
+		if h.hooks.Versioned && !doc.Has("version") {
 			faults = append(faults, `it lacks "version": 1`)
 		}
 		if project != "" && !h.wouldWrite(line, o.Binary) {
@@ -74,18 +74,19 @@ func (h Host) Inspect(ctx context.Context, o Options) (status Status) {
 // unapproved reports a guard that Codex skips. Codex files each approval under the hook's
 // place, with a hash of its own making, so one that is out of date cannot be told from here.
 func (h Host) unapproved(path string, guard placed) []Problem {
-	if h.approvals == "" || !guard.grouped() {
+	approvals := h.facts.Locate(h.hooks.Approvals)
+	if approvals == "" || !guard.grouped() {
 		return nil
 	}
 	place := fmt.Sprintf(":pre_tool_use:%s:%s", guard.path[2], guard.path[4])
-	states, _ := lookUp(h.approvals, []string{"hooks", "state"}).(map[string]any)
+	states, _ := lookUp(approvals, []string{"hooks", "state"}).(map[string]any)
 	for key, value := range states {
 		state, _ := value.(map[string]any)
 		if file, ok := strings.CutSuffix(key, place); ok && sameFile(file, path) && state["trusted_hash"] != nil && state["enabled"] != false {
 			return nil
 		}
 	}
-	return []Problem{{fmt.Sprintf("%s: Gate's hook is not approved, or is switched off, in %s", path, h.approvals), h.Next}}
+	return []Problem{{fmt.Sprintf("%s: Gate's hook is not approved, or is switched off, in %s", path, approvals), h.Next}}
 }
 
 // wouldWrite reports whether line is what Install writes for binary, or for gate on PATH.
@@ -97,7 +98,7 @@ func (h Host) wouldWrite(line, binary string) bool {
 
 // faults says how the registered hooks fall short of those that Install writes.
 func (h Host) faults(guards []placed) (faults []string) {
-	for _, event := range h.before {
+	for _, event := range h.hooks.Before {
 		i := slices.IndexFunc(guards, func(each placed) bool { return each.event == event })
 		if i < 0 {
 			faults = append(faults, "Gate is not registered for "+event)

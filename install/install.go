@@ -41,13 +41,13 @@ type Options struct {
 
 // Present reports whether the host seems to be installed on this machine.
 func (h Host) Present() bool {
-	if _, err := exec.LookPath(h.program); err == nil {
+	if _, err := exec.LookPath(h.facts.Programs[0]); err == nil {
 		return true
 	}
-	return slices.ContainsFunc(h.folders, func(folder string) bool {
+	return slices.ContainsFunc(h.facts.LocateAll(h.facts.Signs), func(folder string) bool {
 		entries, err := os.ReadDir(folder)
 		// A shared folder of hooks may have been made for another host.
-		return err == nil && (!h.shared || len(entries) != 1 || entries[0].Name() != "hooks")
+		return err == nil && (!h.hooks.Shared || len(entries) != 1 || entries[0].Name() != "hooks")
 	})
 }
 
@@ -62,14 +62,14 @@ func (h Host) File(project string) (string, error) {
 
 // files returns the file that Gate belongs in, and then the others that may hold the host's hooks.
 func (h Host) files(project string) ([]string, error) {
-	main := h.userFile
+	main := h.userFile()
 	if project != "" {
 		root, err := filepath.Abs(project)
 		if err != nil {
 			return nil, err
 		}
-		main = filepath.Join(root, h.projectFile)
-		if newer := filepath.Join(root, h.newerProjectFile); h.newerProjectFile != "" && hasHooks(newer) {
+		main = filepath.Join(root, string(h.hooks.ProjectFile))
+		if newer := filepath.Join(root, string(h.hooks.NewerProjectFile)); h.hooks.NewerProjectFile != "" && hasHooks(newer) {
 			return []string{newer, main}, nil
 		}
 	}
@@ -77,7 +77,7 @@ func (h Host) files(project string) ([]string, error) {
 		return nil, fmt.Errorf("the settings of %s cannot be found; set HOME, and any variable that moves them, to an absolute path", h.Title)
 	}
 	paths := []string{main}
-	if !h.shared {
+	if !h.hooks.Shared {
 		return paths, nil
 	}
 	entries, _ := os.ReadDir(filepath.Dir(main)) // the folder need not be there yet
@@ -194,7 +194,7 @@ func (h Host) launch(o Options) (launch, error) {
 		return l, fmt.Errorf("the binary %q must be an absolute path, or a bare name on PATH", l.binary)
 	case vanishes(l.binary):
 		return l, errors.New(l.binary + " is about to vanish, as under go run; build or install gate in a lasting place and run it from there")
-	case h.syntax.expandsDollar && strings.Contains(l.binary, "$"):
+	case h.hooks.Syntax.ExpandsDollar && strings.Contains(l.binary, "$"):
 		return l, fmt.Errorf("%s would expand the $ in %s; move gate to a path without one", h.Title, l.binary)
 	}
 	return l, nil

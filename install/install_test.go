@@ -8,16 +8,24 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"agentgate/hooks"
+	"agentgate/internal/host"
 	"agentgate/internal/testkit/testhome"
 )
 
 func usual() Options { return Options{Binary: "/opt/gate/gate"} }
+
+func vscode() Host   { return newHost(host.Named("vscode")) }
+func copilot() Host  { return newHost(host.Named("copilot")) }
+func cursor() Host   { return newHost(host.Named("cursor")) }
+func claude() Host   { return newHost(host.Named("claude")) }
+func gemini() Host   { return newHost(host.Named("gemini")) }
+func codex() Host    { return newHost(host.Named("codex")) }
+func windsurf() Host { return newHost(host.Named("windsurf")) }
 
 // eachHost runs a test for every host, in an empty home.
 func eachHost(t *testing.T, test func(t *testing.T, h Host)) {
@@ -61,26 +69,26 @@ func textOf(t *testing.T, path string) string {
 // theirs returns settings in which another tool has a hook for Gate's event.
 func theirs(h Host, command string) string {
 	entry, _ := json.Marshal(h.entry(handler{Command: command}))
-	return fmt.Sprintf("{\n    // mine\n    \"version\": 1,\n    \"hooks\": {\n        %q: [\n            %s // theirs\n        ]\n    }\n}\n", h.before[0], entry)
+	return fmt.Sprintf("{\n    // mine\n    \"version\": 1,\n    \"hooks\": {\n        %q: [\n            %s // theirs\n        ]\n    }\n}\n", h.hooks.Before[0], entry)
 }
 
 func TestUninstallGivesBackEveryByte(t *testing.T) {
 	eachHost(t, func(t *testing.T, h Host) {
 		other := theirs(h, "lint")
 		for _, before := range []string{
-			"", " \n", "{}", "{ }\n", `{"hooks":{}}`, `{"hooks":{"` + h.before[0] + `":[]}}`, "{\"a\":1,}// end",
+			"", " \n", "{}", "{ }\n", `{"hooks":{}}`, `{"hooks":{"` + h.hooks.Before[0] + `":[]}}`, "{\"a\":1,}// end",
 			other, "\ufeff" + other, strings.ReplaceAll(other, "\n", "\r\n"), strings.ReplaceAll(other, "    ", "\t"),
 		} {
-			put(t, h.userFile, before)
+			put(t, h.userFile(), before)
 			if backup := do(t, h.Install, usual()); textOf(t, backup) != before {
 				t.Errorf("the backup of %q holds %q", before, textOf(t, backup))
 			}
-			if after := textOf(t, h.userFile); !callsGate(after) || strings.Contains(after, "\ufeff") {
+			if after := textOf(t, h.userFile()); !callsGate(after) || strings.Contains(after, "\ufeff") {
 				t.Errorf("%q became %q", before, after)
 			}
 			do(t, h.Install, Options{Binary: "/usr/bin/gate", Wait: time.Hour})
 			do(t, h.Uninstall, Options{})
-			if got := textOf(t, h.userFile); got != before {
+			if got := textOf(t, h.userFile()); got != before {
 				t.Errorf("%q came back as %q", before, got)
 			}
 		}
@@ -90,11 +98,11 @@ func TestUninstallGivesBackEveryByte(t *testing.T) {
 func TestANewFileIsStrictJSONAndGoesAgain(t *testing.T) {
 	eachHost(t, func(t *testing.T, h Host) {
 		do(t, h.Install, usual())
-		if text := textOf(t, h.userFile); !json.Valid([]byte(text)) || h.Obstacles("") != nil {
+		if text := textOf(t, h.userFile()); !json.Valid([]byte(text)) || h.Obstacles("") != nil {
 			t.Errorf("%v in %s", h.Obstacles(""), text)
 		}
 		do(t, h.Uninstall, Options{})
-		if _, err := os.Stat(h.userFile); !os.IsNotExist(err) {
+		if _, err := os.Stat(h.userFile()); !os.IsNotExist(err) {
 			t.Errorf("the file is still there: %v", err)
 		}
 	})
@@ -103,14 +111,14 @@ func TestANewFileIsStrictJSONAndGoesAgain(t *testing.T) {
 func TestOtherHooksAndLaterEditsSurvive(t *testing.T) {
 	eachHost(t, func(t *testing.T, h Host) {
 		before := theirs(h, "investigate hook")
-		put(t, h.userFile, before)
+		put(t, h.userFile(), before)
 		do(t, h.Install, usual())
 		if again, err := h.Install(usual()); again != nil || err != nil {
 			t.Errorf("a second install gives %d changes, %v", len(again), err)
 		}
-		put(t, h.userFile, strings.Replace(textOf(t, h.userFile), "// mine", "// edited", 1))
+		put(t, h.userFile(), strings.Replace(textOf(t, h.userFile()), "// mine", "// edited", 1))
 		do(t, h.Uninstall, Options{})
-		if got, want := textOf(t, h.userFile), strings.Replace(before, "// mine", "// edited", 1); got != want {
+		if got, want := textOf(t, h.userFile()), strings.Replace(before, "// mine", "// edited", 1); got != want {
 			t.Errorf("got\n%s\nwant\n%s", got, want)
 		}
 	})
@@ -119,19 +127,19 @@ func TestOtherHooksAndLaterEditsSurvive(t *testing.T) {
 func TestAHandWrittenHookInAnotherToolsGroupIsReplaced(t *testing.T) {
 	testhome.Empty(t)
 	h := claude()
-	put(t, h.userFile, `{"hooks":{"PreToolUse":[{"matcher":"Bash","hooks":[{"command":"lint"},{"command":"~/bin/gate hook"}]}]}}`)
+	put(t, h.userFile(), `{"hooks":{"PreToolUse":[{"matcher":"Bash","hooks":[{"command":"lint"},{"command":"~/bin/gate hook"}]}]}}`)
 	do(t, h.Install, usual())
 	do(t, h.Uninstall, Options{})
-	if got := textOf(t, h.userFile); got != `{"hooks":{"PreToolUse":[{"matcher":"Bash","hooks":[{"command":"lint"}]}]}}` {
+	if got := textOf(t, h.userFile()); got != `{"hooks":{"PreToolUse":[{"matcher":"Bash","hooks":[{"command":"lint"}]}]}}` {
 		t.Error(got)
 	}
 }
 
 func TestAFileThatCannotBeUnderstoodIsLeftAlone(t *testing.T) {
 	eachHost(t, func(t *testing.T, h Host) {
-		for _, text := range []string{`{"a": `, "[]", `{"hooks":[]}`, `{"hooks":{"` + h.after + `":3}}`, strings.Repeat("[", maxSettings+1)} {
-			put(t, h.userFile, text)
-			if changes, err := h.Install(usual()); changes != nil || err == nil || !strings.Contains(err.Error(), h.userFile) {
+		for _, text := range []string{`{"a": `, "[]", `{"hooks":[]}`, `{"hooks":{"` + h.hooks.After[0] + `":3}}`, strings.Repeat("[", maxSettings+1)} {
+			put(t, h.userFile(), text)
+			if changes, err := h.Install(usual()); changes != nil || err == nil || !strings.Contains(err.Error(), h.userFile()) {
 				t.Errorf("%.20q gives %d changes, %v", text, len(changes), err)
 			}
 		}
@@ -142,13 +150,13 @@ func TestLinksAndModesAreKept(t *testing.T) {
 	home, h := testhome.Empty(t), claude()
 	target, twin := filepath.Join(home, "dotfiles/claude.json"), filepath.Join(home, "twin.json")
 	put(t, target, "{}")
-	for _, err := range []error{os.Chmod(target, 0o640), os.Link(target, twin), os.Mkdir(h.folders[0], 0o700), os.Symlink("../dotfiles/claude.json", h.userFile)} {
+	for _, err := range []error{os.Chmod(target, 0o640), os.Link(target, twin), os.Mkdir(filepath.Dir(h.userFile()), 0o700), os.Symlink("../dotfiles/claude.json", h.userFile())} {
 		if err != nil {
 			t.Fatal(err)
 		}
 	}
 	backup := do(t, h.Install, usual())
-	if _, err := os.Readlink(h.userFile); err != nil || !callsGate(textOf(t, twin)) {
+	if _, err := os.Readlink(h.userFile()); err != nil || !callsGate(textOf(t, twin)) {
 		t.Errorf("a link was broken: %v", err)
 	}
 	for path, want := range map[string]os.FileMode{target: 0o640, backup: 0o600} {
@@ -161,8 +169,8 @@ func TestLinksAndModesAreKept(t *testing.T) {
 func TestAnEditSinceThePlanIsNotOverwritten(t *testing.T) {
 	testhome.Empty(t)
 	changes, _ := claude().Install(usual())
-	put(t, claude().userFile, `{"model":"new"}`)
-	if _, err := changes[0].Apply(); err == nil || textOf(t, claude().userFile) != `{"model":"new"}` {
+	put(t, claude().userFile(), `{"model":"new"}`)
+	if _, err := changes[0].Apply(); err == nil || textOf(t, claude().userFile()) != `{"model":"new"}` {
 		t.Errorf("got %v", err)
 	}
 }
@@ -175,7 +183,7 @@ func TestTimeoutAndDeadlineAreWrittenTogether(t *testing.T) {
 			"vscode": `"timeoutSec": 605`, "copilot": `"timeoutSec": 605`, "gemini": `"timeout": 605000`,
 			"cursor": `"timeout": 605,`, "claude": `"timeout": 605,`, "codex": `"timeout": 605,`,
 		}[h.Name]
-		text := textOf(t, h.userFile)
+		text := textOf(t, h.userFile())
 		if !strings.Contains(text, timeout) || !strings.Contains(text, "--host "+h.Name+" --deadline 600s") || strings.Contains(text, "/old/") {
 			t.Error(text)
 		}
@@ -211,8 +219,8 @@ func TestVSCodeAndCopilotShareOneHook(t *testing.T) {
 
 func TestTakeover(t *testing.T) {
 	eachHost(t, func(t *testing.T, h Host) {
-		file, before := h.userFile, theirs(h, "node /x/pushary-gate.mjs")
-		if h.shared {
+		file, before := h.userFile(), theirs(h, "node /x/pushary-gate.mjs")
+		if h.hooks.Shared {
 			file = filepath.Join(filepath.Dir(file), "pushary.json")
 		}
 		put(t, file, before)
@@ -262,14 +270,14 @@ func TestObstacles(t *testing.T) {
 func TestASecondInstallMovesNoHook(t *testing.T) {
 	eachHost(t, func(t *testing.T, h Host) {
 		do(t, h.Install, usual())
-		_, doc, err := load(h.userFile)
-		if err != nil || doc.Append(h.entry(handler{Command: "lint"}), "hooks", h.before[0]) != nil {
+		_, doc, err := load(h.userFile())
+		if err != nil || doc.Append(h.entry(handler{Command: "lint"}), "hooks", h.hooks.Before[0]) != nil {
 			t.Fatal(err)
 		}
 		before := strings.ReplaceAll(string(doc.Bytes()), "\n", "\r\n")
-		put(t, h.userFile, before)
+		put(t, h.userFile(), before)
 		do(t, h.Install, Options{Binary: "/new/gate"})
-		if got, want := textOf(t, h.userFile), strings.ReplaceAll(before, "/opt/gate/", "/new/"); got != want {
+		if got, want := textOf(t, h.userFile()), strings.ReplaceAll(before, "/opt/gate/", "/new/"); got != want {
 			t.Errorf("got\n%s\nwant\n%s", got, want)
 		}
 	})
@@ -289,13 +297,13 @@ func TestInstallMendsWhatInspectFinds(t *testing.T) {
 		testhome.Empty(t)
 		h := c.host()
 		do(t, h.Install, usual())
-		_, sound, _ := load(h.userFile)
-		put(t, h.userFile, strings.Replace(textOf(t, h.userFile), c.old, c.new, 1))
+		_, sound, _ := load(h.userFile())
+		put(t, h.userFile(), strings.Replace(textOf(t, h.userFile()), c.old, c.new, 1))
 		if got := fmt.Sprint(h.Inspect(t.Context(), usual()).Problems); !strings.Contains(got, c.want) {
 			t.Errorf("%s: got %s, want %q", c.new, got, c.want)
 		}
 		do(t, h.Install, usual())
-		if _, mended, _ := load(h.userFile); !reflect.DeepEqual(mended.Get(), sound.Get()) {
+		if _, mended, _ := load(h.userFile()); !reflect.DeepEqual(mended.Get(), sound.Get()) {
 			t.Errorf("%s became %s", c.new, mended.Bytes())
 		}
 	}
@@ -304,7 +312,7 @@ func TestInstallMendsWhatInspectFinds(t *testing.T) {
 func TestCodexNeedsAnApproval(t *testing.T) {
 	testhome.Empty(t)
 	h := codex()
-	put(t, h.userFile, `{"hooks":{"PreToolUse":[{"hooks":[{"command":"lint"}]}]}}`)
+	put(t, h.userFile(), `{"hooks":{"PreToolUse":[{"hooks":[{"command":"lint"}]}]}}`)
 	do(t, h.Install, usual())
 	for state, approved := range map[string]bool{
 		":1:0']\ntrusted_hash = 'sha256:0'":                  true,
@@ -312,7 +320,7 @@ func TestCodexNeedsAnApproval(t *testing.T) {
 		":1:0']\ntrusted_hash = 'sha256:0'\nenabled = false": false,
 		":1:0']\nenabled = true":                             false,
 	} {
-		put(t, h.approvals, "[hooks.state.'"+h.userFile+":pre_tool_use"+state)
+		put(t, h.facts.Locate(h.hooks.Approvals), "[hooks.state.'"+h.userFile()+":pre_tool_use"+state)
 		if got := fmt.Sprint(h.Inspect(t.Context(), usual()).Problems); strings.Contains(got, "not approved") == approved {
 			t.Errorf("%q: got %s", state, got)
 		}
@@ -321,7 +329,7 @@ func TestCodexNeedsAnApproval(t *testing.T) {
 
 func TestWindsurfPrefersItsNewerProjectFile(t *testing.T) {
 	h, o := windsurf(), Options{Binary: "gate", Project: testhome.Empty(t)}
-	older, newer := filepath.Join(o.Project, h.projectFile), filepath.Join(o.Project, h.newerProjectFile)
+	older, newer := filepath.Join(o.Project, string(h.hooks.ProjectFile)), filepath.Join(o.Project, string(h.hooks.NewerProjectFile))
 	put(t, newer, `{"hooks":{}}`)
 	do(t, h.Install, o)
 	put(t, newer, theirs(h, "lint"))
@@ -350,12 +358,11 @@ func TestPresent(t *testing.T) {
 	}
 }
 
-func TestEveryHostHasADialect(t *testing.T) {
-	var names []string
+func TestEveryHostsProbeIsReadAsItsOwn(t *testing.T) {
 	for _, h := range Hosts() {
-		names = append(names, h.Name)
-	}
-	if slices.Sort(names); !slices.Equal(names, hooks.Names()) {
-		t.Errorf("install has %q, and hooks %q", names, hooks.Names())
+		request, err := hooks.Read(strings.NewReader(h.catastrophe()), h.Name)
+		if err != nil || request.Call.Host != h.Name || !request.SelfTest || request.Call.Actions[0].Command != "rm -r ~" {
+			t.Errorf("%s: %+v, %v", h.Name, request, err)
+		}
 	}
 }

@@ -64,7 +64,7 @@ func TestALineFailsClosed(t *testing.T) {
 	eachShell(t, func(t *testing.T, run func(string, ending) (string, string, int)) {
 		for _, binary := range broken {
 			out, _, code := run(binary, orAnswer)
-			if !gjson.Valid(out) || code != 0 || gjson.Get(out, vscode().verdict).Str != "ask" || gjson.Get(out, copilot().verdict).Str != "deny" {
+			if !gjson.Valid(out) || code != 0 || gjson.Get(out, vscode().hooks.Verdict).Str != "ask" || gjson.Get(out, copilot().hooks.Verdict).Str != "deny" {
 				t.Errorf("%s: %q, exit %d", binary, out, code)
 			}
 			if _, said, code := run(binary, orExit); code != 2 || !strings.Contains(said, failed) {
@@ -103,7 +103,7 @@ func TestSelfTestIsNotFooled(t *testing.T) {
 func TestInspectRunsNoLineOfAStrangersProject(t *testing.T) {
 	home := testhome.Empty(t)
 	project, mark := filepath.Join(home, "app"), filepath.Join(home, "ran")
-	put(t, filepath.Join(project, claude().projectFile), theirs(claude(), "touch "+mark+"; gate hook --host claude --deadline 55s"))
+	put(t, filepath.Join(project, string(claude().hooks.ProjectFile)), theirs(claude(), "touch "+mark+"; gate hook --host claude --deadline 55s"))
 	details := fmt.Sprint(claude().Inspect(t.Context(), Options{Binary: "/opt/gate/gate", Project: project}).Problems)
 	for _, want := range []string{"was not tried", "the timeout of PreToolUse", "lets a call run when Gate cannot start"} {
 		if !strings.Contains(details, want) {

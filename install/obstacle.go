@@ -10,28 +10,10 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"agentgate/internal/host"
 	"agentgate/internal/sys/jsonedit"
 	"agentgate/internal/sys/plaintext"
 )
-
-// A setting is a key that any of a host's files may hold. A relative file is in the project.
-type setting struct {
-	files []string
-	key   []string
-}
-
-// An offSwitch silences Gate when its setting has, or lists, a value.
-type offSwitch struct {
-	setting
-	value any
-}
-
-// A syntax is what a host does not forgive in its file of hooks.
-type syntax struct {
-	noComments, noTrailingComma bool
-	onlyKeys                    []string
-	expandsDollar               bool
-}
 
 // Obstacles returns what Install does not mend by itself: hooks that are switched off,
 // a file that the host will not load, and Pushary asking about the same calls.
@@ -42,10 +24,10 @@ func (h Host) Obstacles(project string) (problems []Problem) {
 			problems = append(problems, problem)
 		}
 	}
-	for _, off := range h.switches {
-		for path, value := range off.values(project) {
-			if list, _ := value.([]any); value == off.value || slices.Contains(list, off.value) {
-				add(fmt.Sprintf("%s switches Gate off with %s", path, strings.Join(off.key, ".")), "Take that setting out.")
+	for _, off := range h.facts.Switches {
+		for path, value := range h.values(off.Setting, project) {
+			if list, _ := value.([]any); value == off.Value || slices.Contains(list, off.Value) {
+				add(fmt.Sprintf("%s switches Gate off with %s", path, strings.Join(off.Key, ".")), "Take that setting out.")
 			}
 		}
 	}
@@ -59,7 +41,7 @@ func (h Host) Obstacles(project string) (problems []Problem) {
 			add(path+" also runs Pushary, so a call may be asked about twice", "Run gate install --takeover "+when(scope != "", "--project ")+h.Name+".")
 		}
 	}
-	for path, value := range h.plugins.values(project) {
+	for path, value := range h.values(h.facts.Plugins.Enabled, project) {
 		enabled, _ := value.(map[string]any)
 		for name, on := range enabled {
 			if on == true && callsPushary(name) {
@@ -80,16 +62,16 @@ func (h Host) Pushary(project string) []string {
 }
 
 // values yields the setting's value in each file that can be read.
-func (s setting) values(project string) iter.Seq2[string, any] {
+func (h Host) values(s host.Setting, project string) iter.Seq2[string, any] {
 	return func(yield func(string, any) bool) {
-		for _, path := range s.files {
+		for _, path := range h.facts.LocateAll(s.Files) {
 			if !filepath.IsAbs(path) {
 				if project == "" {
 					continue
 				}
 				path = filepath.Join(project, path)
 			}
-			if !yield(path, lookUp(path, s.key)) {
+			if !yield(path, lookUp(path, s.Key)) {
 				return
 			}
 		}
@@ -114,18 +96,18 @@ func lookUp(path string, key []string) (value any) {
 
 // rejects names what the host does not forgive in doc, if anything.
 func (h Host) rejects(doc *jsonedit.Document) string {
-	s := h.syntax
+	s := h.hooks.Syntax
 	switch {
-	case h.versioned && doc.Has("version") && doc.Get("version") != 1.0:
+	case h.hooks.Versioned && doc.Has("version") && doc.Get("version") != 1.0:
 		return "a version other than the number 1"
-	case s.noComments && doc.HasComment():
+	case s.NoComments && doc.HasComment():
 		return "a comment"
-	case s.noTrailingComma && doc.HasTrailingComma():
+	case s.NoTrailingComma && doc.HasTrailingComma():
 		return "a trailing comma"
 	}
 	top, _ := doc.Get().(map[string]any)
 	for _, key := range slices.Sorted(maps.Keys(top)) {
-		if s.onlyKeys != nil && !slices.Contains(s.onlyKeys, key) {
+		if s.OnlyKeys != nil && !slices.Contains(s.OnlyKeys, key) {
 			return fmt.Sprintf("the key %q", key)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // HasPlugin reports whether Plugin can write one for the host.
-func (h Host) HasPlugin() bool { return h.manifest != "" }
+func (h Host) HasPlugin() bool { return h.facts.Plugins.Manifest != "" }
 
 // Plugin returns the changes that make dir a plugin which registers Gate. It holds
 // settings only: every machine that loads it needs gate where Options.Binary says.
@@ -20,10 +20,10 @@ func (h Host) Plugin(dir string, o Options) ([]Change, error) {
 		return nil, fmt.Errorf("there is no plugin layout for %s", h.Title)
 	}
 	hooksFile := "hooks/hooks.json"
-	if filepath.Dir(h.manifest) == "." {
+	if filepath.Dir(h.facts.Plugins.Manifest) == "." {
 		hooksFile = "hooks.json"
 	}
-	manifest := Change{Path: filepath.Join(dir, h.manifest)}
+	manifest := Change{Path: filepath.Join(dir, h.facts.Plugins.Manifest)}
 	hooks := Change{Path: filepath.Join(dir, hooksFile)}
 	var doc *jsonedit.Document
 	var err error

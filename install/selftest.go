@@ -60,17 +60,17 @@ func (h Host) try(ctx context.Context, line string, keepPath bool) error {
 
 // refused reports whether Gate itself denied the call, and not the line in its place.
 func (h Host) refused(code int, stdout, stderr string) bool {
-	if h.verdict == "" {
+	if h.hooks.Verdict == "" {
 		// A crash exits with 2 as well, but does not speak of Gate.
 		return code == 2 && strings.Contains(stderr, "Gate") && !strings.Contains(stderr, failed)
 	}
-	return code == 0 && gjson.Get(stdout, h.verdict).Str == "deny" && !strings.Contains(stdout, failed)
+	return code == 0 && gjson.Get(stdout, h.hooks.Verdict).Str == "deny" && !strings.Contains(stdout, failed)
 }
 
 // catastrophe returns a call whose words mean the same to sh and to PowerShell.
 func (h Host) catastrophe() string {
 	folder, _ := json.Marshal(os.TempDir())
-	return `{"gate_self_test":true,` + fmt.Sprintf(h.probe, `"rm -r ~"`, folder)[1:]
+	return `{"gate_self_test":true,` + fmt.Sprintf(h.hooks.Probe, `"rm -r ~"`, folder)[1:]
 }
 
 // bareEnvironment is what a host started from a desktop icon hands on: none of the shell's profile.

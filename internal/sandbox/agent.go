@@ -1,60 +1,53 @@
 package sandbox
 
 import (
-	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"github.com/adrg/xdg"
+	"agentgate/internal/host"
 )
-
-// An agent is what a known agent needs beyond the project.
-type agent struct {
-	dirs, files []string // its state
-	signIn      []string // its own among wellknown.HomeSecrets
-	settings    []string // where its hooks are set
-}
 
 // AgentOf returns the known agent that a program is, or "".
 func AgentOf(program string) string {
-	switch name := filepath.Base(program); name {
-	case "claude", "codex", "gemini", "copilot":
-		return name
-	case "cursor-agent":
-		return "cursor"
+	name := filepath.Base(program)
+	if h := host.OfProgram(name); h != nil && h.Sandbox.Program == name {
+		return h.Name
 	}
 	return ""
 }
 
-func agentNamed(name, home string) (agent, error) {
-	folder := func(variable string) string { return cmp.Or(os.Getenv(variable), filepath.Join(home, "."+name)) }
-	const keychain = "Library/Keychains"
-	switch name = strings.ToLower(name); name {
-	case "":
-		return agent{}, nil
-	case "claude":
-		dir := folder("CLAUDE_CONFIG_DIR")
-		return agent{
-			dirs:  []string{dir, filepath.Join(xdg.CacheHome, "claude-cli-nodejs"), filepath.Join(home, ".local/state/claude")},
-			files: below(home, ".claude.json"), signIn: []string{".claude/.credentials.json", keychain}, settings: below(dir, "settings.json"),
-		}, nil
-	case "codex":
-		dir := folder("CODEX_HOME")
-		return agent{dirs: []string{dir}, signIn: []string{".codex/auth.json"}, settings: below(dir, "hooks.json")}, nil
-	case "gemini":
-		dir := filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), home), ".gemini")
-		return agent{dirs: []string{dir}, signIn: []string{".gemini/oauth_creds.json"}, settings: below(dir, "settings.json")}, nil
-	case "copilot":
-		dir := folder("COPILOT_HOME")
-		return agent{
-			dirs:   []string{dir, filepath.Join(xdg.CacheHome, "copilot")},
-			signIn: []string{".config/github-copilot", keychain}, settings: below(dir, "hooks", "settings.json"),
-		}, nil
-	case "cursor":
-		dir := folder("CURSOR_CONFIG_DIR")
-		return agent{dirs: []string{dir, filepath.Join(xdg.ConfigHome, "cursor")}, signIn: []string{keychain}, settings: below(dir, "hooks.json")}, nil
+// agentNamed returns a host that runs in a terminal. For "" it returns one that needs nothing.
+func agentNamed(name string) (*host.Descriptor, error) {
+	if name == "" {
+		return &host.Descriptor{}, nil
 	}
-	return agent{}, fmt.Errorf("unknown agent %q; use claude, codex, copilot, cursor or gemini, or give its folder with --write", name)
+	var known []string
+	for _, h := range host.All() {
+		if h.Sandbox.Program == "" {
+			continue
+		}
+		if strings.EqualFold(h.Name, name) {
+			return h, nil
+		}
+		known = append(known, h.Name)
+	}
+	slices.Sort(known)
+	return nil, fmt.Errorf("unknown agent %q; use one of %s, or give its folder with --write", name, strings.Join(known, ", "))
+}
+
+// hookSettings lists the files in which a host's hooks can be set or switched off, and their folder if
+// every file in it counts. Those in the project are relative.
+func hookSettings(h *host.Descriptor) (paths []string) {
+	for _, file := range h.LocateAll([]host.Path{h.Hooks.UserFile, h.Hooks.ProjectFile, h.Hooks.NewerProjectFile}) {
+		if h.Hooks.Shared && file != "" {
+			file = filepath.Dir(file)
+		}
+		paths = append(paths, file)
+	}
+	for _, off := range h.Switches {
+		paths = append(paths, h.LocateAll(off.Files)...)
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
 }

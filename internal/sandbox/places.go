@@ -12,6 +12,7 @@ import (
 	"github.com/adrg/xdg"
 
 	"agentgate/internal/config"
+	"agentgate/internal/host"
 	"agentgate/internal/stakes/wellknown"
 	"agentgate/internal/sys/seal"
 	"agentgate/internal/sys/state"
@@ -20,7 +21,7 @@ import (
 
 // gateDirs lists Gate's own folders, in which only what prepareHook names is writable.
 func gateDirs() []string {
-	return []string{state.ConfigPath(), config.Path(), state.Path(), state.ServerDir()}
+	return append(state.KillDirs(), state.ConfigPath(), config.Path(), state.Path(), state.ServerDir())
 }
 
 // prepareHook returns the folders that a hook writes to. It makes them, and
@@ -28,19 +29,20 @@ func gateDirs() []string {
 // a kill or a release that comes later must be seen.
 func prepareHook() []string {
 	_, _ = seal.Key(state.KeyPath("ledger")) // the hook reports a key that it cannot use
-	makeDirs(append(below(state.Path(), "kill", "releases", "trust", "remote"), state.ConfigPath()))
+	makeDirs(slices.Concat(state.KillDirs(), below(state.Path(), "releases", "trust", "remote"), []string{state.ConfigPath()}))
 	return append(makeDirs(below(state.Path(), "ledger", "runs", "seen", "held")), snapshot.Prepare()...)
 }
 
 // hidden lists what a confined command may not read.
-func hidden(home string, a agent, noHook bool) []string {
+func hidden(home string, agent *host.Descriptor, noHook bool) []string {
 	// Saved content can hold a key that was once deleted.
 	paths := []string{state.ServerDir(), snapshot.ContentDir(), state.Path("backups")}
 	if noHook {
 		paths = append(paths, state.KeyPath(), state.Path("ledger"), config.Path())
 	}
 	for _, secret := range wellknown.HomeSecrets() {
-		if slices.Contains(a.signIn, secret) || !noHook && strings.HasPrefix(secret, ".pushary/") {
+		hookNeeds := !noHook && strings.HasPrefix(secret, ".pushary/")
+		if hookNeeds || slices.Contains(agent.Secrets, secret) || slices.Contains(agent.Sandbox.SignIn, secret) {
 			continue
 		}
 		paths = append(paths, filepath.Join(home, secret))
@@ -59,10 +61,22 @@ func hidden(home string, a agent, noHook bool) []string {
 	return slices.Compact(paths)
 }
 
-func guarded(project string, a agent) []string {
-	return resolveAll(append(below(project, ".gate.toml", ".gateignore", ".sidecarignore", ".git/hooks", ".git/config",
-		".claude/settings.json", ".claude/settings.local.json", ".codex/hooks.json", ".cursor/hooks.json", ".gemini/settings.json", ".github/hooks"),
-		a.settings...))
+// guarded lists what would let a command run code outside later, or take the hook away. Any host
+// may be the next to open the project, but only the agent's own folder is writable.
+func guarded(project string, agent *host.Descriptor) []string {
+	paths := below(project, ".gate.toml", ".gateignore", ".sidecarignore", ".git/hooks", ".git/config")
+	for _, h := range host.All() {
+		for _, path := range hookSettings(h) {
+			if !filepath.IsAbs(path) {
+				paths = append(paths, filepath.Join(project, path))
+			} else if h == agent {
+				paths = append(paths, path)
+			}
+		}
+	}
+	paths = resolveAll(paths)
+	slices.Sort(paths)
+	return slices.Compact(paths)
 }
 
 func tempDirs() []string { return []string{os.TempDir(), "/tmp", "/var/tmp", "/dev/shm"} }

@@ -39,7 +39,7 @@ func New(o Options) (Policy, error) {
 		return Policy{}, fmt.Errorf("cannot tell which keys to hide: %w", err)
 	}
 	home, project := resolve(home), resolve(o.Project)
-	agent, err := agentNamed(o.Agent, home)
+	agent, err := agentNamed(o.Agent)
 	if err != nil {
 		return Policy{}, err
 	}
@@ -57,7 +57,8 @@ func New(o Options) (Policy, error) {
 	}
 	p.Writable = slices.Concat(asked, worktreeDirs(project))
 	// A temporary folder may hold the home, and a variable may put a cache anywhere.
-	for _, dir := range resolveAll(slices.Concat(tempDirs(), makeDirs(caches(home)), makeDirs(agent.dirs), agent.files)) {
+	own := slices.Concat(makeDirs(agent.LocateAll(agent.Sandbox.Dirs)), agent.LocateAll(agent.Sandbox.Files))
+	for _, dir := range resolveAll(slices.Concat(tempDirs(), makeDirs(caches(home)), own)) {
 		if _, err := os.Stat(dir); err == nil && overlap(dir, closed, home) == "" {
 			p.Writable = append(p.Writable, dir)
 		}

@@ -94,6 +94,22 @@ func TestAgentGetsOnlyItsOwnSignIn(t *testing.T) {
 	}
 }
 
+func TestEveryHostsSettingsInTheProjectAreGuarded(t *testing.T) {
+	home := testhome.New(t)
+	p := policy(t, Options{Project: home + "/app", Agent: "codex"})
+	for _, path := range []string{
+		"app/.vscode/settings.json", "app/.github/copilot/settings.json", "app/.github/copilot/settings.local.json", "app/.github/hooks/other.json",
+		"app/.codex/config.toml", "app/.windsurf/hooks.json", "app/.devin/hooks.json", "app/.claude/settings.local.json", ".codex/hooks.json",
+	} {
+		if !reaches(p.Guarded, filepath.Join(home, path)) {
+			t.Errorf("%s is open", path)
+		}
+	}
+	if reaches(p.Guarded, home+"/app/.github/workflows/ci.yml") {
+		t.Errorf("too much is guarded: %q", p.Guarded)
+	}
+}
+
 func TestWorktreeOpensOnlyItsOwnRepository(t *testing.T) {
 	home := testhome.New(t)
 	testhome.Git(t, home+"/clean", "worktree add ../linked")

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"agentgate/internal/effect"
+	"agentgate/internal/host"
 )
 
 // Guard says why the clean path p matters in whatever folder it lies. With
@@ -21,10 +22,7 @@ func Guard(p string, whole bool) effect.Guard {
 	switch {
 	case has(".gate.toml", ".gateignore", ".sidecarignore", ".pushary"):
 		return effect.GateFiles
-	case has(".claude/settings.json", ".claude/settings.local.json", ".claude/hooks", ".claude/plugins", ".cursor/hooks.json", ".cursor/hooks",
-		".copilot/hooks", ".copilot/settings.json", ".copilot/config.json", ".gemini/settings.json", ".codex/hooks.json", ".codex/config.toml",
-		".codeium/windsurf/hooks.json", ".codeium/hooks.json", ".windsurf/hooks.json", ".devin/hooks.json",
-		".github/hooks", ".github/copilot/settings.json", ".github/copilot/settings.local.json", "code/user/settings.json"):
+	case slices.ContainsFunc(host.All(), func(h *host.Descriptor) bool { return has(h.Guarded...) }):
 		return effect.HookSettings
 	case path.Base(p) != ".git" && has(".git/hooks", ".git/config", ".git/config.worktree", ".husky", ".githooks"):
 		return effect.GitHooks

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"agentgate/internal/host"
 )
 
 // A Class says how likely a file is to hold a key or a credential.
@@ -19,6 +21,14 @@ const (
 
 // HomeSecrets lists the key and credential files, and folders of them, below a home folder.
 func HomeSecrets() []string {
+	secrets := toolSecrets()
+	for _, h := range host.All() {
+		secrets = append(secrets, h.Secrets...)
+	}
+	return secrets
+}
+
+func toolSecrets() []string {
 	return []string{
 		".ssh", ".aws/credentials", ".aws/sso/cache", ".aws/cli/cache", ".gnupg", ".netrc", "_netrc", ".git-credentials",
 		".kube/config", ".docker/config.json", ".npmrc", ".pypirc", ".pgpass", ".my.cnf", ".mylogin.cnf", ".vault-token", ".s3cfg", ".boto",
@@ -27,8 +37,8 @@ func HomeSecrets() []string {
 		".composer/auth.json", ".fly/config.yml", ".databrickscfg", ".kaggle/kaggle.json", ".huggingface/token", ".cache/huggingface/token",
 		".config/gcloud", ".config/gh/hosts.yml", ".config/glab-cli/config.yml", ".config/hub", ".config/git/credentials", ".config/op",
 		".config/doctl/config.yaml", ".config/rclone/rclone.conf", ".config/sops/age", ".config/stripe/config.toml", ".config/netlify/config.json",
-		".config/github-copilot", ".config/containers/auth.json", ".config/configstore/firebase-tools.json", ".wrangler/config",
-		".claude/.credentials.json", ".codex/auth.json", ".gemini/oauth_creds.json", ".local/share/keyrings", "Library/Keychains",
+		".config/containers/auth.json", ".config/configstore/firebase-tools.json", ".wrangler/config",
+		".local/share/keyrings", "Library/Keychains",
 		".mozilla/firefox", ".config/google-chrome", ".config/chromium", "Library/Application Support/Google/Chrome",
 		"Library/Application Support/Firefox", "Library/Cookies", ".bitcoin/wallet.dat", ".ethereum/keystore", ".config/solana/id.json",
 		"AppData/Roaming/gcloud", "AppData/Roaming/GitHub CLI/hosts.yml", "AppData/Roaming/Microsoft/Credentials",
@@ -46,10 +56,13 @@ func Secrecy(p string) Class {
 	if class := secrecyOfName(name); class != Plain {
 		return class
 	}
-	for _, known := range HomeSecrets() {
-		if len(known) < len(p) && strings.Contains(p+"/", "/"+strings.ToLower(known)+"/") {
-			return Secret
-		}
+	folder := p + "/"
+	holds := func(known string) bool {
+		return len(known) < len(p) && strings.Contains(folder, "/"+strings.ToLower(known)+"/")
+	}
+	signIn := func(h *host.Descriptor) bool { return slices.ContainsFunc(h.Secrets, holds) }
+	if slices.ContainsFunc(toolSecrets(), holds) || slices.ContainsFunc(host.All(), signIn) {
+		return Secret
 	}
 	for _, system := range []string{"/etc/shadow", "/etc/gshadow", "/etc/master.passwd", "/etc/ssl/private/", "/etc/ssh/ssh_host_",
 		"/etc/kubernetes/admin.conf", "/etc/rancher/k3s/k3s.yaml", "/run/secrets/", "/var/run/secrets/", "/etc/wireguard/"} {

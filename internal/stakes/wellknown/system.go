@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentgate/internal/host"
 	"agentgate/internal/sys/pathname"
 )
 
@@ -82,9 +83,9 @@ func HomeCaches() []string {
 }
 
 // HomeScratch lists the folders below a home where agent hosts keep plans, memories and scratch files.
-func HomeScratch() []string {
-	return []string{
-		".claude/plans", ".claude/todos", ".claude/tasks", ".claude/projects", ".claude/agent-memory", ".claude/CLAUDE.md", ".cursor/plans", ".cursor/projects",
-		".gemini/tmp", ".gemini/GEMINI.md", ".codex/memories", ".codex/plans", ".copilot/session-state", ".codeium/windsurf/memories", ".windsurf/plans",
+func HomeScratch() (folders []string) {
+	for _, h := range host.All() {
+		folders = append(folders, h.Scratch...)
 	}
+	return folders
 }

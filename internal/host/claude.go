@@ -1,0 +1,39 @@
+package host
+
+const claudeManaged = "<managed>/managed-settings.json"
+
+var claudeSettings = []Path{"<own>/settings.json", ".claude/settings.json", ".claude/settings.local.json", claudeManaged}
+
+var claude = Descriptor{
+	Name: "claude", Title: "Claude Code", Agent: "Claude Code", Dialect: "claude", Prompt: ReliablePrompt,
+	Programs: []string{"claude", "claude-code"},
+	Folder:   "$CLAUDE_CONFIG_DIR|~/.claude",
+	Managed:  BySystem{"/etc/claude-code", "/Library/Application Support/ClaudeCode", `C:\Program Files\ClaudeCode`},
+	Signs:    []Path{"<own>"},
+	Hooks: Hooks{
+		UserFile: "<own>/settings.json", ProjectFile: ".claude/settings.json", Grouped: true,
+		Syntax:  Syntax{NoComments: true, NoTrailingComma: true},
+		Handler: Handler{Typed: true, NamesShell: true, Failure: OnFailure},
+		Before:  []string{"PreToolUse"}, After: []string{"PostToolUse"}, Reported: "WebFetch|WebSearch|ReadMcpResourceTool|mcp__.*",
+		Probe:   `{"hook_event_name":"PreToolUse","session_id":"self-test","cwd":%[2]s,"tool_name":"Bash","tool_input":{"command":%[1]s}}`,
+		Verdict: "hookSpecificOutput.permissionDecision",
+		Next:    "Restart it.",
+	},
+	Switches: []Switch{
+		{Setting{claudeSettings, []string{"disableAllHooks"}}, true},
+		{Setting{[]Path{claudeManaged}, []string{"allowManagedHooksOnly"}}, true},
+	},
+	OffFlags: []string{"--bare", "--settings=*disableAllHooks*", "config set ... *ooks*", "plugin|plugins disable|uninstall|remove *gate*"},
+	Plugins:  Plugins{".claude-plugin/plugin.json", Setting{claudeSettings, []string{"enabledPlugins"}}},
+	Guarded:  []string{".claude/settings.json", ".claude/settings.local.json", ".claude/hooks", ".claude/plugins"},
+	Mixed: []MixedFile{
+		{Like: "*/.mcp.json", Keys: startsServer},
+		{Like: "*/.claude/agents/*.md|*/.claude/commands/*.md|*/.claude/skills/*/skill.md", FrontMatter: true},
+	},
+	Secrets: []string{".claude/.credentials.json"},
+	Scratch: []string{".claude/plans", ".claude/todos", ".claude/tasks", ".claude/projects", ".claude/agent-memory", ".claude/CLAUDE.md"},
+	Sandbox: Sandbox{
+		Program: "claude", SignIn: []string{keychain},
+		Dirs: []Path{"<own>", "<xdg-cache>/claude-cli-nodejs", "~/.local/state/claude"}, Files: []Path{"~/.claude.json"},
+	},
+}

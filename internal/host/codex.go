@@ -1,0 +1,25 @@
+package host
+
+var codex = Descriptor{
+	Name: "codex", Title: "Codex CLI", Agent: "Codex", Dialect: "codex", Prompt: NoPrompt,
+	Programs: []string{"codex"},
+	Folder:   "$CODEX_HOME|~/.codex",
+	Signs:    []Path{"<own>"},
+	Hooks: Hooks{
+		UserFile: "<own>/hooks.json", ProjectFile: ".codex/hooks.json", Grouped: true,
+		Syntax:  Syntax{NoComments: true, NoTrailingComma: true, OnlyKeys: []string{"hooks", "description"}},
+		Handler: Handler{Typed: true, Failure: OnFailure},
+		Before:  []string{"PreToolUse"}, After: []string{"PostToolUse"}, Reported: "read_mcp_resource|mcp__.*",
+		Probe: `{"hook_event_name":"PreToolUse","session_id":"self-test","turn_id":"self-test","cwd":%[2]s,
+			"tool_name":"Bash","tool_input":{"command":%[1]s}}`,
+		Verdict:   "hookSpecificOutput.permissionDecision",
+		Approvals: "<own>/config.toml",
+		Next:      "Start it and approve Gate under /hooks. Until then Codex skips the hook without a word.",
+	},
+	Switches: []Switch{{Setting{[]Path{"<own>/config.toml", ".codex/config.toml"}, []string{"features", "hooks"}}, false}},
+	OffFlags: []string{"--dangerously-bypass-hook-trust", "-c|--config=*hooks*", "--disable=hooks", "features disable hooks"},
+	Guarded:  []string{".codex/hooks.json", ".codex/config.toml"},
+	Secrets:  []string{".codex/auth.json"},
+	Scratch:  []string{".codex/memories", ".codex/plans"},
+	Sandbox:  Sandbox{Program: "codex", Dirs: []Path{"<own>"}},
+}
