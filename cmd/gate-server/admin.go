@@ -107,7 +107,7 @@ func revokeKey(ctx context.Context, o options, name string) error {
 		if i < 0 {
 			return fmt.Errorf("there is no machine named %q; see gate-server key list", name)
 		}
-		_, err = db.RevokeMachine(ctx, machines[i].ID)
+		_, err = db.RevokeMachine(ctx, machines[i].ID, "")
 		return err
 	})
 }

@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"agentgate/internal/server/store"
+	"agentgate/internal/sys/wire"
+	"agentgate/redact"
 )
 
 // Text past a limit is refused and never cut, since a person would approve what they had not seen.
@@ -15,6 +17,7 @@ const (
 	maxText  = 32_000
 	maxLabel = 500
 	maxList  = 100
+	maxFiles = 1000
 )
 
 type origin struct {
@@ -48,11 +51,21 @@ type askArgs struct {
 		Stakes  []string `json:"stakes,omitempty"`
 		Undo    string   `json:"undo,omitempty"`
 		Cut     bool     `json:"cut,omitempty"`
+		store.Place
+		Files     []string     `json:"files,omitempty"`
+		MoreFiles int          `json:"moreFiles,omitempty"`
+		WaitMs    float64      `json:"waitMs,omitempty"`
+		Ending    *wire.Ending `json:"ending,omitempty"`
 	} `json:"gate,omitzero" jsonschema:"set by Gate's hook"`
 }
 
 type questionArgs struct {
 	CorrelationID string `json:"correlationId" jsonschema:"from ask_user"`
+}
+
+type cancelArgs struct {
+	questionArgs
+	Ending *wire.Ending `json:"ending,omitempty" jsonschema:"set by Gate's hook"`
 }
 
 type waitArgs struct {
@@ -82,6 +95,7 @@ func (a askArgs) content() (store.Content, error) {
 		Type: cmp.Or(a.Type, store.Confirm), Question: a.Question, Context: a.Context, Placeholder: a.Placeholder,
 		Agent: a.AgentName, Project: a.Gate.Project, Tool: cmp.Or(a.Gate.Tool, a.ToolName), Command: a.ActionBody,
 		Marks: a.Gate.Marks, Stakes: a.Gate.Stakes, Undo: a.Gate.Undo, Cut: a.Gate.Cut,
+		Place: a.Gate.Place, Files: a.Gate.Files, MoreFiles: max(0, a.Gate.MoreFiles), Attended: a.Gate.WaitMs > 0,
 	}
 	switch {
 	case strings.TrimSpace(c.Question) == "":
@@ -98,11 +112,15 @@ func (a askArgs) content() (store.Content, error) {
 		c.Question, _, _ = strings.Cut(c.Question, "\n\n")
 		c.Context = ""
 	}
-	return c, checkSize(c)
+	return admit(c)
 }
 
-// life ends with the hook's wait. A time in the past means that the two clocks disagree.
+// life ends with the hook's wait. Gate's hook gives its length, which needs no
+// clock. From others, a time in the past means that the two clocks disagree.
 func (a askArgs) life() time.Duration {
+	if a.Gate.WaitMs > 0 {
+		return time.Duration(min(a.Gate.WaitMs, float64(longestLife.Milliseconds()))) * time.Millisecond
+	}
 	end, err := time.Parse(time.RFC3339, a.WaitEndsAt)
 	if left := time.Until(end); err == nil && left > 0 {
 		return min(left, longestLife)
@@ -118,7 +136,35 @@ func (a noticeArgs) content() (store.Content, error) {
 	lines := slices.Concat([]string{a.Body, more.Summary}, more.Details, more.FilesChanged, []string{more.ErrorMessage, more.ErrorFile, more.NextSteps, a.URL})
 	lines = slices.DeleteFunc(lines, func(line string) bool { return line == "" })
 	c := store.Content{Type: store.Notice, Question: a.Title, Context: strings.Join(lines, "\n"), Agent: a.AgentName}
-	return c, checkSize(c)
+	return admit(c)
+}
+
+// hookEnding checks what a hook says became of a call. It cannot speak for a person.
+func hookEnding(e *wire.Ending) (*wire.Ending, error) {
+	if e == nil {
+		return nil, nil
+	}
+	allowed := map[wire.Cause][]wire.Status{
+		wire.BySilence: {wire.Expired, wire.Approved, wire.Denied, wire.Deferred},
+		wire.ByHook:    {wire.Withdrawn, wire.Deferred, wire.Denied},
+		wire.ByRule:    {wire.ApprovedByRule},
+		wire.ByKill:    {wire.Stopped},
+	}
+	if !slices.Contains(allowed[e.Cause], e.Status) {
+		return nil, badRequest("a hook cannot end a question as %.30q by %.30q", e.Status, e.Cause)
+	}
+	ending := wire.Ending{Status: e.Status, Cause: e.Cause}
+	if e.Cause != wire.ByKill { // there By names a device
+		ending.By = shorten(redact.String(e.By), maxLabel)
+	}
+	return &ending, nil
+}
+
+func admit(c store.Content) (store.Content, error) {
+	if err := checkSize(c); err != nil {
+		return c, err
+	}
+	return redacted(c), nil
 }
 
 func checkSize(c store.Content) error {
@@ -128,8 +174,10 @@ func checkSize(c store.Content) error {
 	switch {
 	case over(maxText, c.Question, c.Context, c.Command, c.Undo, strings.Join(c.Stakes, "")):
 		return badRequest("a question, its context and its command are each at most %d characters", maxText)
-	case over(maxLabel, c.Agent, c.Project, c.Tool, c.Placeholder) || over(maxLabel, c.Options...):
+	case over(maxLabel, c.Agent, c.Project, c.Tool, c.Placeholder, c.Repo, c.Branch, c.Folder) || over(maxLabel, c.Options...):
 		return badRequest("a name, placeholder or option is at most %d characters", maxLabel)
+	case len(c.Files) > maxFiles || over(2*maxText, strings.Join(c.Files, "")):
+		return badRequest("a question lists at most %d files, in %d characters; count the rest in moreFiles", maxFiles, 2*maxText)
 	case len(c.Marks) > maxList || len(c.Stakes) > maxList:
 		return badRequest("a question has at most %d marks and %[1]d stakes", maxList)
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"agentgate/internal/server/store"
+	"agentgate/internal/sys/wire"
 	"agentgate/redact"
 )
 
@@ -13,6 +14,8 @@ type card struct {
 	store.Question
 	Parts  []part   `json:"parts"`            // the command, divided at its marks
 	Labels []string `json:"labels,omitempty"` // for Options, which must come back unchanged
+	Run    string   `json:"run"`
+	Test   bool     `json:"test,omitempty"`
 }
 
 type part struct {
@@ -21,15 +24,28 @@ type part struct {
 }
 
 func newCard(q store.Question) card {
-	c := card{Question: q, Parts: divide(q.Command, q.Marks), Labels: visible(q.Options)}
-	c.Marks, c.Stakes = nil, visible(q.Stakes)
+	c := card{Question: q, Parts: divide(q.Command, q.Marks), Labels: visible(q.Options), Run: runTag(q.Session), Test: q.MachineID == ""}
+	c.Marks, c.Stakes, c.Files, c.Place, c.ExpiresAt = nil, visible(q.Stakes), visible(q.Files), visiblePlace(q.Place), q.WaitEndsAt()
 	if q.Command != "" { // hooks repeat the command in the question
 		c.Question.Question = strings.TrimSpace(strings.TrimSuffix(q.Question, "\n"+q.Command))
 	}
 	for _, text := range []*string{&c.Question.Question, &c.Context, &c.Placeholder, &c.Agent, &c.Project, &c.Tool, &c.Command, &c.Undo} {
 		*text = redact.Visible(*text)
 	}
+	if c.Answer == nil && c.Cause != wire.ByRevoked { // a device's name was checked, and may hold an emoji's joiners
+		c.By = redact.Visible(c.By)
+	}
 	return c
+}
+
+// runTag tells runs apart by the end of their ids, since many ids begin with a time.
+func runTag(session string) string {
+	runes := []rune(session)
+	return string(runes[max(0, len(runes)-6):])
+}
+
+func visiblePlace(p store.Place) store.Place {
+	return store.Place{Repo: redact.Visible(p.Repo), Branch: redact.Visible(p.Branch), Folder: redact.Visible(p.Folder)}
 }
 
 func newCards(questions []store.Question) []card {

@@ -14,7 +14,7 @@ type named struct {
 }
 
 func (s *Server) invite(w http.ResponseWriter, r *http.Request, d store.Device) error {
-	token, err := s.store.Invite(r.Context())
+	token, err := s.store.InviteFrom(r.Context(), d.ID)
 	if err != nil {
 		return err
 	}
@@ -24,7 +24,9 @@ func (s *Server) invite(w http.ResponseWriter, r *http.Request, d store.Device) 
 		return err
 	}
 	s.Log.Info("invited a device", "device", d.ID)
-	return reply(w, object{"link": link, "token": token, "qr": code.Bitmap(), "expiresInSeconds": store.InvitationLife.Seconds()})
+	return reply(w, object{
+		"link": link, "token": token, "qr": code.Bitmap(), "expiresInSeconds": store.InvitationLife.Seconds(), "phoneReady": phoneReady(s.URL),
+	})
 }
 
 func (s *Server) devices(w http.ResponseWriter, r *http.Request, _ store.Device) error {
@@ -32,7 +34,7 @@ func (s *Server) devices(w http.ResponseWriter, r *http.Request, _ store.Device)
 	if err != nil {
 		return err
 	}
-	return reply(w, object{"devices": devices})
+	return reply(w, object{"devices": devices, "now": now()})
 }
 
 func (s *Server) renameDevice(w http.ResponseWriter, r *http.Request, _ store.Device) error {
@@ -83,7 +85,7 @@ func (s *Server) addMachine(w http.ResponseWriter, r *http.Request, d store.Devi
 }
 
 func (s *Server) revokeMachine(w http.ResponseWriter, r *http.Request, d store.Device) error {
-	withdrawn, err := s.store.RevokeMachine(r.Context(), r.PathValue("id"))
+	withdrawn, err := s.store.RevokeMachine(r.Context(), r.PathValue("id"), d.Name)
 	if err != nil {
 		return err
 	}

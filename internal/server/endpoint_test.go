@@ -75,7 +75,7 @@ func (e *pushEndpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusServiceUnavailable)
 		return
 	}
-	if len(body) > 4096 || r.Header.Get("Content-Encoding") != "aes128gcm" {
+	if len(body) > 3000 || r.Header.Get("Content-Encoding") != "aes128gcm" {
 		e.t.Errorf("a push of %d bytes in %q", len(body), r.Header.Get("Content-Encoding"))
 	}
 	d := delivery{text: e.decrypt(body), host: r.Host, header: r.Header, signedBy: e.verify(r)}

@@ -13,7 +13,7 @@ import (
 	"agentgate/internal/server/store"
 )
 
-const heartbeat = 20 * time.Second
+const heartbeat = 10 * time.Second
 
 // reset tells a page that it has missed events, and must load everything again.
 const reset = "reset"
@@ -39,7 +39,7 @@ func (s *Server) events(w http.ResponseWriter, r *http.Request, _ store.Device) 
 		cursor = writeEvent(w, store.Event{Cursor: latest, Kind: reset})
 	}
 	for control := http.NewResponseController(w); ; {
-		_ = control.SetWriteDeadline(time.Now().Add(2 * heartbeat))
+		_ = control.SetWriteDeadline(time.Now().Add(4 * heartbeat))
 		// A revoked device hears no more. On any failure the page reconnects, and learns the cause.
 		if _, err = s.visitor(r); err == nil {
 			cursor, err = s.catchUp(r.Context(), w, cursor)
@@ -50,7 +50,7 @@ func (s *Server) events(w http.ResponseWriter, r *http.Request, _ store.Device) 
 		select {
 		case <-woken:
 		case <-time.After(heartbeat):
-			fmt.Fprint(w, ":\n\n")
+			fmt.Fprint(w, "event: ping\ndata: {}\n\n")
 		case <-s.closing:
 			return nil
 		case <-r.Context().Done():

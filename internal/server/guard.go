@@ -1,7 +1,9 @@
 package server
 
 import (
+	"bytes"
 	"errors"
+	"io"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -18,7 +20,10 @@ const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; 
 	"manifest-src 'self'; worker-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; " +
 	"require-trusted-types-for 'script'; trusted-types worker"
 
-var errTooFast = refusal{http.StatusTooManyRequests, "too many requests; wait a moment"}
+var (
+	errTooFast   = refusal{http.StatusTooManyRequests, "too many requests; wait a moment"}
+	errSignedOut = refusal{http.StatusUnauthorized, "sign in first, with a link from gate-server link"}
+)
 
 // harden applies what holds for every route.
 func harden(next http.Handler) http.Handler {
@@ -79,14 +84,22 @@ func (s *Server) machine(route machineRoute) http.Handler {
 	})
 }
 
-func (s *Server) caller(r *http.Request) (store.Machine, error) {
-	scheme, key, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if strings.EqualFold(scheme, "Bearer") {
-		if m, err := s.store.MachineByKey(r.Context(), strings.TrimSpace(key)); !errors.Is(err, store.ErrNotFound) {
-			return m, err
-		}
+// caller refuses with a code, by which a hook tells this server's word from a proxy's.
+func (s *Server) caller(r *http.Request) (m store.Machine, err error) {
+	err = store.ErrNotFound
+	if scheme, key, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		m, err = s.store.MachineByKey(r.Context(), strings.TrimSpace(key))
 	}
-	return store.Machine{}, refusal{http.StatusUnauthorized, "this key is unknown or revoked; make one with gate-server key create NAME"}
+	refuse := func(code, what string) error {
+		return explained{refusal{http.StatusUnauthorized, "this key " + what + "; make one with gate-server key create NAME"}, object{"code": code}}
+	}
+	switch {
+	case errors.Is(err, store.ErrRevoked):
+		return m, refuse(wire.KeyRevoked, "was revoked")
+	case errors.Is(err, store.ErrNotFound):
+		return m, refuse(wire.KeyUnknown, "is unknown")
+	}
+	return m, err
 }
 
 type personRoute func(http.ResponseWriter, *http.Request, store.Device) error
@@ -94,6 +107,12 @@ type personRoute func(http.ResponseWriter, *http.Request, store.Device) error
 // person admits a signed-in browser, and never a machine's key.
 func (s *Server) person(route personRoute) http.Handler {
 	return s.browser(s.handle(func(w http.ResponseWriter, r *http.Request) error {
+		// The body first, or a device could hold a request open and finish it once signed out.
+		body, err := readBody(w, r)
+		if err != nil {
+			return err
+		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
 		d, err := s.visitor(r)
 		if err != nil {
 			return err
@@ -111,5 +130,5 @@ func (s *Server) visitor(r *http.Request) (store.Device, error) {
 			return d, err
 		}
 	}
-	return store.Device{}, refusal{http.StatusUnauthorized, "sign in first, with a link from gate-server link"}
+	return store.Device{}, errSignedOut
 }

@@ -14,6 +14,9 @@ const (
 	modeEvent = "mode"
 )
 
+// rollTopic is for those who wait on a question without being its asker.
+func rollTopic(id string) string { return "roll " + id }
+
 // A hub wakes the requests that wait on a topic. It carries no data: they read
 // the store again, so a wake-up that is spurious or merged does no harm.
 type hub struct {
@@ -41,10 +44,20 @@ func (h *hub) watch(topic string) (woken <-chan struct{}, stop func()) {
 	}
 }
 
+func (h *hub) watched(topic string) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return len(h.waiters[topic]) > 0
+}
+
 func (h *hub) publish(event store.Event) {
 	switch event.Kind {
 	case store.EventSettled:
 		h.wake(event.Subject)
+		h.wake(rollTopic(event.Subject))
+	case store.EventPresence:
+		h.wake(event.Subject)
+		h.wake(rollTopic(event.Subject))
 	case store.EventKill, store.EventMachine:
 		h.wake(modeEvent)
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"strconv"
 	"time"
@@ -23,6 +24,14 @@ type refusal struct {
 	status int
 	reason string
 }
+
+// An explained refusal has more in its reply than the reason.
+type explained struct {
+	refusal
+	more object
+}
+
+func (e explained) Unwrap() error { return e.refusal }
 
 func (r refusal) Error() string { return r.reason }
 
@@ -42,7 +51,11 @@ func (s *Server) handle(route func(http.ResponseWriter, *http.Request) error) ht
 		if refused.status == http.StatusTooManyRequests {
 			w.Header().Set("Retry-After", "1")
 		}
-		_ = replyStatus(w, refused.status, object{"error": refused.reason})
+		body := object{"error": refused.reason}
+		if e, ok := errors.AsType[explained](err); ok {
+			maps.Copy(body, e.more)
+		}
+		_ = replyStatus(w, refused.status, body)
 	})
 }
 
@@ -54,11 +67,8 @@ func (s *Server) explain(err error, route string) refusal {
 	if _, ok := errors.AsType[store.InputError](err); ok {
 		return refusal{http.StatusBadRequest, err.Error()}
 	}
-	switch {
-	case errors.Is(err, store.ErrNotFound):
+	if errors.Is(err, store.ErrNotFound) {
 		return refusal{http.StatusNotFound, err.Error()}
-	case errors.Is(err, store.ErrStale):
-		return refusal{http.StatusConflict, err.Error()}
 	}
 	s.Log.Error("request failed", "route", route, "error", err)
 	return refusal{http.StatusInternalServerError, "the server failed; its log says why"}
@@ -119,16 +129,16 @@ func describeJSON(err error) error {
 }
 
 // number reads a whole number from the query.
-func number(r *http.Request, name string, fallback, least, most int) (int, error) {
+func number[N int | int64](r *http.Request, name string, fallback, least, most N) (N, error) {
 	text := r.URL.Query().Get(name)
 	if text == "" {
 		return fallback, nil
 	}
-	n, err := strconv.Atoi(text)
-	if err != nil || n < least || n > most {
+	n, err := strconv.ParseInt(text, 10, 64)
+	if err != nil || n < int64(least) || n > int64(most) {
 		return 0, badRequest("%s must be a whole number from %d to %d", name, least, most)
 	}
-	return n, nil
+	return N(n), nil
 }
 
 // done replies to a change that has nothing to report.
@@ -138,3 +148,6 @@ func done(w http.ResponseWriter, err error) error {
 	}
 	return reply(w, object{})
 }
+
+// now goes with every list that holds times, so that a page need not trust its own clock.
+func now() int64 { return time.Now().UnixMilli() }

@@ -1,41 +1,50 @@
 package server
 
 import (
-	"context"
 	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"time"
 
 	"agentgate/internal/server/store"
+	"agentgate/internal/sys/wire"
 )
 
 const watchLimit = 25 * time.Second
 
 // killState is what the kill switches mean for one machine.
 type killState struct {
+	Protocol int      `json:"protocol"`
 	Watch    bool     `json:"watch"`
 	Version  string   `json:"version"`
 	Kill     bool     `json:"kill"`
 	Sessions []string `json:"sessions"`
 }
 
-func (s *Server) killState(ctx context.Context, m store.Machine) (killState, error) {
-	kills, err := s.store.Kills(ctx, m.ID)
-	state := killState{Watch: true, Sessions: []string{}}
+func newKillState(kills []store.Kill) killState {
+	state := killState{Protocol: wire.Protocol, Watch: true, Sessions: []string{}}
+	// A switch that was turned off and on again is a new one, which a machine must confirm anew.
+	var set []int64
 	for _, kill := range kills {
+		set = append(set, kill.Seq, kill.CreatedAt)
 		if kill.Session == "" {
 			state.Kill = true
 		} else {
 			state.Sessions = append(state.Sessions, kill.Session)
 		}
 	}
-	// A digest of the state means the same on every server and after a restart.
-	digest := sha256.Sum256(fmt.Appendf(nil, "%t %q", state.Kill, state.Sessions))
-	state.Version = fmt.Sprintf("%x", digest[:8])
-	return state, err
+	state.Version = version(state, set)
+	return state
+}
+
+// version is a digest, which means the same on every server, after a restart and after a restore.
+func version(values ...any) string {
+	text, _ := json.Marshal(values) // plain data
+	digest := sha256.Sum256(text)
+	return hex.EncodeToString(digest[:8])
 }
 
 func (s *Server) machinePolicy(w http.ResponseWriter, r *http.Request, _ store.Machine) error {
@@ -43,8 +52,12 @@ func (s *Server) machinePolicy(w http.ResponseWriter, r *http.Request, _ store.M
 	if err != nil {
 		return err
 	}
-	policy.Override = "" // clients cache this reply, and an override must end at once; mode carries it
-	return reply(w, policy)
+	versioned := struct {
+		store.Policy
+		Version string `json:"version"`
+	}{policy, version(policy)}
+	versioned.Override = "" // clients cache this reply, and an override must end at once; mode carries it
+	return reply(w, versioned)
 }
 
 func (s *Server) mode(w http.ResponseWriter, r *http.Request, m store.Machine) error {
@@ -57,15 +70,17 @@ func (s *Server) mode(w http.ResponseWriter, r *http.Request, m store.Machine) e
 	if err := s.store.SawRun(r.Context(), m, session); err != nil {
 		s.Log.Warn("cannot list a run", "machine", m.ID, "error", err)
 	}
-	state, err := s.killState(r.Context(), m)
+	kills, err := s.store.Kills(r.Context(), m.ID)
 	policy, policyErr := s.store.Policy(r.Context())
 	devices, devicesErr := s.store.Devices(r.Context())
 	if err := errors.Join(err, policyErr, devicesErr); err != nil {
 		return err
 	}
+	state := newKillState(kills)
 	mode := object{
 		"kill": state.Kill || slices.Contains(state.Sessions, session), "override": nil,
-		"watch": true, "version": state.Version, "paired": len(devices) > 0,
+		"protocol": state.Protocol, "watch": true, "version": state.Version, "all": state.Kill, "sessions": state.Sessions,
+		"paired": len(devices) > 0, "policyVersion": version(policy),
 	}
 	if policy.Override != "" {
 		mode["override"] = object{"mode": policy.Override}
@@ -74,14 +89,23 @@ func (s *Server) mode(w http.ResponseWriter, r *http.Request, m store.Machine) e
 }
 
 // watchMode replies once the state differs from the version that the caller has.
+// A watcher names a version only once it has stored it, so that confirms its kills.
 func (s *Server) watchMode(w http.ResponseWriter, r *http.Request, known string) error {
+	wait, err := number(r, "wait", watchLimit.Milliseconds(), 100, watchLimit.Milliseconds())
+	if err != nil {
+		return err
+	}
 	var state killState
-	err := s.await(r.Context(), modeEvent, watchLimit, func() (bool, error) {
+	err = s.await(r.Context(), modeEvent, time.Duration(wait)*time.Millisecond, func() (bool, error) {
 		m, err := s.caller(r) // the key may have been revoked since
-		if err == nil {
-			state, err = s.killState(r.Context(), m)
+		if err != nil {
+			return false, err
 		}
-		return state.Version != known, err
+		kills, err := s.store.Kills(r.Context(), m.ID)
+		if state = newKillState(kills); err != nil || state.Version != known {
+			return true, err
+		}
+		return false, s.store.ConfirmKills(r.Context(), m, kills)
 	})
 	if err != nil {
 		return err

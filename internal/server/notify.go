@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -25,6 +26,7 @@ const (
 type message struct {
 	ID      string       `json:"id"`
 	Status  store.Status `json:"status"`
+	Ended   string       `json:"ended,omitempty"` // the ending in words, in place of the rest
 	Title   string       `json:"title,omitempty"`
 	Body    string       `json:"body,omitempty"`
 	Actions []string     `json:"actions,omitempty"` // answers that may be given on the notification
@@ -33,6 +35,7 @@ type message struct {
 func newMessage(q store.Question) message {
 	m := message{ID: q.ID, Status: q.Status}
 	if q.Status != store.Pending && q.Status != store.Told {
+		m.Ended = shorten(newCard(q).String(), 160)
 		return m
 	}
 	c := newCard(q)
@@ -56,8 +59,30 @@ func shorten(text string, limit int) string {
 	return text
 }
 
+// encode leaves < and & as they are. No character then takes over four bytes, and every message fits push.MaxMessage.
+func (m message) encode() []byte {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(m) // plain data
+	return out.Bytes()
+}
+
+// A parcel is a question to push to every device but the one that answered it.
+type parcel struct {
+	store.Question
+	answeredOn string
+}
+
+func (p parcel) isFor(d store.Device) bool {
+	if !d.Push || d.ID == p.answeredOn {
+		return false
+	}
+	return p.Status == store.Pending || p.Status == store.Told || push.CanWithdraw(*d.Subscription)
+}
+
 // notify queues a push. One that is dropped loses nothing: the question is in the app.
-func (s *Server) notify(q store.Question, limit *limiter) {
+func (s *Server) notify(q parcel, limit *limiter) {
 	if limit.allow(q.MachineID) {
 		select {
 		case s.outbox <- q:
@@ -74,7 +99,7 @@ func (s *Server) deliver(ctx context.Context) {
 	slots := make(chan struct{}, pushesAtOnce)
 	var order turns // or a withdrawal could overtake its question, whose notification would then stay
 	for {
-		var q store.Question
+		var q parcel
 		select {
 		case <-ctx.Done():
 			return
@@ -84,9 +109,9 @@ func (s *Server) deliver(ctx context.Context) {
 		if err != nil && ctx.Err() == nil {
 			s.Log.Error("cannot list devices to push to", "error", err)
 		}
-		m := newMessage(q)
+		m := newMessage(q.Question)
 		for _, d := range devices {
-			if d.Push && (m.Title != "" || push.CanWithdraw(*d.Subscription)) {
+			if q.isFor(d) {
 				slots <- struct{}{}
 				sends.Go(order.next(d.ID+" "+q.ID, func() {
 					defer func() { <-slots }()
@@ -117,8 +142,7 @@ func (t *turns) next(key string, job func()) func() {
 }
 
 func (s *Server) send(ctx context.Context, d store.Device, m message, life time.Duration) {
-	body, _ := json.Marshal(m) // plain data
-	result, err := "sent", s.sender.Send(ctx, *d.Subscription, body, life)
+	result, err := "sent", s.sender.Send(ctx, *d.Subscription, m.encode(), life)
 	if errors.Is(err, push.ErrGone) {
 		result, err = "gone", s.store.DropSubscription(ctx, d.ID, d.Subscription.Endpoint)
 	}

@@ -1,12 +1,13 @@
 package server
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 	"testing"
 
+	"agentgate/internal/server/push"
 	"agentgate/internal/server/store"
+	"agentgate/internal/sys/wire"
 	"agentgate/internal/testkit/apitest"
 )
 
@@ -30,7 +31,7 @@ func TestPushIsEncryptedSignedAndWithdrawn(t *testing.T) {
 	}
 	iphone.Must(t, "POST", apitest.AnswerPath(id), object{"value": "no"})
 	d := f.endpoint.next()
-	if d.host != "push.example" || d.message.Status != store.Denied || d.message.Title != "" || d.header.Get("Authorization") != signatures[d.host] {
+	if d.host != "push.example" || d.message.Status != store.Denied || d.message.Title != "" || d.message.Ended != "Denied by iphone" || d.header.Get("Authorization") != signatures[d.host] {
 		t.Errorf("the withdrawal was %+v", d)
 	}
 	if f.stop(); len(f.endpoint.received) > 0 {
@@ -45,7 +46,7 @@ func TestWithdrawalWaitsForItsQuestionsRetry(t *testing.T) {
 	f.endpoint.busy.Store(true)
 	id := f.machine.Ask(t, "s", "rm a")
 	eventually(t, "the first push to be refused", func() bool { return !f.endpoint.busy.Load() })
-	phone.Must(t, "POST", apitest.AnswerPath(id), object{"value": "no"})
+	f.signedIn("desk").Must(t, "POST", apitest.AnswerPath(id), object{"value": "no"})
 	for _, want := range []store.Status{store.Pending, store.Denied} {
 		if got := f.endpoint.next().message.Status; got != want {
 			t.Fatalf("got a push that says %s, want %s", got, want)
@@ -78,16 +79,36 @@ func TestApproveIsOfferedOnlyForACommandSeenWhole(t *testing.T) {
 		{store.Content{Type: store.Confirm, Command: "rm a", Cut: true}, []string{"no"}},
 		{store.Content{Type: store.Select, Question: "Which?"}, nil},
 	} {
-		if got := newMessage(store.Question{Status: store.Pending, Content: c.content}).Actions; !slices.Equal(got, c.want) {
+		if got := newMessage(store.Question{Ending: wire.Ending{Status: store.Pending}, Content: c.content}).Actions; !slices.Equal(got, c.want) {
 			t.Errorf("%+v: got %v, want %v", c.content, got, c.want)
 		}
 	}
 }
 
 func TestLargestMessageFitsOnePush(t *testing.T) {
-	text := strings.Repeat("<", maxText) // six bytes each in JSON
-	q := store.Question{ID: strings.Repeat("x", 36), Status: store.Pending, Machine: text[:60], Content: store.Content{Type: store.Confirm, Command: text, Agent: text}}
-	if size := len(must(json.Marshal(newMessage(q)))); size > 3993 {
-		t.Errorf("%d bytes", size)
+	for _, character := range []string{"<", "\U0001F600", "\u2028", "\"", "\x01", "я"} {
+		text := strings.Repeat(character, maxLabel)
+		q := store.Question{ID: wire.NewUUID(), Machine: strings.Repeat("\U0001F600", 60), Content: store.Content{Type: store.Confirm, Command: text, Agent: text}}
+		for _, q.Ending = range []wire.Ending{{Status: store.Pending}, {Status: wire.ApprovedByRule, Cause: wire.ByRule, By: text}} {
+			if size := len(newMessage(q).encode()); size > push.MaxMessage {
+				t.Errorf("%q, %s: %d bytes", character, q.Status, size)
+			}
+		}
+	}
+}
+
+// The endpoint refuses what Firefox for Android's service would.
+func TestLongQuestionArrivesAndItsAnswererIsNotToldAgain(t *testing.T) {
+	f := start(t)
+	phone := f.signedIn("phone")
+	phone.Must(t, "PUT", "/api/v1/push", f.endpoint.subscription("https://push.example/a"))
+	id := f.machine.Ask(t, "s", strings.Repeat("\U0001F600", 2000))
+	if m := f.endpoint.next().message; m.ID != id || !slices.Equal(m.Actions, []string{"no"}) {
+		t.Errorf("got %+v", m)
+	}
+	phone.Must(t, "POST", apitest.AnswerPath(id), object{"value": "no"})
+	next := f.machine.Ask(t, "s", "rm a")
+	if m := f.endpoint.next().message; m.ID != next {
+		t.Errorf("got %+v", m)
 	}
 }

@@ -26,10 +26,8 @@ func TestSignIn(t *testing.T) {
 	f.anyone.Want(t, 401, "POST", "/api/v1/session", object{"token": token})
 
 	old := f.anyone.With("Cookie", "gate="+cookie.Value)
-	renewed := old.SignIn(t, old.Must(t, "POST", "/api/v1/invitations", nil)["token"].(string), "again")
+	old.Must(t, "DELETE", "/api/v1/session", nil)
 	old.Want(t, 401, "GET", "/api/v1/session", nil)
-	renewed.Must(t, "DELETE", "/api/v1/session", nil)
-	renewed.Want(t, 401, "GET", "/api/v1/session", nil)
 }
 
 func TestSignInIsRateLimited(t *testing.T) {

@@ -1,12 +1,15 @@
 package server
 
 import (
+	"context"
 	"errors"
-	"math"
 	"net/http"
+	"slices"
+	"strings"
 	"time"
 
 	"agentgate/internal/server/store"
+	"agentgate/internal/sys/wire"
 )
 
 func (s *Server) pending(w http.ResponseWriter, r *http.Request, _ store.Device) error {
@@ -18,31 +21,67 @@ func (s *Server) pending(w http.ResponseWriter, r *http.Request, _ store.Device)
 	if err != nil {
 		return err
 	}
-	// A page counts down by the server's clock, not its own.
-	return reply(w, object{"questions": newCards(questions), "total": total, "now": time.Now().UnixMilli()})
+	ended, err := s.store.Ended(r.Context(), time.Minute, 100) // second, so that no question falls between the two
+	if err != nil {
+		return err
+	}
+	listed := len(questions)
+	questions = slices.DeleteFunc(questions, func(q store.Question) bool {
+		return slices.ContainsFunc(ended, func(e store.Question) bool { return e.ID == q.ID })
+	})
+	total -= listed - len(questions)
+	return reply(w, object{"questions": newCards(questions), "total": total, "ended": newCards(ended), "now": now()})
+}
+
+func (s *Server) question(w http.ResponseWriter, r *http.Request, _ store.Device) error {
+	q, err := s.store.AnyQuestion(r.Context(), r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	return reply(w, newCard(q))
 }
 
 func (s *Server) answer(w http.ResponseWriter, r *http.Request, d store.Device) error {
 	var body struct {
 		Value   string `json:"value"`
 		Message string `json:"message"`
+		Attempt string `json:"attempt"`
+		Defer   *bool  `json:"defer"`
 	}
 	if err := readJSON(w, r, &body); err != nil {
 		return err
 	}
-	q, err := s.store.Answer(r.Context(), r.PathValue("id"), store.Answer{Value: body.Value, Message: body.Message, By: d.Name})
-	if errors.Is(err, store.ErrSettled) {
-		reason := "too late: it was already " + string(q.Status)
-		if q.Answer != nil {
-			reason += " by " + q.Answer.By
-		}
-		return refusal{http.StatusConflict, reason}
-	}
-	if err != nil {
+	// A phone that locks during the roll call has still given its answer.
+	ctx, id := context.WithoutCancel(r.Context()), r.PathValue("id")
+	if err := s.rollCall(ctx, id); err != nil {
 		return err
 	}
-	s.settled(q)
+	q, err := s.store.Answer(ctx, id, store.Answer{Value: body.Value, Message: body.Message, By: d.Name, Attempt: body.Attempt, Defer: body.Defer})
+	switch {
+	case err == nil:
+		s.settledBy(d, q)
+	case !errors.Is(err, store.ErrSettled):
+		return err
+	case !q.AnsweredBy(body.Attempt):
+		c := newCard(q)
+		return explained{refusal{http.StatusConflict, tooLate(c.Ending)}, object{"question": c}}
+	}
 	return reply(w, newCard(q))
+}
+
+func tooLate(ending wire.Ending) string {
+	words := ending.String()
+	words = strings.ToLower(words[:1]) + words[1:]
+	switch ending.Status {
+	case store.Expired:
+		return "too late: it has " + words
+	case store.Withdrawn:
+		return "too late: the agent is " + words
+	case store.Unheard, store.Told:
+		return "it takes no answer: " + words
+	default:
+		return "too late: it was already " + words
+	}
 }
 
 // testQuestion takes the same road as a real one, but nothing waits for its answer.
@@ -59,35 +98,4 @@ func (s *Server) testQuestion(w http.ResponseWriter, r *http.Request, _ store.De
 		return err
 	}
 	return reply(w, newCard(q))
-}
-
-func (s *Server) history(w http.ResponseWriter, r *http.Request, _ store.Device) error {
-	limit, limitErr := number(r, "limit", 50, 1, 200)
-	before, beforeErr := number(r, "before", 0, 0, math.MaxInt)
-	if err := errors.Join(limitErr, beforeErr); err != nil {
-		return err
-	}
-	query := r.URL.Query()
-	if len(query.Get("q")) > maxLabel {
-		return badRequest("q is at most %d bytes", maxLabel)
-	}
-	page, next, err := s.store.History(r.Context(),
-		store.Search{Text: query.Get("q"), Status: store.Status(query.Get("status")), Before: int64(before), Limit: limit})
-	if err != nil {
-		return err
-	}
-	return reply(w, object{"questions": newCards(page), "next": next})
-}
-
-func (s *Server) days(w http.ResponseWriter, r *http.Request, _ store.Device) error {
-	count, countErr := number(r, "count", 14, 1, 366)
-	offset, offsetErr := number(r, "offset", 0, -24*60, 24*60)
-	if err := errors.Join(countErr, offsetErr); err != nil {
-		return err
-	}
-	days, err := s.store.Days(r.Context(), count, time.Duration(offset)*time.Minute)
-	if err != nil {
-		return err
-	}
-	return reply(w, object{"days": days})
 }

@@ -36,6 +36,7 @@ func (s *Server) personRoutes() map[string]personRoute {
 		"DELETE /api/v1/session":             s.signOut,
 		"GET /api/v1/events":                 s.events,
 		"GET /api/v1/questions":              s.pending,
+		"GET /api/v1/questions/{id}":         s.question,
 		"POST /api/v1/questions/{id}/answer": s.answer,
 		"POST /api/v1/questions/test":        s.testQuestion,
 		"GET /api/v1/history":                s.history,

@@ -15,7 +15,6 @@ import (
 
 	"agentgate/internal/server/push"
 	"agentgate/internal/server/store"
-	"agentgate/internal/sys/wire"
 )
 
 // Options configure a Server.
@@ -33,9 +32,12 @@ type Server struct {
 	hub     hub
 	metrics *metrics
 	sender  *push.Sender
-	outbox  chan store.Question
+	outbox  chan parcel
 	cursor  int64
+	started time.Time
 	closing chan struct{} // closed when Run's context ends
+
+	missed, found batch
 
 	signIns, machineCalls, deviceCalls, rings, withdrawals *limiter
 }
@@ -56,8 +58,11 @@ func New(ctx context.Context, db *store.Store, options Options) (*Server, error)
 	return &Server{
 		Options: options, store: db, cursor: cursor, metrics: newMetrics(),
 		sender:  &push.Sender{Keys: keys, Contact: contact(options.URL), Client: options.PushClient, Backoff: time.Second},
-		outbox:  make(chan store.Question, 256),
+		outbox:  make(chan parcel, 256),
+		started: time.Now(),
 		closing: make(chan struct{}),
+		missed:  batch{write: db.Miss},
+		found:   batch{write: db.Find},
 
 		signIns:      newLimiter(1, 30),
 		machineCalls: newLimiter(1000, 3*store.MaxPending),
@@ -69,7 +74,7 @@ func New(ctx context.Context, db *store.Store, options Options) (*Server, error)
 
 // contact is how push services may reach the operator. Apple refuses localhost there.
 func contact(u *url.URL) string {
-	if u.Scheme == "https" && !wire.IsLoopback(u.Hostname()) {
+	if phoneReady(u) {
 		return u.String()
 	}
 	return "https://example.com"
@@ -84,6 +89,7 @@ func (s *Server) Run(ctx context.Context) {
 	group.Go(func() {
 		s.every(ctx, time.Hour, "prune history", func(ctx context.Context) error { return s.store.Prune(ctx, s.Retention) })
 	})
+	group.Go(func() { s.every(ctx, time.Second, "end the questions of hooks that are gone", s.abandon) })
 	group.Go(func() { s.deliver(ctx) })
 	<-ctx.Done()
 	close(s.closing)
@@ -122,17 +128,21 @@ func (s *Server) asked(q store.Question) {
 		s.metrics.settled.WithLabelValues(string(q.Status)).Inc()
 	}
 	if q.Status == store.Pending || q.Status == store.Told {
-		s.notify(q, s.rings)
+		s.notify(parcel{Question: q}, s.rings)
 	}
 }
 
 func (s *Server) settled(questions ...store.Question) {
 	for _, q := range questions {
-		s.Log.Info("settled", "question", q.ID, "machine", q.MachineID, "status", q.Status)
-		s.metrics.settled.WithLabelValues(string(q.Status)).Inc()
-		if q.Answer != nil {
-			s.metrics.answerTime.Observe(float64(q.SettledAt-q.CreatedAt) / 1000)
-		}
-		s.notify(q, s.withdrawals)
+		s.settledBy(store.Device{}, q)
 	}
+}
+
+func (s *Server) settledBy(d store.Device, q store.Question) {
+	s.Log.Info("settled", "question", q.ID, "machine", q.MachineID, "status", q.Status, "cause", q.Cause)
+	s.metrics.settled.WithLabelValues(string(q.Status)).Inc()
+	if q.Answer != nil {
+		s.metrics.answerTime.Observe(float64(q.SettledAt-q.CreatedAt) / 1000)
+	}
+	s.notify(parcel{q, d.ID}, s.withdrawals)
 }

@@ -3,13 +3,13 @@ package server
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
 	"strings"
 
 	"agentgate/internal/server/store"
-	"agentgate/internal/sys/wire"
 )
 
 // cookieAge is the most that browsers allow. The store ends an unused session sooner.
@@ -37,33 +37,41 @@ func (s *Server) signIn(w http.ResponseWriter, r *http.Request) error {
 	if err := readJSON(w, r, &body); err != nil {
 		return err
 	}
-	d, cookie, err := s.store.SignIn(r.Context(), body.Token, cmp.Or(body.Name, "Unnamed device"))
+	// A browser that is signed in keeps its device, with the name and the notifications.
+	d, err := s.visitor(r)
+	kept, cookie := err == nil, ""
+	if kept {
+		err = s.store.Spend(r.Context(), body.Token)
+	} else if errors.Is(err, errSignedOut) {
+		d, cookie, err = s.store.SignIn(r.Context(), body.Token, cmp.Or(body.Name, "Unnamed device"))
+	}
 	if errors.Is(err, store.ErrNotFound) {
 		return refusal{http.StatusUnauthorized, "that link or code is wrong, used or expired; make a new one"}
 	}
 	if err != nil {
 		return err
 	}
-	// The new cookie replaces any that the browser had, so its old device is gone.
-	if old, err := s.visitor(r); err == nil {
-		if err := s.store.RevokeDevice(r.Context(), old.ID); err != nil {
-			return err
-		}
+	if !kept {
+		s.Log.Info("signed in", "device", d.ID)
+		http.SetCookie(w, s.cookie(r, cookie))
 	}
-	s.Log.Info("signed in", "device", d.ID)
-	http.SetCookie(w, s.cookie(r, cookie))
-	return s.session(w, r, d)
+	return s.describeSession(w, r, object{"device": d, "kept": kept})
 }
 
 func (s *Server) session(w http.ResponseWriter, r *http.Request, d store.Device) error {
+	return s.describeSession(w, r, object{"device": d})
+}
+
+func (s *Server) describeSession(w http.ResponseWriter, r *http.Request, session object) error {
 	cursor, err := s.store.Cursor(r.Context())
 	if err != nil {
 		return err
 	}
-	return reply(w, object{
-		"device": d, "cursor": cursor, "pushKey": s.sender.Keys.Public, "url": s.URL.String(),
-		"phoneReady": s.URL.Scheme == "https" && !wire.IsLoopback(s.URL.Hostname()),
-	})
+	maps.Copy(session, object{"cursor": cursor, "pushKey": s.sender.Keys.Public, "url": s.URL.String(), "phoneReady": phoneReady(s.URL), "now": now()})
+	if problem := MachineProblem(s.URL); problem != "" {
+		session["machineProblem"] = problem
+	}
+	return reply(w, session)
 }
 
 func (s *Server) signOut(w http.ResponseWriter, r *http.Request, d store.Device) error {

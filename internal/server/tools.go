@@ -3,9 +3,11 @@ package server
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"agentgate/internal/server/store"
+	"agentgate/internal/sys/wire"
 )
 
 const (
@@ -28,15 +30,21 @@ func (s *Server) askUser(ctx context.Context, m store.Machine, args askArgs) (ob
 	if err != nil {
 		return nil, err
 	}
-	q, err := s.ask(ctx, store.Request{Machine: m, Session: args.SessionID, ID: args.RequestID, Content: content, Life: args.life()})
+	ending, err := hookEnding(args.Gate.Ending)
+	if err != nil {
+		return nil, err
+	}
+	q, err := s.ask(ctx, store.Request{Machine: m, Session: args.SessionID, ID: args.RequestID, Content: content, Life: args.life(), Ending: ending})
 	switch {
 	case err != nil:
 		return nil, err
+	case ending != nil:
+		return outcome(q), nil
 	case q.Status == store.Unheard:
 		return object{"correlationId": q.ID, "status": "pending", "answered": false, "noDevices": true}, nil
 	case args.Wait != nil && !*args.Wait:
 		// Even if it is already settled: hooks learn every outcome from wait_for_answer.
-		return object{"correlationId": q.ID, "status": "pending", "expiresInSeconds": (q.ExpiresAt - q.CreatedAt) / 1000}, nil
+		return object{"correlationId": q.ID, "status": "pending", "expiresInSeconds": (q.WaitEndsAt() - q.CreatedAt) / 1000}, nil
 	}
 	return s.waitForAnswer(ctx, m, waitArgs{questionArgs{q.ID}, args.TimeoutMs})
 }
@@ -48,38 +56,50 @@ func (s *Server) waitForAnswer(ctx context.Context, m store.Machine, args waitAr
 	if args.TimeoutMs != nil {
 		limit = time.Duration(min(max(*args.TimeoutMs, 0), float64(longestWait.Milliseconds()))) * time.Millisecond
 	}
-	var q store.Question
-	err := s.await(ctx, args.CorrelationID, limit, func() (done bool, err error) {
-		q, err = s.store.Question(ctx, m.ID, args.CorrelationID)
-		return q.Status != store.Pending, err
-	})
+	q, err := s.attend(ctx, m, args.CorrelationID, limit)
 	if errors.Is(err, store.ErrNotFound) { // as is another machine's question
 		return object{"answered": false, "status": "missing"}, nil
 	}
 	return outcome(q), err
 }
 
+// outcome gives a value only if a person or a kill did. What a machine said of its own question is no answer.
 func outcome(q store.Question) object {
-	result := object{"correlationId": q.ID, "answered": q.Answer != nil}
+	result := object{"correlationId": q.ID, "answered": false}
+	if q.Status != store.Pending {
+		result["ending"] = q.Ending
+	}
+	if q.Answer != nil {
+		result["message"], result["by"] = q.Answer.Message, q.Answer.By
+	}
 	switch {
+	case q.Status == store.Deferred && q.Type != store.Confirm: // an agent would take "defer" for the choice or the text
+		result["status"], result["handoffAction"] = "deferred", "cancel_then_ask_in_current_client"
+		result["note"] = "The person did not answer here. Ask them in the conversation instead."
 	case q.Answer != nil:
-		result["value"], result["message"], result["by"] = q.Answer.Value, q.Answer.Message, q.Answer.By
+		result["answered"], result["value"] = true, q.Answer.Value
 		if q.Status == store.Stopped {
 			result["status"] = "stopped"
+		} else if q.Type == store.Select {
+			result["option"] = slices.Index(q.Options, q.Answer.Value) // the value may have been redacted
 		}
 	case q.Status == store.Pending:
 		result["status"], result["timedOut"] = "pending", true
-	case q.Status == store.Withdrawn:
-		result["status"] = "cancelled"
-	default:
+	case q.Cause == wire.BySilence || q.Status == store.Unheard || q.Status == store.Told:
 		result["status"], result["timedOut"] = "expired", true
+	default:
+		result["status"] = "cancelled"
 	}
 	return result
 }
 
 // cancelQuestion sends no status: newer Pushary clients take "cancelled" there for a stop signal.
-func (s *Server) cancelQuestion(ctx context.Context, m store.Machine, args questionArgs) (object, error) {
-	withdrawn, err := s.store.Withdraw(ctx, m.ID, args.CorrelationID)
+func (s *Server) cancelQuestion(ctx context.Context, m store.Machine, args cancelArgs) (object, error) {
+	ending, err := hookEnding(args.Ending)
+	if err != nil {
+		return nil, err
+	}
+	withdrawn, err := s.store.Withdraw(ctx, m.ID, args.CorrelationID, ending)
 	if err != nil {
 		return nil, err
 	}

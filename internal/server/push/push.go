@@ -24,7 +24,20 @@ import (
 // ErrGone means that the browser has ended the subscription.
 var ErrGone = errors.New("the subscription has ended")
 
-const attempts = 3
+const (
+	attempts = 3
+
+	// maxBody is under the least that a push service takes: Firefox for Android's
+	// passes about 3,070 bytes, where the standard asks for 4,096.
+	maxBody = 2800
+	// overhead is the header, the tag and the delimiter of RFC 8291.
+	overhead = 103
+	// padding is the step by which bodies grow, so that the size says little of the command.
+	padding = 700
+
+	// MaxMessage is how many bytes Send can deliver.
+	MaxMessage = maxBody - overhead
+)
 
 // Keys identify a server to push services. Subscriptions are tied to them.
 type Keys struct{ Public, Private string }
@@ -68,7 +81,7 @@ func CanWithdraw(sub store.Subscription) bool {
 	return err == nil && !strings.HasSuffix(u.Hostname(), ".push.apple.com")
 }
 
-// Send delivers at most 3,993 bytes, which are worthless after life.
+// Send delivers at most MaxMessage bytes, which are worthless after life.
 // No error holds the endpoint, since that is a credential.
 func (s *Sender) Send(ctx context.Context, sub store.Subscription, message []byte, life time.Duration) error {
 	for attempt := 1; ; attempt++ {
@@ -91,6 +104,7 @@ func (s *Sender) try(ctx context.Context, sub store.Subscription, message []byte
 		&webpush.Options{
 			HTTPClient: signer{s}, Subscriber: s.Contact, VAPIDPublicKey: s.Keys.Public, VAPIDPrivateKey: s.Keys.Private,
 			TTL: max(1, int(life.Seconds())), Urgency: webpush.UrgencyHigh,
+			RecordSize: uint32(min(maxBody, (len(message)+overhead+padding-1)/padding*padding)),
 		})
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		return !errors.Is(err, errPrivate), failure.Err

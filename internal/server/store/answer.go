@@ -6,18 +6,33 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"agentgate/internal/sys/wire"
 )
 
 // ErrSettled is returned, with the question, to whoever comes second or too late.
 var ErrSettled = errors.New("the question is already settled")
 
-const maxAnswer = 2000
+const (
+	maxAnswer  = 2000
+	deferValue = "defer"
+)
 
 // An Answer is what a person said. It is encrypted at rest.
 type Answer struct {
 	Value   string `json:"value"`
 	Message string `json:"message,omitempty"` // for the agent
 	By      string `json:"by"`
+	Attempt string `json:"attempt,omitempty"` // the same across retries of one tap
+	// Defer says whether the question is left to the desk. If it is nil, the value "defer" says so.
+	Defer *bool `json:"-"`
+}
+
+func (a Answer) defers(q Question) bool {
+	if a.Defer != nil {
+		return *a.Defer
+	}
+	return a.Value == deferValue && !slices.Contains(q.Options, deferValue)
 }
 
 // status returns what an answer makes of a question, if it fits.
@@ -25,10 +40,12 @@ func (a Answer) status(q Question) (Status, error) {
 	switch {
 	case utf8.RuneCountInString(a.Value) > maxAnswer || utf8.RuneCountInString(a.Message) > maxAnswer:
 		return "", invalid("an answer or message must be at most %d characters", maxAnswer)
+	case !plain(a.Attempt, maxName):
+		return "", invalid("attempt must be at most %d printable characters", maxName)
+	case a.defers(q):
+		return Deferred, nil
 	case q.Type == Select && slices.Contains(q.Options, a.Value):
 		return Answered, nil
-	case a.Value == "defer":
-		return Deferred, nil
 	case q.Type == Select:
 		return "", invalid("value must be one of the question's options, or defer")
 	case q.Type == Input && strings.TrimSpace(a.Value) == "":
@@ -49,63 +66,36 @@ func (s *Store) Answer(ctx context.Context, id string, a Answer) (q Question, er
 		if q, err = one(c.ctx, c.tx, s.scanQuestion, selectQuestions+`WHERE id = $1`, lookup(id)); err != nil {
 			return err
 		}
-		if q.Status == Pending && q.ExpiresAt <= c.now {
-			q.Status = Expired // as Expire is about to record
-		}
-		if q.Status != Pending {
+		if q.expireBy(c.now); q.Status != Pending {
 			return ErrSettled
 		}
 		status, err := a.status(q)
 		if err != nil {
 			return err
 		}
-		return s.settle(c, &q, status, &a)
+		if status == Deferred {
+			a.Value = deferValue // whatever came with it, such as a yes, must not reach the hook
+		}
+		return s.settle(c, &q, wire.Ending{Status: status, Cause: wire.ByPerson, By: a.By}, &a)
 	})
 	return q, err
 }
 
-// Withdraw takes back a machine's own question, and returns it if it was still pending.
-func (s *Store) Withdraw(ctx context.Context, machineID, id string) (withdrawn []Question, err error) {
-	err = s.write(ctx, func(c *change) error {
-		withdrawn, err = s.settleWhere(c, Withdrawn, nil, `id = $1 AND machine_id = $2`, lookup(id), machineID)
-		return err
-	})
-	return withdrawn, err
+// AnsweredBy reports whether the question's answer came from that attempt.
+func (q Question) AnsweredBy(attempt string) bool {
+	return attempt != "" && q.Answer != nil && q.Answer.Attempt == attempt
 }
 
-// Expire settles the questions whose time is up, and returns them.
-func (s *Store) Expire(ctx context.Context) (expired []Question, err error) {
-	due, err := one(ctx, s.reader, column[int], `SELECT COUNT(*) FROM questions WHERE status = 'pending' AND expires_at <= $1`, s.now().UnixMilli())
-	if err != nil || due == 0 {
-		return nil, err
-	}
-	err = s.write(ctx, func(c *change) error {
-		expired, err = s.settleWhere(c, Expired, nil, `expires_at <= $1 LIMIT 500`, c.now)
-		return err
-	})
-	return expired, err
+// AnyAnswered reports whether a person has answered any question in the history.
+func (s *Store) AnyAnswered(ctx context.Context) (bool, error) {
+	found, err := all(ctx, s.reader, column[string],
+		`SELECT id FROM questions WHERE status IN ('approved', 'denied', 'deferred', 'answered') AND answer IS NOT NULL LIMIT 1`)
+	return len(found) > 0, err
 }
 
-func (s *Store) settleWhere(c *change, status Status, a *Answer, condition string, args ...any) ([]Question, error) {
-	list, err := all(c.ctx, c.tx, s.scanQuestion, selectQuestions+`WHERE status = 'pending' AND `+condition, args...)
-	for i := 0; err == nil && i < len(list); i++ {
-		err = s.settle(c, &list[i], status, a)
-	}
-	return list, err
-}
-
-func (s *Store) settle(c *change, q *Question, status Status, a *Answer) error {
-	q.Status, q.Answer, q.SettledAt = status, a, c.now
-	err := c.exec(`UPDATE questions SET status = $2, answer = $3, settled_at = $4 WHERE id = $1`, q.ID, string(status), s.sealAnswer(q.ID, a), c.now)
-	if err != nil {
-		return err
-	}
-	return c.log(EventSettled, q.ID)
-}
-
-func (s *Store) sealAnswer(id string, a *Answer) any {
-	if a == nil {
+func (s *Store) sealAnswer(q Question) any {
+	if q.Answer == nil {
 		return nil
 	}
-	return s.seal("answer "+id, a)
+	return s.seal("answer "+q.ID, q.Answer)
 }

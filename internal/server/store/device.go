@@ -50,27 +50,44 @@ func (s *Store) scanDevice(rows *sql.Rows) (d Device, err error) {
 }
 
 // Invite returns a token that signs in one device, once.
-func (s *Store) Invite(ctx context.Context) (string, error) {
+func (s *Store) Invite(ctx context.Context) (string, error) { return s.InviteFrom(ctx, "") }
+
+// InviteFrom is Invite for a device. Its token is void once that device is signed out.
+func (s *Store) InviteFrom(ctx context.Context, deviceID string) (string, error) {
 	token := rand.Text()[:tokenLength]
 	return token, s.write(ctx, func(c *change) error {
-		return c.exec(`INSERT INTO invitations VALUES ($1, $2)`, hash(token), c.now+InvitationLife.Milliseconds())
+		return c.exec(`INSERT INTO invitations VALUES ($1, $2, $3)`, hash(token), c.now+InvitationLife.Milliseconds(), deviceID)
 	})
 }
 
+// Spend uses a token up, and signs nobody in.
+func (s *Store) Spend(ctx context.Context, token string) error {
+	return s.write(ctx, func(c *change) error { return c.spend(token) })
+}
+
+// spend forgives the slips of a token that was typed.
+func (c *change) spend(token string) error {
+	token = strings.NewReplacer("-", "", " ", "", "0", "O", "1", "I", "8", "B").Replace(strings.ToUpper(strings.TrimSpace(token)))
+	return c.execOne(`DELETE FROM invitations WHERE token_hash = $1 AND expires_at > $2
+		AND (COALESCE(made_by, '') = '' OR made_by IN (SELECT id FROM devices))`, hash(token), c.now)
+}
+
 // SignIn spends a token on a new device, and returns the value of its cookie.
-// It forgives the slips of a token that was typed.
 func (s *Store) SignIn(ctx context.Context, token, name string) (d Device, cookie string, err error) {
 	if name, err = cleanName(name); err != nil {
 		return d, "", err
 	}
-	token = strings.NewReplacer("-", "", " ", "", "0", "O", "1", "I", "8", "B").Replace(strings.ToUpper(strings.TrimSpace(token)))
-	d, cookie = Device{ID: randomHex(6), Name: name}, randomHex(32)
+	d, cookie = Device{ID: randomHex(6)}, randomHex(32)
 	err = s.write(ctx, func(c *change) error {
-		if err := c.execOne(`DELETE FROM invitations WHERE token_hash = $1 AND expires_at > $2`, hash(token), c.now); err != nil {
+		if err := c.spend(token); err != nil {
 			return err
 		}
-		d.CreatedAt, d.SeenAt = c.now, c.now
-		if err := c.exec(`INSERT INTO devices VALUES ($1, $2, $3, NULL, $4, $4)`, d.ID, name, hash(cookie), c.now); err != nil {
+		taken, err := all(c.ctx, c.tx, column[string], `SELECT name FROM devices WHERE seen_at > $1`, s.devicesSince())
+		if err != nil {
+			return err
+		}
+		d.Name, d.CreatedAt, d.SeenAt = freeName(name, taken), c.now, c.now
+		if err := c.exec(`INSERT INTO devices VALUES ($1, $2, $3, NULL, $4, $4)`, d.ID, d.Name, hash(cookie), c.now); err != nil {
 			return err
 		}
 		return c.log(EventDevice, d.ID)
@@ -103,9 +120,17 @@ func (s *Store) RenameDevice(ctx context.Context, id, name string) error {
 	return s.changeDevice(ctx, `UPDATE devices SET name = $2 WHERE id = $1`, id, name)
 }
 
-// RevokeDevice signs a device out.
+// RevokeDevice signs a device out. That voids its tokens, and those whose maker is not known.
 func (s *Store) RevokeDevice(ctx context.Context, id string) error {
-	return s.changeDevice(ctx, `DELETE FROM devices WHERE id = $1`, id)
+	return s.write(ctx, func(c *change) error {
+		if err := c.execOne(`DELETE FROM devices WHERE id = $1`, lookup(id)); err != nil {
+			return err
+		}
+		if err := c.exec(`DELETE FROM invitations WHERE made_by IS NULL`); err != nil {
+			return err
+		}
+		return c.log(EventDevice, id)
+	})
 }
 
 // Subscribe sets where a device takes pushes. With nil it takes none.
@@ -121,11 +146,11 @@ func (s *Store) Subscribe(ctx context.Context, id string, sub *Subscription) err
 func (s *Store) DropSubscription(ctx context.Context, id, endpoint string) error {
 	return s.write(ctx, func(c *change) error {
 		d, err := one(c.ctx, c.tx, s.scanDevice, selectDevices+`AND id = $2`, 0, id)
-		if errors.Is(err, ErrNotFound) || err == nil && (!d.Push || d.Subscription.Endpoint != endpoint) {
-			return nil
-		}
-		if err != nil {
+		if err != nil && !errors.Is(err, ErrNotFound) {
 			return err
+		}
+		if !d.Push || d.Subscription.Endpoint != endpoint {
+			return nil
 		}
 		if err := c.exec(`UPDATE devices SET subscription = NULL WHERE id = $1`, id); err != nil {
 			return err

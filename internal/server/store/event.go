@@ -10,13 +10,15 @@ import (
 
 // The kinds of Event.
 const (
-	EventAsked   = "asked"   // Subject is a question
-	EventSettled = "settled" // Subject is a question
-	EventKill    = "kill"
-	EventPolicy  = "policy"
-	EventMachine = "machine"
-	EventDevice  = "device"
-	EventRun     = "run"
+	EventAsked     = "asked"    // Subject is a question
+	EventSettled   = "settled"  // Subject is a question
+	EventPresence  = "presence" // Subject is a question whose hook was missed or found
+	EventKill      = "kill"
+	EventConfirmed = "confirmed" // Subject is a machine that has stored its kills
+	EventPolicy    = "policy"
+	EventMachine   = "machine"
+	EventDevice    = "device"
+	EventRun       = "run"
 )
 
 // An Event says that something changed. Cursors count up from 1 with no gaps.

@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"database/sql"
+
+	"agentgate/internal/sys/wire"
 )
 
 // A Scope is what a kill covers: everything, one machine, or one run on a machine.
@@ -16,11 +18,23 @@ type Kill struct {
 	Scope
 	By        string `json:"by"`
 	CreatedAt int64  `json:"createdAt"`
+	Seq       int64  `json:"-"` // orders kills by when they were set
 }
 
-// stopAnswer is a plain no, so that a client which knows nothing of kills still denies.
-func stopAnswer(by string) *Answer {
-	return &Answer{Value: "no", Message: "This agent has been stopped. Do nothing further until the person resumes it.", By: by}
+// Covers reports whether other lies within the scope.
+func (scope Scope) Covers(other Scope) bool {
+	onMachine := scope.MachineID == "" || scope.MachineID == other.MachineID
+	inRun := scope.Session == "" || scope.Session == other.Session
+	return onMachine && inRun
+}
+
+// Has reports whether the machine has said that it stored a kill that reaches it.
+func (m Machine) Has(k Kill) bool { return k.Seq <= m.killsHeard }
+
+// stoppedAs answers with a plain no, so that a client which knows nothing of kills still denies.
+func stoppedAs(by string) (wire.Ending, *Answer) {
+	return wire.Ending{Status: Stopped, Cause: wire.ByKill, By: by},
+		&Answer{Value: "no", Message: "This agent has been stopped. Do nothing further until the person resumes it.", By: by}
 }
 
 func (scope Scope) check(c *change) error {
@@ -42,17 +56,18 @@ func (s *Store) Kill(ctx context.Context, scope Scope, by string) (stopped []Que
 		if err := scope.check(c); err != nil {
 			return err
 		}
-		if err := c.exec(`INSERT INTO kills VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, scope.MachineID, scope.Session, by, c.now); err != nil {
+		if err := c.exec(`INSERT INTO kills VALUES ($1, $2, $3, $4, (`+lastCursor+`) + 1) ON CONFLICT DO NOTHING`, scope.MachineID, scope.Session, by, c.now); err != nil {
 			return err
 		}
 		// Pages list stopped runs from this table, and must be able to resume this one.
-		if err := s.sawRun(c, scope.MachineID, scope.Session, ""); err != nil {
+		if err := s.sawRun(c, scope, "", Place{}); err != nil {
 			return err
 		}
 		if err := c.log(EventKill, scope.MachineID); err != nil {
 			return err
 		}
-		stopped, err = s.settleWhere(c, Stopped, stopAnswer(by), `$1 IN ('', machine_id) AND $2 IN ('', session)`, scope.MachineID, scope.Session)
+		ending, answer := stoppedAs(by)
+		stopped, err = s.settleWhere(c, ending, answer, `$1 IN ('', machine_id) AND $2 IN ('', session)`, scope.MachineID, scope.Session)
 		return err
 	})
 	return stopped, err
@@ -74,7 +89,24 @@ func (s *Store) Resume(ctx context.Context, scope Scope) error {
 // Kills lists the switches that are on. Given a machine, it lists those that reach it.
 func (s *Store) Kills(ctx context.Context, machineID string) ([]Kill, error) {
 	return all(ctx, s.reader, func(rows *sql.Rows) (k Kill, err error) {
-		err = rows.Scan(&k.MachineID, &k.Session, &k.By, &k.CreatedAt)
+		err = rows.Scan(&k.MachineID, &k.Session, &k.By, &k.CreatedAt, &k.Seq)
 		return k, err
-	}, `SELECT machine_id, session, set_by, created_at FROM kills WHERE $1 = '' OR machine_id IN ('', $1) ORDER BY machine_id, session`, machineID)
+	}, `SELECT machine_id, session, set_by, created_at, seq FROM kills WHERE $1 = '' OR machine_id IN ('', $1) ORDER BY machine_id, session`, machineID)
+}
+
+// ConfirmKills notes that a machine has stored these kills. It writes only if one is news.
+func (s *Store) ConfirmKills(ctx context.Context, m Machine, kills []Kill) error {
+	heard := m.killsHeard
+	for _, k := range kills {
+		heard = max(heard, k.Seq)
+	}
+	if heard == m.killsHeard {
+		return nil
+	}
+	return s.write(ctx, func(c *change) error {
+		if n, err := c.affect(`UPDATE machines SET kills_heard = $2 WHERE id = $1 AND kills_heard < $2`, m.ID, heard); err != nil || n == 0 {
+			return err
+		}
+		return c.log(EventConfirmed, m.ID)
+	})
 }

@@ -3,8 +3,14 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"time"
+
+	"agentgate/internal/sys/wire"
 )
+
+// ErrRevoked is returned for a key that a person has ended.
+var ErrRevoked = errors.New("the key was revoked")
 
 // seenEvery is how stale a "last seen" may grow. It keeps most requests from writing.
 const seenEvery = time.Minute
@@ -15,12 +21,14 @@ type Machine struct {
 	Name      string `json:"name"`
 	CreatedAt int64  `json:"createdAt"`
 	SeenAt    int64  `json:"seenAt"` // 0 until its key is first used
+
+	killsHeard int64
 }
 
-const selectMachines = `SELECT id, name, created_at, seen_at FROM machines `
+const selectMachines = `SELECT id, name, created_at, seen_at, kills_heard FROM machines `
 
 func scanMachine(rows *sql.Rows) (m Machine, err error) {
-	err = rows.Scan(&m.ID, &m.Name, &m.CreatedAt, &m.SeenAt)
+	err = rows.Scan(&m.ID, &m.Name, &m.CreatedAt, &m.SeenAt, &m.killsHeard)
 	return m, err
 }
 
@@ -40,7 +48,7 @@ func (s *Store) AddMachine(ctx context.Context, name string) (m Machine, key str
 			return invalid("there is already a machine named %q; choose another name, or revoke that one", name)
 		}
 		m.CreatedAt = c.now
-		if err := c.exec(`INSERT INTO machines VALUES ($1, $2, $3, $4, 0)`, m.ID, name, hash(key), c.now); err != nil {
+		if err := c.exec(`INSERT INTO machines VALUES ($1, $2, $3, $4, 0, 0)`, m.ID, name, hash(key), c.now); err != nil {
 			return err
 		}
 		return c.log(EventMachine, m.ID)
@@ -51,6 +59,11 @@ func (s *Store) AddMachine(ctx context.Context, name string) (m Machine, key str
 // MachineByKey returns the machine that holds a key, and notes that it was seen.
 func (s *Store) MachineByKey(ctx context.Context, key string) (Machine, error) {
 	m, err := one(ctx, s.reader, scanMachine, selectMachines+`WHERE key_hash = $1`, hash(key))
+	if errors.Is(err, ErrNotFound) {
+		if _, err = one(ctx, s.reader, column[int], `SELECT 1 FROM revoked_keys WHERE key_hash = $1`, hash(key)); err == nil {
+			err = ErrRevoked
+		}
+	}
 	if err != nil || s.fresh(m.SeenAt) {
 		return m, err
 	}
@@ -73,16 +86,20 @@ func (s *Store) Machines(ctx context.Context) ([]Machine, error) {
 }
 
 // RevokeMachine ends a machine's key, and returns the questions that this withdrew.
-func (s *Store) RevokeMachine(ctx context.Context, id string) (withdrawn []Question, err error) {
+func (s *Store) RevokeMachine(ctx context.Context, id, by string) (withdrawn []Question, err error) {
 	id = lookup(id)
 	err = s.write(ctx, func(c *change) error {
+		if err := c.exec(`INSERT INTO revoked_keys SELECT key_hash FROM machines WHERE id = $1`, id); err != nil {
+			return err
+		}
 		if err := c.execOne(`DELETE FROM machines WHERE id = $1`, id); err != nil {
 			return err
 		}
 		if err := c.exec(`DELETE FROM kills WHERE machine_id = $1`, id); err != nil {
 			return err
 		}
-		if withdrawn, err = s.settleWhere(c, Withdrawn, nil, `machine_id = $1`, id); err != nil {
+		ending := wire.Ending{Status: Withdrawn, Cause: wire.ByRevoked, By: by}
+		if withdrawn, err = s.settleWhere(c, ending, nil, `machine_id = $1`, id); err != nil {
 			return err
 		}
 		return c.log(EventMachine, id)

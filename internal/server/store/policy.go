@@ -58,15 +58,16 @@ func (s *Store) SetPolicy(ctx context.Context, p Policy) (Policy, error) {
 	if p.Rules == nil {
 		p.Rules = []Rule{} // clients require a list
 	}
+	edited := p.Revision
+	p.Revision++
 	err := s.write(ctx, func(c *change) error {
 		old, err := s.policy(c.ctx, c.tx)
 		if err != nil {
 			return err
 		}
-		if old.Revision != p.Revision {
+		if old.Revision != edited {
 			return ErrStale
 		}
-		p.Revision++
 		if err := s.setSetting(c, "policy", p); err != nil {
 			return err
 		}

@@ -13,21 +13,25 @@ import (
 // MaxPending is how many questions one machine may have waiting.
 const MaxPending = 10_000
 
-// A Status is what has become of a question. It leaves Pending at most once.
-type Status string
+// Grace is how long an attended question stays open after its hook's wait, so
+// that the hook can say what it did before the server calls the question timed out.
+const Grace = 3 * time.Second
 
-// The statuses.
+// A Status is what has become of a question.
+type Status = wire.Status
+
+// The statuses, as the hook knows them.
 const (
-	Pending   Status = "pending"
-	Approved  Status = "approved"
-	Denied    Status = "denied"
-	Deferred  Status = "deferred"  // left to whoever is at the desk
-	Answered  Status = "answered"  // with a choice or with text
-	Stopped   Status = "stopped"   // by a kill switch
-	Withdrawn Status = "withdrawn" // by the machine
-	Expired   Status = "expired"
-	Unheard   Status = "unheard" // no device was signed in
-	Told      Status = "told"    // a notice, which takes no answer
+	Pending   = wire.Pending
+	Approved  = wire.Approved
+	Denied    = wire.Denied
+	Deferred  = wire.Deferred
+	Answered  = wire.Answered
+	Stopped   = wire.Stopped
+	Withdrawn = wire.Withdrawn
+	Expired   = wire.Expired
+	Unheard   = wire.Unheard
+	Told      = wire.Told
 )
 
 // The types of Content.
@@ -53,6 +57,18 @@ type Content struct {
 	Stakes      []string `json:"stakes,omitempty"`
 	Undo        string   `json:"undo,omitempty"`
 	Cut         bool     `json:"cut,omitempty"`
+	Place
+	Files     []string `json:"files,omitempty"`
+	MoreFiles int      `json:"moreFiles,omitempty"` // how many were left out of Files
+	// Attended says that the asker listens without a gap until it withdraws the question.
+	Attended bool `json:"attended,omitempty"`
+}
+
+// A Place is where a call runs.
+type Place struct {
+	Repo   string `json:"repo,omitempty"`
+	Branch string `json:"branch,omitempty"`
+	Folder string `json:"folder,omitempty"`
 }
 
 // A Question is one request to a person, and its outcome.
@@ -63,11 +79,20 @@ type Question struct {
 	Machine   string `json:"machine"`
 	Session   string `json:"session"`
 	Content
-	Status    Status  `json:"status"`
+	wire.Ending
 	Answer    *Answer `json:"answer,omitempty"`
 	CreatedAt int64   `json:"createdAt"`
 	ExpiresAt int64   `json:"expiresAt"`
 	SettledAt int64   `json:"settledAt,omitempty"`
+	MissedAt  int64   `json:"-"` // since when its hook has not been listening, or 0
+}
+
+// WaitEndsAt returns when the asker means to stop waiting.
+func (q Question) WaitEndsAt() int64 {
+	if q.Attended {
+		return q.ExpiresAt - Grace.Milliseconds()
+	}
+	return q.ExpiresAt
 }
 
 // A Request is a question about to be asked.
@@ -77,6 +102,7 @@ type Request struct {
 	ID      string // the same across a client's retries; optional
 	Content Content
 	Life    time.Duration
+	Ending  *wire.Ending // set for a call that needed no question, and is only recorded
 }
 
 // fingerprint covers the content as well as the id, so that a yes to one
@@ -89,16 +115,21 @@ func (r Request) fingerprint() any {
 	return hash(string(text))
 }
 
-const selectQuestions = `SELECT id, seq, machine_id, machine, session, status, content, answer, created_at, expires_at, settled_at FROM questions `
+const selectQuestions = `SELECT id, seq, machine_id, machine, session, status, content, answer, ending, created_at, expires_at, settled_at, missed_at FROM questions `
 
 func (s *Store) scanQuestion(rows *sql.Rows) (q Question, err error) {
-	var content, answer []byte
-	err = rows.Scan(&q.ID, &q.Seq, &q.MachineID, &q.Machine, &q.Session, &q.Status, &content, &answer, &q.CreatedAt, &q.ExpiresAt, &q.SettledAt)
+	var content, answer, ending []byte
+	err = rows.Scan(&q.ID, &q.Seq, &q.MachineID, &q.Machine, &q.Session, &q.Status, &content, &answer, &ending, &q.CreatedAt, &q.ExpiresAt, &q.SettledAt, &q.MissedAt)
 	if err == nil {
 		err = s.unseal("question "+q.ID, content, &q.Content)
 	}
 	if err == nil && answer != nil {
 		err = s.unseal("answer "+q.ID, answer, &q.Answer)
+	}
+	if ending == nil {
+		q.Ending = q.impliedEnding()
+	} else if err == nil {
+		err = s.unseal("ending "+q.ID, ending, &q.Ending)
 	}
 	return q, err
 }
@@ -110,6 +141,7 @@ func (s *Store) Ask(ctx context.Context, r Request) (q Question, isNew bool, err
 	}
 	fingerprint := r.fingerprint()
 	err = s.write(ctx, func(c *change) error {
+		isNew = false
 		if fingerprint != nil {
 			q, err = one(c.ctx, c.tx, s.scanQuestion, selectQuestions+`WHERE request_hash = $1`, fingerprint)
 			if !errors.Is(err, ErrNotFound) {
@@ -121,7 +153,10 @@ func (s *Store) Ask(ctx context.Context, r Request) (q Question, isNew bool, err
 			ID: wire.NewUUID(), MachineID: r.Machine.ID, Machine: r.Machine.Name, Session: r.Session, Content: r.Content,
 			CreatedAt: c.now, ExpiresAt: c.now + r.Life.Milliseconds(),
 		}
-		if err := s.admit(c, &q); err != nil {
+		if q.Attended {
+			q.ExpiresAt += Grace.Milliseconds()
+		}
+		if err := s.admit(c, &q, r.Ending); err != nil {
 			return err
 		}
 		return s.insert(c, q, fingerprint)
@@ -130,7 +165,7 @@ func (s *Store) Ask(ctx context.Context, r Request) (q Question, isNew bool, err
 }
 
 // admit gives a new question its first status.
-func (s *Store) admit(c *change, q *Question) error {
+func (s *Store) admit(c *change, q *Question, told *wire.Ending) error {
 	var devices, waiting int64
 	var stoppedBy sql.NullString
 	err := c.tx.QueryRowContext(c.ctx, `SELECT
@@ -141,12 +176,14 @@ func (s *Store) admit(c *change, q *Question) error {
 	switch {
 	case err != nil:
 		return err
+	case told != nil:
+		q.Ending = *told
 	case q.Type == Notice:
 		q.Status = Told
 	case stoppedBy.Valid:
-		q.Status, q.Answer = Stopped, stopAnswer(stoppedBy.String)
+		q.Ending, q.Answer = stoppedAs(stoppedBy.String)
 	case devices == 0:
-		q.Status = Unheard
+		q.Ending = wire.Ending{Status: Unheard, Cause: wire.ByNoDevice}
 	case waiting >= MaxPending:
 		return invalid("this machine already has %d questions waiting", MaxPending)
 	default:
@@ -158,13 +195,13 @@ func (s *Store) admit(c *change, q *Question) error {
 }
 
 func (s *Store) insert(c *change, q Question, fingerprint any) error {
-	err := c.exec(`INSERT INTO questions VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,
+	err := c.exec(`INSERT INTO questions VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, 0)`,
 		q.ID, q.Seq, q.MachineID, q.Machine, q.Session, fingerprint, string(q.Status),
-		s.seal("question "+q.ID, q.Content), s.sealAnswer(q.ID, q.Answer), q.CreatedAt, q.ExpiresAt, q.SettledAt)
+		s.seal("question "+q.ID, q.Content), s.sealAnswer(q), q.CreatedAt, q.ExpiresAt, q.SettledAt, s.sealEnding(q))
 	if err != nil {
 		return err
 	}
-	if err := s.sawRun(c, q.MachineID, q.Session, q.Agent); err != nil {
+	if err := s.sawRun(c, Scope{q.MachineID, q.Session}, q.Agent, q.Place); err != nil {
 		return err
 	}
 	return c.log(EventAsked, q.ID)
@@ -173,6 +210,13 @@ func (s *Store) insert(c *change, q Question, fingerprint any) error {
 // Question returns one of a machine's own questions.
 func (s *Store) Question(ctx context.Context, machineID, id string) (Question, error) {
 	return one(ctx, s.reader, s.scanQuestion, selectQuestions+`WHERE id = $1 AND machine_id = $2`, lookup(id), machineID)
+}
+
+// AnyQuestion returns a question, whichever machine asked it.
+func (s *Store) AnyQuestion(ctx context.Context, id string) (Question, error) {
+	q, err := one(ctx, s.reader, s.scanQuestion, selectQuestions+`WHERE id = $1`, lookup(id))
+	q.expireBy(s.now().UnixMilli())
+	return q, err
 }
 
 // Pending returns the oldest questions that can still be answered, and how many there are in all.

@@ -125,13 +125,18 @@ func (c *change) exec(query string, args ...any) error {
 	return err
 }
 
-// execOne is like exec, but returns ErrNotFound if no row was affected.
-func (c *change) execOne(query string, args ...any) error {
+// affect is like exec, and returns how many rows were affected.
+func (c *change) affect(query string, args ...any) (int64, error) {
 	result, err := c.tx.ExecContext(c.ctx, query, args...)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	n, err := result.RowsAffected()
+	return result.RowsAffected()
+}
+
+// execOne is like exec, but returns ErrNotFound if no row was affected.
+func (c *change) execOne(query string, args ...any) error {
+	n, err := c.affect(query, args...)
 	if err == nil && n == 0 {
 		return ErrNotFound
 	}

@@ -122,16 +122,16 @@ func testKeys(f *fixture) {
 	f.equal(must(f.Machines(f.ctx))[0].SeenAt > 0, true)
 	f.is(second(f.MachineByKey(f.ctx, f.key+"0")), ErrNotFound)
 	f.fails(third(f.AddMachine(f.ctx, " laptop ")), "already a machine")
-	for _, name := range []string{"", "a\x00b", "\xff", "a\u202eb", strings.Repeat("x", maxName+1)} {
+	for _, name := range []string{"", "a\x00b", "\xff", "a\u202eb", "a\u200db", "a\U000e0041", strings.Repeat("x", maxName+1)} {
 		f.fails(third(f.AddMachine(f.ctx, name)), "printable")
 	}
 	q := f.ask("s", "rm a")
 	f.is(second(f.Question(f.ctx, "another", q.ID)), ErrNotFound)
-	f.equal(len(must(f.Withdraw(f.ctx, "another", q.ID))), 0)
-	f.equal(len(must(f.RevokeMachine(f.ctx, f.machine.ID))), 1)
+	f.equal(len(must(f.Withdraw(f.ctx, "another", q.ID, nil))), 0)
+	f.equal(len(must(f.RevokeMachine(f.ctx, f.machine.ID, "phone"))), 1)
 	f.equal(f.status(q), Withdrawn)
-	f.is(second(f.MachineByKey(f.ctx, f.key)), ErrNotFound)
-	f.is(second(f.RevokeMachine(f.ctx, "\x00")), ErrNotFound)
+	f.is(second(f.MachineByKey(f.ctx, f.key)), ErrRevoked)
+	f.is(second(f.RevokeMachine(f.ctx, "\x00", "")), ErrNotFound)
 }
 
 func testSignIn(f *fixture) {
@@ -198,7 +198,7 @@ func testFirstAnswerWins(f *fixture) {
 	group.Wait()
 	f.equal(len(winners), 1)
 	f.equal(must(f.Question(f.ctx, f.machine.ID, q.ID)).Answer.By, <-winners)
-	f.equal(len(must(f.Withdraw(f.ctx, f.machine.ID, q.ID))), 0)
+	f.equal(len(must(f.Withdraw(f.ctx, f.machine.ID, q.ID, nil))), 0)
 }
 
 func testRetries(f *fixture) {
@@ -274,13 +274,13 @@ func testHistory(f *fixture) {
 	}
 	must(f.Answer(f.ctx, f.ask("s", "git push").ID, Answer{Value: "no", Message: "Rebase first", By: "phone"}))
 	f.ask("s", "rm pending")
-	for search, want := range map[Search]int{
+	for search, want := range map[*Search]int{
 		{Limit: 7}: searchBatch + 11, {Text: "RM file0", Limit: 1}: 1, {Text: "phone rebase", Limit: 5}: 1,
-		{Status: Denied, Limit: 5}: 1, {Text: "pending", Limit: 5}: 0, {Text: "%", Limit: 5}: 0, {Status: "\x00", Limit: 5}: 0,
+		{Statuses: []Status{Denied, Approved}, Limit: 5}: 1, {Text: "pending", Limit: 5}: 0, {Text: "%", Limit: 5}: 0, {Statuses: []Status{"\x00"}, Limit: 5}: 0,
 	} {
 		seen := map[string]bool{}
 		for more := true; more; more = search.Before != 0 {
-			page, next, err := f.History(f.ctx, search)
+			page, next, err := f.History(f.ctx, *search)
 			f.ok(err)
 			for _, q := range page {
 				f.equal(seen[q.ID], false)
@@ -290,7 +290,7 @@ func testHistory(f *fixture) {
 		}
 		f.equal(len(seen), want)
 	}
-	noon := 12*time.Hour - time.Duration(time.Now().UnixMilli()%dayMillis)*time.Millisecond
+	noon := time.FixedZone("", (12-time.Now().UTC().Hour())*3600)
 	f.pass(24 * time.Hour)
 	days := must(f.Days(f.ctx, 3, noon))
 	f.equal(days[1].Counts, map[Status]int{Told: searchBatch + 10, Denied: 1, Pending: 1})

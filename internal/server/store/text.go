@@ -4,6 +4,8 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -36,10 +38,40 @@ func plain(text string, limit int) bool {
 
 func cleanName(name string) (string, error) {
 	name = strings.TrimSpace(name)
-	if name == "" || !plain(name, maxName) {
+	if name == "" || !plain(strings.Map(asEmoji(), name), maxName) || !utf8.ValidString(name) {
 		return "", invalid("a name must be 1 to %d printable characters", maxName)
 	}
 	return name, nil
+}
+
+// asEmoji returns a mapping that makes printable what belongs to an emoji: the
+// joiners and tags that follow one, and emoji newer than Go's tables. Anywhere
+// else a joiner or a tag would only hide something.
+func asEmoji() func(rune) rune {
+	inEmoji := false
+	return func(r rune) rune {
+		const joiner, variation = 0x200d, 0xfe0f
+		tag := 0xe0020 <= r && r <= 0xe007f
+		pictograph := 0x1f000 <= r && r <= 0x1faff
+		continues := r == joiner || r == variation || tag
+		if !continues {
+			inEmoji = pictograph || unicode.In(r, unicode.So, unicode.Sm)
+		}
+		if inEmoji {
+			return '*'
+		}
+		return r
+	}
+}
+
+// freeName numbers a name that is taken, so that two browsers of one kind can be told apart.
+func freeName(name string, taken []string) string {
+	free, runes := name, []rune(name)
+	for n := 2; slices.Contains(taken, free); n++ {
+		number := fmt.Sprintf(" (%d)", n)
+		free = string(runes[:min(len(runes), maxName-len(number))]) + number
+	}
+	return free
 }
 
 func checkSession(session string) error {
