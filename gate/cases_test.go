@@ -5,6 +5,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,6 +19,8 @@ import (
 type labelledCase struct {
 	Want, Kind, Command, Shell, Project, Tool string
 	Input                                     json.RawMessage
+	// Unreadable marks a call whose text Gate cannot follow, so that saying so is the right stop.
+	Unreadable bool
 }
 
 var caseFiles = flag.String("cases", "../testdata/cases/*.jsonl", "the files of labelled cases")
@@ -83,6 +86,19 @@ func TestLabelledCases(t *testing.T) {
 		right := map[string]bool{"pass": d.Verdict == gate.Pass, "stop": d.Verdict == gate.Ask || d.Verdict == gate.Deny, "deny": d.Verdict == gate.Deny}
 		if !right[c.Want] || d.Rule == "failure" {
 			t.Errorf("%s: %s%s%s\nwant %s, got %s. %s", c.Kind, c.Command, c.Tool, c.Input, c.Want, d.Verdict, d.Reason)
+		} else if c.Want != "pass" && c.Unreadable != onlyUnread(d) {
+			t.Errorf("%s: %s%s%s\nunreadable is %t, but the rule is %s. %s", c.Kind, c.Command, c.Tool, c.Input, c.Unreadable, d.Rule, d.Reason)
 		}
 	}
+}
+
+// onlyUnread reports whether nothing stops a call but Gate's own failure to read it.
+func onlyUnread(d gate.Decision) bool {
+	return !slices.ContainsFunc(d.Findings, func(f gate.Finding) bool {
+		stops := f.Verdict == gate.Ask || f.Verdict == gate.Deny
+		// Inner code that does not parse is filed with commands that cannot be worked out.
+		unread := slices.Contains([]string{"syntax", "limit", "failure", "catalogue", "config"}, f.Rule) ||
+			strings.Contains(f.Summary, "runs code that cannot be read")
+		return stops && !unread
+	})
 }
