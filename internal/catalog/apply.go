@@ -32,7 +32,7 @@ func applyEntry(in *invocation) (known, done bool) {
 		}
 	}
 	entryHelpers(in, args)
-	if asksForHelp(args) || entry.Any(e.Preview, args) {
+	if asksForHelp(args.Strictly()) || entry.Any(e.Preview, args.Strictly()) {
 		in.traits.readOnly = true
 		return true, true
 	}

@@ -15,8 +15,10 @@ func builtin(name string) func(*invocation) {
 	switch name {
 	case "git", "hub":
 		return git
-	case "gate", "gate-server":
+	case "gate":
 		return gateItself
+	case "gate-server":
+		return gateServer
 	}
 	if strings.HasPrefix(name, "git-") {
 		return gitSubcommand

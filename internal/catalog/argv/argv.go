@@ -3,7 +3,6 @@ package argv
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 )
 
@@ -48,6 +47,7 @@ type Args struct {
 	Operands []Operand
 	Dashes   int // index of "--", or -1
 	syntax   Syntax
+	strict   bool // see Strictly
 }
 
 // Parse splits args, which do not include the program's name.
@@ -132,20 +132,6 @@ func (a Args) Find(names string) []Option {
 		}
 	}
 	return found
-}
-
-// Has reports whether any of the named options is given and, in the end, not switched off.
-func (a Args) Has(names string) bool {
-	found := a.Find(names)
-	if len(found) == 0 {
-		return false
-	}
-	last := found[len(found)-1]
-	negated := slices.ContainsFunc(a.Options, func(later Option) bool {
-		name, ok := strings.CutPrefix(later.Name, "--no-")
-		return ok && later.At > last.At && a.syntax.listed(names, "--"+name)
-	})
-	return !negated && !slices.Contains([]string{"false", "$false", "none"}, strings.ToLower(last.Value))
 }
 
 // Values returns every value given to the named options.
