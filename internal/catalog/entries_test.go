@@ -10,8 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"mvdan.cc/sh/v3/shell"
-
 	"agentgate/internal/catalog/entry"
 )
 
@@ -32,27 +30,6 @@ func allEntries(t *testing.T) (all []namedEntry) {
 		all = append(all, namedEntry{strings.TrimSuffix(path.Base(file), ".toml"), e})
 	}
 	return all
-}
-
-func TestExamples(t *testing.T) {
-	for _, e := range allEntries(t) {
-		for _, rule := range e.Rules {
-			if len(rule.Yes) == 0 {
-				t.Errorf("%s.%s has no example", e.name, rule.Name)
-			}
-			for _, example := range slices.Concat(rule.Yes, rule.No) {
-				words, err := shell.Fields(example, func(name string) string { return "$" + name })
-				if err != nil {
-					words = strings.Fields(example)
-				}
-				args := e.Syntax().Parse(words[1:])
-				m, got := rule.Match(args)
-				if got = got && !entry.Any(e.Preview, m.Own()); got != slices.Contains(rule.Yes, example) {
-					t.Errorf("%s.%s: match of %q is %t", e.name, rule.Name, example, got)
-				}
-			}
-		}
-	}
 }
 
 func TestAliases(t *testing.T) {
@@ -87,7 +64,7 @@ func TestManualsTable(t *testing.T) {
 	for _, e := range allEntries(t) {
 		for _, rule := range e.Rules {
 			if rule.Level != "" && rule.Level != "routine" && len(rule.Yes) > 0 {
-				fmt.Fprintf(&table, "| `%s.%s` | %s | %s | `%s` |\n", e.name, rule.Name, rule.Level, rule.Does, strings.ReplaceAll(rule.Yes[0], "|", `\|`))
+				fmt.Fprintf(&table, "| `%s.%s` | %s | %s | `%s` |\n", e.name, rule.Name, rule.Level, rule.Does, strings.ReplaceAll(parseExample(rule.Yes[0]).line, "|", `\|`))
 			}
 		}
 	}

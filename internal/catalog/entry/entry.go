@@ -29,7 +29,7 @@ type Entry struct {
 }
 
 // A Rule says what some of a program's commands do. The fields from Runs to
-// Mongo are selectors, which pick out arguments.
+// Mongo are selectors, which pick out arguments. Selectors lists them.
 type Rule struct {
 	Name     string
 	Patterns []string // with none, it matches every command
@@ -62,8 +62,24 @@ type Rule struct {
 
 	Prints string // "secret", "environment", "download" or "nothing"
 
-	Yes []string // commands that the rule must match
+	Yes []string // commands that the rule must match, each with its effects after " => "
 	No  []string // commands that it must not
+}
+
+// A Selector is a key of a rule that picks out arguments, and the field that holds it.
+type Selector struct {
+	Key   string
+	Value *string
+}
+
+// Selectors returns all of a rule's selectors, set or not.
+func (r *Rule) Selectors() []Selector {
+	return []Selector{
+		{"runs", &r.Runs}, {"joins", &r.Joins}, {"script", &r.Script}, {"dir", &r.Dir}, {"on", &r.On}, {"mounts", &r.Mounts},
+		{"lists", &r.Lists}, {"uses", &r.Uses}, {"shows", &r.Shows}, {"writes", &r.Writes}, {"edits", &r.Edits}, {"deletes", &r.Deletes},
+		{"formats", &r.Formats}, {"uploads", &r.Uploads}, {"sends", &r.Sends}, {"contacts", &r.Contacts},
+		{"sql", &r.SQL}, {"sql_files", &r.SQLFiles}, {"redis", &r.Redis}, {"mongo", &r.Mongo},
+	}
 }
 
 func (e *Entry) validate() error {

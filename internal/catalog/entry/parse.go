@@ -103,12 +103,13 @@ func (e *Entry) field(name string) any {
 }
 
 func (r *Rule) field(name string) any {
+	for _, selector := range r.Selectors() {
+		if selector.Key == name {
+			return selector.Value
+		}
+	}
 	return find(name, []key{
 		{"name", &r.Name}, {"match", &r.Patterns}, {"unless", &r.Unless}, {"level", &r.Level}, {"does", &r.Does}, {"instead", &r.Instead},
-		{"runs", &r.Runs}, {"joins", &r.Joins}, {"script", &r.Script}, {"dir", &r.Dir}, {"on", &r.On}, {"mounts", &r.Mounts},
-		{"lists", &r.Lists}, {"uses", &r.Uses}, {"shows", &r.Shows}, {"writes", &r.Writes}, {"edits", &r.Edits}, {"deletes", &r.Deletes},
-		{"formats", &r.Formats}, {"uploads", &r.Uploads}, {"sends", &r.Sends}, {"contacts", &r.Contacts},
-		{"sql", &r.SQL}, {"sql_files", &r.SQLFiles}, {"redis", &r.Redis}, {"mongo", &r.Mongo},
 		{"prints", &r.Prints}, {"yes", &r.Yes}, {"no", &r.No},
 	})
 }

@@ -34,12 +34,24 @@ func (r *Rule) Match(args argv.Args) (Match, bool) {
 			continue
 		}
 		m := Match{r, args, next}
-		own := m.Own()
-		if _, still := matches(pattern, own); (still || r.Runs == "$0") && !Any(r.Unless, own) {
+		if _, still := matches(pattern, m.Own()); (still || r.Runs == "$0") && !m.excepted() {
 			return m, true
 		}
 	}
 	return Match{}, false
+}
+
+// excepted tries the rule's exceptions. They see the first word of the command that it
+// would run, which tells sudo -s rm from sudo -s, and dotenv list from dotenv make.
+func (m Match) excepted() bool {
+	if len(m.Unless) == 0 {
+		return false
+	}
+	args := m.args
+	if inner := m.Inner(); len(inner) > 1 {
+		args = args.Before(len(inner) - 1)
+	}
+	return Any(m.Unless, args.Strictly())
 }
 
 // Any reports whether one of the patterns matches.
