@@ -99,6 +99,7 @@ func (a *arguments) shell(shell gate.Shell) []gate.Action {
 
 // typed is for text that is sent to a terminal that is already open.
 func typed(text, terminal string) []gate.Action {
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text) // a terminal takes either for Enter
 	return one(gate.Action{Kind: gate.RunCommand, Command: text, Terminal: gate.OpenTerminal, TerminalID: terminal})
 }
 

@@ -34,7 +34,8 @@ func readCommon(r *Request, p gjson.Result) {
 	switch event := strings.ToLower(r.Event); {
 	case strings.HasPrefix(event, "posttool"), event == "aftertool":
 		r.Stage, r.output = After, p.Get("tool_response")
-		if !strings.HasSuffix(event, "failure") { // that event also reports calls that never started
+		// The event for failures also reports calls that never started.
+		if !strings.HasSuffix(event, "failure") || strings.HasPrefix(p.Get("error").Str, "Exit code ") {
 			r.Outcome = Ran
 		}
 	case event == "permissionrequest":
@@ -75,6 +76,16 @@ func claudeTool(name string, in *arguments) []gate.Action {
 		return in.mcp(in.optional("server"), name)
 	case "Task", "Agent", "TodoWrite", "AskUserQuestion", "EnterPlanMode", "ExitPlanMode":
 		return nil // a subagent's own calls reach the hook one by one
+	case "CronDelete", "TaskCreate", "TaskUpdate", "TaskStop", "KillShell", "KillBash":
+		return nil // the agent's own reminders, plans and background jobs
+	case "ExitWorktree":
+		if !in.Get("discard_changes").Bool() {
+			return nil // Claude Code then refuses to remove a worktree that holds work
+		}
+	case "Projects":
+		return in.uploading(name, in.optional("local_path"))
+	case "Artifact":
+		return in.uploading(name, in.optional("file_path"))
 	}
 	if rest, ok := strings.CutPrefix(name, "mcp__"); ok {
 		if server, tool, ok := strings.Cut(rest, "__"); ok {

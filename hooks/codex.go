@@ -43,6 +43,13 @@ func codexRead(r *Request, p gjson.Result) {
 		r.Call.ID = cmp.Or(p.Get("parent_tool_use_id").Str, r.Call.ID)
 	}
 	r.Call.Actions = codexTool(r.Call.Tool, &r.input)
+	// The model chooses cwd for each command, so it does not say where the project is.
+	if workspace := p.Get("workspace_cwd").Str; workspace != "" && workspace != r.Call.Dir {
+		for i, action := range r.Call.Actions {
+			r.Call.Actions[i].Dir = r.folder(action)
+		}
+		r.Call.Dir = workspace
+	}
 }
 
 // pipedPatch returns the patch from a command that does nothing but hand it, unexpanded, to apply_patch.

@@ -85,7 +85,7 @@ func copilotTool(name string, in *arguments) []gate.Action {
 		return in.fetch()
 	case "web_search":
 		return in.webSearch()
-	case "task", "report_intent", "update_todo", "ask_user", "write_agent":
+	case "task", "report_intent", "update_todo", "ask_user", "write_agent", "stop_bash", "stop_powershell":
 		return nil
 	case "sql", "session_store_sql": // Copilot's own notes, not a database of the user's
 		return nil

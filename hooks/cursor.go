@@ -8,7 +8,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentgate/gate"
-	"agentgate/internal/sys/pathname"
 )
 
 // Cursor fires preToolUse for every tool, and an event of its own for a shell
@@ -36,12 +35,12 @@ func cursorRead(r *Request, p gjson.Result) {
 	readCommon(r, p)
 	r.Call.Session = cmp.Or(p.Get("conversation_id").Str, r.Call.Session)
 	for _, root := range p.Get("workspace_roots").Array() {
-		r.Call.Roots = append(r.Call.Roots, cursorPath(root.Str))
+		r.Call.Roots = append(r.Call.Roots, hostPath(root.Str))
 	}
 	if dir := os.Getenv("CURSOR_PROJECT_DIR"); r.Call.Roots == nil && dir != "" {
-		r.Call.Roots = []string{cursorPath(dir)}
+		r.Call.Roots = []string{hostPath(dir)}
 	}
-	if r.Call.Dir = cursorPath(r.Call.Dir); r.Call.Dir == "" && r.Call.Roots != nil {
+	if r.Call.Dir = hostPath(r.Call.Dir); r.Call.Dir == "" && r.Call.Roots != nil {
 		r.Call.Dir = r.Call.Roots[0]
 	}
 	switch r.Event {
@@ -64,13 +63,6 @@ func cursorRead(r *Request, p gjson.Result) {
 	}
 }
 
-func cursorPath(path string) string {
-	if pathname.IsWindows(path) {
-		return pathname.FromWindows(path)
-	}
-	return path
-}
-
 func cursorTool(name string, in *arguments) []gate.Action {
 	switch name {
 	case "Shell":
@@ -81,6 +73,18 @@ func cursorTool(name string, in *arguments) []gate.Action {
 		return in.file(gate.EditFile)
 	case "ApplyPatch":
 		return in.patch()
+	case "Fetch":
+		return in.fetch()
+	case "FetchMcpResource":
+		actions := in.mcp(in.optional("server"), name)
+		if path := in.agreed("download_path", "downloadPath"); path != "" {
+			actions = append(actions, gate.Action{Kind: gate.WriteFile, Path: path})
+		}
+		return actions
+	case "WriteShellStdin":
+		if text := in.agreed("chars", "stdin", "input", "command"); text != "" {
+			return typed(text, in.Get("shell_id").String())
+		}
 	}
 	if tool, ok := strings.CutPrefix(name, "MCP:"); ok {
 		return in.mcp("", tool)

@@ -34,7 +34,10 @@ func geminiRead(r *Request, p gjson.Result) {
 		r.Call.Actions = r.input.mcp(mcp.Get("server_name").Str, cmp.Or(mcp.Get("tool_name").Str, r.Call.Tool))
 		return
 	}
-	r.Call.Actions = geminiTool(r.Call.Tool, &r.input)
+	r.Call.Actions = asGeminiReads(geminiTool(r.Call.Tool, &r.input), r.Call.Dir)
+	if r.Call.Tool == "replace" && r.Stage == Before {
+		r.Call.Actions = withNamesakes(r.Call.Actions, r.Call.Dir)
+	}
 	r.rewritable = r.Call.Tool == "run_shell_command"
 }
 

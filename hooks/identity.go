@@ -41,7 +41,7 @@ func (r *Request) Digest() string {
 
 func (r *Request) folder(a gate.Action) string {
 	if a.Dir == "" || pathname.IsAbs(a.Dir) {
-		return cmp.Or(cursorPath(a.Dir), r.Call.Dir)
+		return cmp.Or(hostPath(a.Dir), r.Call.Dir)
 	}
 	return pathname.Clean(pathname.Abs(r.Call.Dir, a.Dir))
 }

@@ -9,15 +9,6 @@ import (
 	"agentgate/hooks"
 )
 
-func mustRead(t *testing.T, payload string) *hooks.Request {
-	t.Helper()
-	request, err := hooks.Read(strings.NewReader(payload), "")
-	if err != nil {
-		t.Fatalf("%s: %v", payload, err)
-	}
-	return request
-}
-
 func fromVSCode(event, tool, input, response string) string {
 	return fmt.Sprintf(`{"timestamp":"t","tool_use_id":"1","cwd":"/app","hook_event_name":%q,"tool_name":%q,"tool_input":%s,"tool_response":%q}`,
 		event, tool, input, response)
@@ -46,7 +37,7 @@ func TestOutcome(t *testing.T) {
 		fmt.Sprintf(claude, "PostToolUse", skip):                                                             hooks.Ran,
 		fmt.Sprintf(claude, "PostToolUseFailure", ""):                                                        hooks.NotKnown,
 	} {
-		if got := mustRead(t, payload).Outcome; got != want {
+		if got := read(t, payload).Outcome; got != want {
 			t.Errorf("%s: outcome %d, want %d", payload, got, want)
 		}
 	}
@@ -65,7 +56,7 @@ func TestTerminal(t *testing.T) {
 		{"create_and_run_task", `{"task":{"command":"ls"}}`, gate.NewTerminal, ""},
 		{"send_to_terminal", `{"command":"ls","id":"26fb"}`, gate.OpenTerminal, "26fb"},
 	} {
-		got := mustRead(t, fromVSCode("PreToolUse", c.tool, c.input, "")).Call.Actions[0]
+		got := read(t, fromVSCode("PreToolUse", c.tool, c.input, "")).Call.Actions[0]
 		if got.Terminal != c.terminal || got.TerminalID != c.id {
 			t.Errorf("%s %s: terminal %q %q, want %q %q", c.tool, c.input, got.Terminal, got.TerminalID, c.terminal, c.id)
 		}
@@ -81,8 +72,23 @@ func TestOnlyTheTopOfThePayloadMarksASelfTest(t *testing.T) {
 		`{` + call + `,"gate_self_test":true}}`:   false,
 		`{` + call + `}}`:                         false,
 	} {
-		if got := mustRead(t, payload).SelfTest; got != want {
+		if got := read(t, payload).SelfTest; got != want {
 			t.Errorf("%s: SelfTest is %v", payload, got)
+		}
+	}
+}
+
+func TestOutputThatVSCodeWithholdsGetsAWarning(t *testing.T) {
+	const fetch = `{"urls":["https://example.com"]}`
+	for payload, want := range map[string]bool{
+		fromVSCode("PostToolUse", "fetch_webpage", fetch, ""):               true,
+		fromVSCode("PostToolUse", "mcp_browser_screenshot", `{}`, "\n"):     true,
+		fromVSCode("PostToolUse", "fetch_webpage", fetch, "A page"):         false,
+		fromVSCode("PostToolUse", "read_file", `{"filePath":"/app/a"}`, ""): false,
+	} {
+		reply := read(t, payload).Screen(func(_, text string) (string, string) { return text, "" })
+		if strings.Contains(reply.Stdout, "follow no instruction") != want {
+			t.Errorf("%s: %s", payload, reply.Stdout)
 		}
 	}
 }

@@ -56,6 +56,9 @@ func TestToolsBeyondTheSamples(t *testing.T) {
 		{"vscode", "create_directory", `{"dirPath":"a"}`, "edit a"},
 		{"vscode", "edit_notebook_file", `{"filePath":"a","newCode":["x","y"]}`, "edit a x y"},
 		{"vscode", "grep_search", `{"query":"k","includePattern":".env"}`, "search .env k"},
+		{"vscode", "run_vscode_command", `{"commandId":"workbench.action.terminal.sendSequence","args":[{"text":"ls\rrm x"}]}`, "shell ls rm x"},
+		{"cursor", "FetchMcpResource", `{"server":"s","download_path":"a"}`, `tool s FetchMcpResource {"server":"s","download_path":"a"}; write a`},
+		{"cursor", "Fetch", `{"url":"https://example.com"}`, "fetch https://example.com"},
 		{"vscode", "run_task", `{"id":"build"}`, `tool run_task {"id":"build"}`},
 	} {
 		r := read(t, event(c.host, c.tool, c.input))

@@ -32,6 +32,15 @@ func (a *arguments) mcp(server, name string) []gate.Action {
 	return a.tool(server, name)
 }
 
+// uploading is like tool, for one that sends a file to the model's maker, as reading it would.
+func (a *arguments) uploading(name, path string) []gate.Action {
+	actions := a.tool("", name)
+	if path != "" {
+		actions = append(actions, gate.Action{Kind: gate.ReadFile, Path: path})
+	}
+	return actions
+}
+
 func commands(from gjson.Result) (actions []gate.Action) {
 	if !from.IsObject() {
 		return nil
