@@ -24,16 +24,6 @@ type judge struct {
 	space    *workspace.Workspace
 	analysis *catalog.Analysis
 	facts    []fact
-	scratch  map[string]bool // the untracked files deleted so far
-}
-
-// A fact is one effect in one place, and what was decided about it.
-type fact struct {
-	*effect.Effect
-	action  *Action
-	stake   effect.Stake
-	verdict Verdict
-	rating  rating
 }
 
 // maxLooking is how long git and the disk get, so that there is time left to ask a person.
@@ -48,13 +38,14 @@ func (g *Gate) Check(ctx context.Context, call Call) Decision {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 
-	j := &judge{call: call, space: workspace.New(ctx), scratch: map[string]bool{}}
+	j := &judge{call: call, space: workspace.New(ctx)}
 	j.guarded(func() { g.gather(j) })
 	// What can be seen without git is decided first, so that a slow git cannot hide a deny.
-	j.guarded(j.decideAll)
+	j.guarded(j.decideAtBest)
 	if combine(j.facts) != Deny {
 		j.guarded(j.measure)
 	}
+	markHarmless(j.facts)
 	if len(j.facts) > shell.MaxEffects && combine(j.facts) == Ask { // too many to list, and these are beside the point
 		j.facts = slices.DeleteFunc(j.facts, func(f fact) bool { return f.verdict == Pass })
 	}
@@ -126,20 +117,37 @@ func (j *judge) add(action *Action, effects []effect.Effect) {
 	}
 }
 
-func (j *judge) decideAll() {
+// decideAtBest decides each fact as if nothing that is still to be measured were at stake.
+func (j *judge) decideAtBest() {
 	for i := range j.facts {
 		f := &j.facts[i]
-		f.verdict, f.rating = j.decide(f)
+		unmeasured := f.stake.Cost
+		f.stake.Conclude(nil)
+		j.judgeOne(f)
+		f.stake.Cost = unmeasured
 	}
 }
 
+// measure finds what the facts that change something would cost, and decides them again.
 func (j *judge) measure() {
+	var measured []*fact
 	for i := range j.facts {
 		if f := &j.facts[i]; f.Kind == effect.Git || f.Kind.Alters() {
 			j.space.Measure(*f.Effect, &f.stake)
-			f.verdict, f.rating = j.decide(f)
+			measured = append(measured, f)
 		}
 	}
+	markScratch(j.facts)
+	for _, f := range measured {
+		j.judgeOne(f)
+	}
+}
+
+// judgeOne gives one fact its verdict.
+func (j *judge) judgeOne(f *fact) {
+	f.harm = rate(f, j.project)
+	f.assessed = j.assess(f)
+	f.verdict, f.ground = decide(f.assessed, j.policy)
 }
 
 // guarded turns a panic into one more reason to ask, and keeps what was found before it.
@@ -153,6 +161,7 @@ func (j *judge) guarded(step func()) {
 }
 
 func (j *judge) fail(rule, does string) {
-	e := &effect.Effect{Kind: effect.Unseen, Level: effect.Risky, Rule: rule, Does: does}
-	j.facts = slices.Insert(j.facts, 0, fact{Effect: e, action: &Action{}, verdict: Ask, rating: rating{effect.Risky, rule, does, ""}})
+	e := &effect.Effect{Kind: effect.Unseen, Level: effect.Risky, Concern: effect.Unjudged, Rule: rule, Does: does}
+	failed := fact{Effect: e, action: &Action{}, assessed: assessment{level: e.Level, concern: e.Concern}, verdict: Ask}
+	j.facts = slices.Insert(j.facts, 0, failed)
 }

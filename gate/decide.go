@@ -2,79 +2,91 @@ package gate
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 
 	"agentgate/internal/effect"
 )
 
+// An assessment is all that the decision knows of one effect.
+type assessment struct {
+	level     effect.Level
+	concern   effect.Concern
+	inShell   bool  // it comes from a command, not from one of the host's own tools
+	onlyReads bool  // it leaves everything as it was
+	removes   bool  // it deletes or discards, even if nothing is lost
+	fence     fence // the bound of the policy that it crosses, if any
+	rule      *Rule // the strictest of the person's rules that fit it, if any
+}
+
+// A ground is what a verdict rests on.
+type ground int
+
+const (
+	byLevel ground = iota
+	byFence
+	byRule
+	byNoShell // plan mode has none
+	byMode
+)
+
 // decide is the whole decision for one effect, from top to bottom.
-func (j *judge) decide(f *fact) (Verdict, rating) {
-	r, mode := j.rate(f), cmp.Or(j.policy.Mode, Auto)
-	rule := j.strictestRule(f, r)
-	fenced, isFenced := j.fence(f, r)
+func decide(a assessment, policy Policy) (Verdict, ground) {
+	mode := cmp.Or(policy.Mode, Auto)
+	mayOnlyRead := mode == Plan || mode == ReadOnly
+	notable := a.level == effect.Notable || a.removes
 
 	switch {
-	case r.level == effect.Catastrophic:
-		return Deny, r
-	case isFenced:
-		return Deny, fenced
-	case rule != nil && rule.Verdict == Deny:
-		return Deny, r.because("rule", "a rule denies that", rule.Reason)
-	case mode == Plan && f.action.Kind == RunCommand:
-		return Deny, r.because("mode.plan", "plan mode has no shell", "Use the reading tools, and propose the change.")
-	case (mode == Plan || mode == ReadOnly) && !f.onlyReads():
-		return Deny, r.because("mode."+string(mode), "this is "+string(mode)+" mode", "Only read, and propose the change.")
-	case r.level == effect.Risky && alwaysAsked(r.rule):
-		return Ask, r
-	case rule != nil && rule.Verdict == Ask:
-		return Ask, r.because("rule", "a rule asks about that", rule.Reason)
-	case rule != nil:
-		return Allow, r.because("rule", "a rule allows that", rule.Reason)
+	case a.level == effect.Catastrophic:
+		return Deny, byLevel
+	case a.fence.kind != unfenced:
+		return Deny, byFence
+	case a.ruled(Deny):
+		return Deny, byRule
+	case mode == Plan && a.inShell:
+		return Deny, byNoShell
+	case mayOnlyRead && !a.onlyReads:
+		return Deny, byMode
+	case a.alwaysAsked():
+		return Ask, byLevel
+	case a.ruled(Ask):
+		return Ask, byRule
+	case a.ruled(Allow):
+		return Allow, byRule
 	case mode == Yolo:
-		return Pass, r
-	case r.level == effect.Risky, j.policy.AskNotable && (r.level == effect.Notable || f.removes()):
-		return Ask, r
-	case mode == Confirm && !f.onlyReads():
-		return Ask, r.because("mode.confirm", "this is confirm mode", "")
+		return Pass, byLevel
+	case a.level == effect.Risky, policy.AskNotable && notable:
+		return Ask, byLevel
+	case mode == Confirm && !a.onlyReads:
+		return Ask, byMode
 	}
-	return Pass, r
+	return Pass, byLevel
 }
 
-// alwaysAsked reports whether a rule is about Gate itself, or about Gate
-// failing to judge. No mode and no rule of the person's silences those.
-func alwaysAsked(rule string) bool {
-	return strings.HasPrefix(rule, "gate") || slices.Contains([]string{"host-settings", "config", "catalogue", "limit", "syntax", "failure"}, rule)
-}
+func (a assessment) ruled(verdict Verdict) bool { return a.rule != nil && a.rule.Verdict == verdict }
 
-// onlyReads reports whether the effect leaves everything as it was. What a
-// request does is told by the program that makes it.
-func (f *fact) onlyReads() bool {
-	return f.Kind == effect.List || f.Kind == effect.Read || f.Kind == effect.Contact || f.Kind == effect.Reveal || f.Kind == effect.Run && f.ReadOnly
-}
-
-// removes reports whether the effect deletes or discards, even with nothing to lose.
-func (f *fact) removes() bool {
-	return f.Kind == effect.Delete || f.Kind == effect.Git && f.Op.Action != effect.Commit ||
-		f.Kind.Alters() && slices.Contains([]string{"rmdir", "dd", "truncate"}, f.Rule) || f.Kind == effect.Write && f.Does == "wipes"
+// alwaysAsked reports whether the risk is to Gate itself, or is that Gate
+// failed to judge. No mode and no rule of the person's silences those.
+func (a assessment) alwaysAsked() bool {
+	return a.level == effect.Risky && a.concern != effect.Ordinary
 }
 
 // combine gives a call the strictest verdict of its effects. An allow switches
-// off the host's own prompt, so it must leave nothing else in the call uncovered.
+// off the host's own prompt, so it must leave nothing in the call uncovered.
 func combine(facts []fact) Verdict {
-	has := func(v Verdict) bool { return slices.ContainsFunc(facts, func(f fact) bool { return f.verdict == v }) }
+	var has [Deny + 1]bool
+	uncovered := false
+	for i := range facts {
+		has[facts[i].verdict] = true
+		if facts[i].verdict == Pass && !facts[i].harmless {
+			uncovered = true
+		}
+	}
 	switch {
-	case has(Deny):
+	case has[Deny]:
 		return Deny
-	case has(Ask):
+	case has[Ask]:
 		return Ask
-	case has(Allow) && !slices.ContainsFunc(facts, func(f fact) bool { return f.verdict == Pass && (!f.onlyReads() || f.Kind == effect.Reveal) }):
+	case has[Allow] && !uncovered:
 		return Allow
 	}
 	return Pass
-}
-
-// because keeps what the effect does, and gives another ground for the verdict.
-func (r rating) because(rule, ground, instead string) rating {
-	return rating{r.level, rule, r.summary + ", and " + ground, instead}
 }

@@ -65,6 +65,14 @@ type Finding struct {
 	// What a git command takes besides Files. None of it is worth a question, but an undo wants it too.
 	Reverted []string `json:"-"` // tracked: lock files, output, deletions
 	Cleaned  []string `json:"-"` // untracked: logs, links, empty files, output
+	Removed  []string `json:"-"` // the paths that it deletes outright, tracked or not
+
+	OnlyReads  bool `json:"-"` // the effect leaves everything as it was
+	Unmeasured bool `json:"-"` // it may destroy files or refs on this machine besides those listed
+
+	alwaysAsked bool // no mode and no rule silences the question
+	disguised   bool // a variable or a wrapper changes what Command runs or where, so a rule for the bare command does not cover it
+	harmless    bool // it needs no rule of its own for the call to be allowed
 }
 
 // A Ref is a branch or stash, and the commit that only it keeps.

@@ -11,48 +11,78 @@ import (
 	"agentgate/internal/sys/pathname"
 )
 
-// fence says why the policy puts an effect out of bounds, if it does.
-func (j *judge) fence(f *fact, r rating) (rating, bool) {
+// A fence is a bound of the policy that an effect crosses.
+type fence struct {
+	kind    fenceKind
+	subject string // the path or host that is out of bounds
+}
+
+type fenceKind int
+
+const (
+	unfenced fenceKind = iota
+	ignoredPath
+	confined
+	protectedFolder
+	unlistedHost
+	privateHost
+)
+
+// fence returns the bound that an effect crosses, if any.
+func (j *judge) fence(f *fact) fence {
 	if f.Kind == effect.Contact {
-		return j.fenceHost(f, r)
+		return j.fenceHost(f)
 	}
 	if len(j.ignored) > 0 {
 		if p := j.reaches(f, j.isIgnored); p != "" {
-			return r.because("ignored", "the project's ignore file keeps "+j.space.Short(p)+" from agents", "Leave it out, or search a narrower folder."), true
+			return fence{ignoredPath, p}
 		}
 	}
 	if j.policy.Confine && j.leavesProject(f) {
-		return r.because("confined", "agents are confined to the project", "Keep to the project."), true
+		return fence{kind: confined}
 	}
 	for _, dir := range j.policy.Protected {
-		inside := func(p string) bool { return pathname.Within(dir, p) && !pathname.Within(j.project, p) }
-		if !f.onlyReads() && f.Remote == "" && (inside(f.stake.Path) || f.Kind == effect.Run && j.runsIn(f, inside)) {
-			return r.because("protected", "nothing may change in "+j.space.Short(dir), "Work in "+j.project+"."), true
+		if j.changesIn(dir, f) {
+			return fence{protectedFolder, dir}
 		}
 	}
-	return rating{}, false
+	return fence{}
 }
 
-func (j *judge) fenceHost(f *fact, r rating) (rating, bool) {
-	if !f.Fetch && len(j.policy.Allowlists) == 0 {
-		return rating{}, false
+// changesIn reports whether the effect may change something in dir that is not the project's.
+func (j *judge) changesIn(dir string, f *fact) bool {
+	if f.onlyReads() || f.Remote != "" {
+		return false
+	}
+	inside := func(p string) bool { return pathname.Within(dir, p) && !pathname.Within(j.project, p) }
+	if f.Kind == effect.Run {
+		return j.runsIn(f, inside)
+	}
+	return inside(f.stake.Path)
+}
+
+func (j *judge) fenceHost(f *fact) fence {
+	hasAllowlist := len(j.policy.Allowlists) > 0
+	if !f.Fetch && !hasAllowlist {
+		return fence{}
 	}
 	host := egress.HostOf(gap.Replace(f.Target, "*"))
 	if !f.Fetch {
 		var seen bool
 		if host, seen = visibleHost(host); !seen {
-			return rating{}, false
+			return fence{}
 		}
 	}
-	listed := len(j.policy.Allowlists) > 0 && !slices.ContainsFunc(j.policy.Allowlists, func(list []string) bool { return !host.On(list) })
+	listed := hasAllowlist && !slices.ContainsFunc(j.policy.Allowlists, func(list []string) bool { return !host.On(list) })
+	closedLoopback := j.policy.NoLoopback && host.LeadsHere()
 	switch {
-	case listed, host.IsLoopback() && !j.policy.NoLoopback:
-	case len(j.policy.Allowlists) > 0 && !host.On(j.policy.Private):
-		return r.because("egress.allowlist", string(host)+" is not on the allowlist", "Ask the person to add it."), true
-	case f.Fetch && (host.IsPrivate() || j.policy.NoLoopback && host.LeadsHere()) && !host.On(j.policy.Private):
-		return r.because("egress.private", string(host)+" is a private address", "Ask the person to list it."), true
+	case listed, host.IsLoopback() && !j.policy.NoLoopback, host.On(j.policy.Private):
+	case hasAllowlist:
+		return fence{unlistedHost, string(host)}
+	case host.IsPrivate(), closedLoopback:
+		return fence{privateHost, string(host)}
 	}
-	return rating{}, false
+	return fence{}
 }
 
 // visibleHost reads a host that has stars where a command has variables. The

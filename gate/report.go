@@ -19,36 +19,42 @@ func (j *judge) decision() Decision {
 	if j.analysis != nil {
 		d.Scripts = j.analysis.Scripts
 	}
-	var grounds []*fact
+	var grounds []worded
 	worst, commands := effect.Routine, map[*string]string{}
 	for i := range j.facts {
-		f := &j.facts[i]
-		d.Findings[i], worst = j.finding(f, commands), max(worst, f.rating.level)
+		f := worded{&j.facts[i], j.word(&j.facts[i])}
+		d.Findings[i], worst = j.finding(f, commands), max(worst, f.assessed.level)
 		if f.verdict == d.Verdict && d.Verdict != Pass {
 			grounds = append(grounds, f)
 		}
 	}
-	slices.SortStableFunc(grounds, func(a, b *fact) int { return cmp.Compare(b.weight(), a.weight()) })
+	slices.SortStableFunc(grounds, func(a, b worded) int { return cmp.Compare(b.weight(), a.weight()) })
 	if d.Level = worst.String(); len(grounds) > 0 {
-		d.Rule, d.Reason = grounds[0].rating.rule, reason(d.Verdict, grounds)
+		d.Rule, d.Reason = grounds[0].rule, reason(d.Verdict, grounds)
 	}
 	return d
+}
+
+// A worded is a decided fact with its words.
+type worded struct {
+	*fact
+	wording
 }
 
 // weight puts the worst first, and what a program does before the fact that it runs.
 func (f *fact) weight() int {
 	if f.Kind == effect.Run {
-		return 2 * int(f.rating.level)
+		return 2 * int(f.assessed.level)
 	}
-	return 2*int(f.rating.level) + 1
+	return 2*int(f.assessed.level) + 1
 }
 
 // reason says what the call would do and, to the agent, what to do instead.
-func reason(verdict Verdict, grounds []*fact) string {
+func reason(verdict Verdict, grounds []worded) string {
 	const shown = 3
 	var summaries []string
 	for _, f := range grounds {
-		if summary := f.rating.summary; len(summaries) <= shown && !slices.Contains(summaries, summary) && (f.Kind != effect.Run || len(summaries) == 0) {
+		if summary := f.summary; len(summaries) <= shown && !slices.Contains(summaries, summary) && (f.Kind != effect.Run || len(summaries) == 0) {
 			summaries = append(summaries, summary)
 		}
 	}
@@ -66,7 +72,7 @@ func reason(verdict Verdict, grounds []*fact) string {
 	if !strings.HasSuffix(sentence, "?") { // as a suggestion for a misspelt setting does
 		sentence += "."
 	}
-	return strings.TrimSpace(sentence + " " + plain(grounds[0].rating.instead))
+	return strings.TrimSpace(sentence + " " + plain(grounds[0].instead))
 }
 
 // plain makes text safe to show, and short enough to read.
@@ -78,10 +84,11 @@ func plain(text string) string {
 	return redact.Visible(text)
 }
 
-func (j *judge) finding(f *fact, commands map[*string]string) Finding {
+func (j *judge) finding(f worded, commands map[*string]string) Finding {
 	found := Finding{
-		Verdict: f.verdict, Level: f.rating.level.String(), Effect: string(f.Kind), Target: gap.Show(f.Target), Zone: string(f.stake.Zone),
-		Rule: f.rating.rule, Summary: plain(f.rating.summary), Instead: f.rating.instead, Start: f.Origin.Start, End: f.Origin.End,
+		Verdict: f.verdict, Level: f.assessed.level.String(), Effect: string(f.Kind), Target: gap.Show(f.Target), Zone: string(f.stake.Zone),
+		Rule: f.rule, Summary: plain(f.summary), Instead: f.instead, Start: f.Origin.Start, End: f.Origin.End,
+		OnlyReads: f.assessed.onlyReads, Unmeasured: f.losesUnlisted(), alwaysAsked: f.assessed.alwaysAsked(), harmless: f.harmless,
 	}
 	if args := f.Origin.Args; len(args) > 0 {
 		if commands[&args[0]] == "" { // one command can have an effect for each of its words
@@ -92,12 +99,15 @@ func (j *judge) finding(f *fact, commands map[*string]string) Finding {
 	if f.Kind.OnPath() {
 		found.Target = f.stake.Path
 	}
+	if f.Kind == effect.Git && f.Remote == "" && f.Op.RemovesPaths() {
+		found.Removed = f.Op.Paths
+	}
 	found.addLosses(f.stake)
-	if s := f.stake; found.Files == nil && s.Exists && f.Remote == "" && j.destroysUnmeasured(f) {
+	if s := f.stake; found.Files == nil && s.Exists && f.Remote == "" && j.destroysUnmeasured(f.fact) {
 		found.Files = []string{s.Path}
 	}
-	if f.verdict == Ask && !alwaysAsked(f.rating.rule) && f.rating.rule != "rule" {
-		found.Exception = j.exception(f)
+	if f.verdict == Ask && !found.alwaysAsked && f.ground != byRule {
+		found.Exception = j.exception(f.fact)
 	}
 	return found
 }
@@ -116,6 +126,13 @@ func (f *Finding) addLosses(s effect.Stake) {
 	for _, ref := range s.Refs {
 		f.Refs = append(f.Refs, Ref(ref))
 	}
+}
+
+// losesUnlisted reports whether the effect may destroy files or refs on this machine that Gate cannot list.
+func (f *fact) losesUnlisted() bool {
+	destroys := f.Kind == effect.Delete || f.Kind == effect.Write || f.Kind == effect.Move || f.discardsInGit()
+	unseen := f.stake.Zone == effect.Unknown || f.stake.Cost.Result == effect.NotKnown
+	return destroys && unseen && f.Remote == ""
 }
 
 // destroysUnmeasured reports whether the effect replaces or deletes something that git was not asked about.
@@ -144,8 +161,8 @@ func (j *judge) exception(f *fact) string {
 	default:
 		field("tool", cmp.Or(j.call.Tool, string(f.action.Kind)))
 	}
-	if !strings.HasPrefix(f.rating.rule, "mode.") {
-		field("rule", f.rating.rule)
+	if f.ground != byMode {
+		field("rule", f.ratedBy())
 	}
 	return "{ " + strings.Join(fields, ", ") + " }"
 }

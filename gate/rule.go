@@ -12,10 +12,10 @@ import (
 )
 
 // strictestRule returns the strictest of the person's rules that fit, or nil.
-func (j *judge) strictestRule(f *fact, r rating) *Rule {
+func (j *judge) strictestRule(f *fact) *Rule {
 	for _, verdict := range []Verdict{Deny, Ask, Allow} {
 		for i := range j.policy.Rules {
-			if rule := &j.policy.Rules[i]; rule.Verdict == verdict && j.fits(rule, f, r) {
+			if rule := &j.policy.Rules[i]; rule.Verdict == verdict && j.fits(rule, f) {
 				return rule
 			}
 		}
@@ -24,13 +24,13 @@ func (j *judge) strictestRule(f *fact, r rating) *Rule {
 }
 
 // fits reads a rule that allows narrowly, and one that stops widely.
-func (j *judge) fits(rule *Rule, f *fact, r rating) bool {
+func (j *judge) fits(rule *Rule, f *fact) bool {
 	sure := rule.Verdict == Allow
 	like := func(pattern string, names ...string) bool {
 		return pattern == "" || slices.ContainsFunc(names, func(name string) bool { return entry.Like(strings.ToLower(pattern), strings.ToLower(name)) })
 	}
 	return like(rule.Tool, j.call.Tool, string(f.action.Kind), f.action.Name) &&
-		like(rule.Name, r.rule, f.Rule) &&
+		like(rule.Name, f.ratedBy(), f.Rule) &&
 		like(rule.Effect, string(f.Kind)) &&
 		(rule.Command == "" || j.analysis.Matches(rule.Command, &f.Origin, sure)) &&
 		(rule.Branch == "" || landsOn(rule.Branch, f.stake, sure)) &&
@@ -40,7 +40,7 @@ func (j *judge) fits(rule *Rule, f *fact, r rating) bool {
 func landsOn(pattern string, s effect.Stake, sure bool) bool {
 	named := func(branch string) bool { return entry.Like(pattern, branch) }
 	if sure {
-		return len(s.Branches) > 0 && s.Doubt == "" && !slices.ContainsFunc(s.Branches, func(branch string) bool { return !named(branch) })
+		return len(s.Branches) > 0 && s.Cost.Result != effect.NotKnown && !slices.ContainsFunc(s.Branches, func(branch string) bool { return !named(branch) })
 	}
 	return slices.ContainsFunc(s.Branches, named) || slices.Contains(s.Branches, "*")
 }

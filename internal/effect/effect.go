@@ -130,6 +130,9 @@ type GitOp struct {
 	Force     bool // Push: history may be replaced
 }
 
+// RemovesPaths reports whether the operation deletes its Paths.
+func (op *GitOp) RemovesPaths() bool { return op.Removes || op.Action == DropWorktree }
+
 // A GitAction names a GitOp.
 type GitAction string
 

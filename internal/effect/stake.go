@@ -39,13 +39,14 @@ type Stake struct {
 	// Precious marks a key, a credential file or a database, which nobody overwrites in passing.
 	Precious bool
 
+	Cost Measurement // the sum of what follows
+
 	Lost     []Loss   // files whose content git does not have
 	Minor    []Loss   // what a git command takes besides: output, lock files, links, deletions
 	Refs     []Ref    // commits that no other branch or tag keeps
 	Branches []string // Push: the remote branches and tags that it lands on
 	Trunk    string   // Push: the one among them that others build on, if any
 	Leaks    []string // Commit: where it would record a secret, as file:line
-	Doubt    string   // why the stake could not be measured, if so
 }
 
 // A Loss is a file, or a whole untracked folder, that git could not give back.

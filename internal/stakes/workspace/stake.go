@@ -58,7 +58,7 @@ func (w *Workspace) placePattern(e effect.Effect, p string) (stakes []effect.Sta
 	}
 	found, err := w.glob(p)
 	if err != nil {
-		stakes[len(stakes)-1].Doubt = err.Error()
+		stakes[len(stakes)-1].Conclude(err)
 	}
 	for _, match := range found {
 		stakes = append(stakes, w.placePath(e, match)...)

@@ -15,16 +15,16 @@ import (
 // Measure adds to a stake what only git can tell. It starts git only if the answer can matter.
 func (w *Workspace) Measure(e effect.Effect, s *effect.Stake) {
 	var err error
-	switch replaces := e.Kind == effect.Write && s.Exists; {
+	deletes := e.Kind == effect.Delete && (e.Tree || !s.IsDir)
+	replaces := e.Kind == effect.Write && s.Exists && (s.Precious || e.Tree || e.Wipes)
+	switch {
 	case e.Kind == effect.Git:
 		err = w.measureGit(e, s)
 	case s.Zone != effect.Project:
-	case e.Kind == effect.Delete && (e.Tree || !s.IsDir), replaces && (s.Precious || e.Tree || e.Does == "wipes"):
+	case deletes, replaces:
 		s.Lost, err = w.unsaved(s.Path, e.Tree)
 	}
-	if err != nil {
-		s.Doubt = err.Error()
-	}
+	s.Conclude(err)
 }
 
 // unsaved returns what git could not give back if p went. p may have a ** in it.

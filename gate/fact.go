@@ -1,0 +1,55 @@
+package gate
+
+import "agentgate/internal/effect"
+
+// A fact is one effect in one place, and what was found and decided about it.
+type fact struct {
+	*effect.Effect
+	action   *Action
+	stake    effect.Stake
+	scratch  bool // it deletes one of a few untracked files, by name
+	harmless bool // it needs no rule of its own for the call to be allowed
+
+	harm     harm
+	assessed assessment
+	verdict  Verdict
+	ground   ground
+}
+
+// assess gathers what decide needs. Matching rules and fences may read the disk.
+func (j *judge) assess(f *fact) assessment {
+	return assessment{
+		level:     max(f.Level, f.harm.level),
+		concern:   max(f.Concern, f.harm.concern),
+		inShell:   f.action.Kind == RunCommand,
+		onlyReads: f.onlyReads(),
+		removes:   f.removes(),
+		fence:     j.fence(f),
+		rule:      j.strictestRule(f),
+	}
+}
+
+// onlyReads reports whether the effect leaves everything as it was. What a
+// request does is told by the program that makes it.
+func (f *fact) onlyReads() bool {
+	switch f.Kind {
+	case effect.List, effect.Read, effect.Contact, effect.Reveal:
+		return true
+	case effect.Run:
+		return f.ReadOnly
+	}
+	return false
+}
+
+// removes reports whether the effect deletes or discards, even with nothing to lose.
+func (f *fact) removes() bool {
+	if f.Kind == effect.Git {
+		return f.Op.Action != effect.Commit
+	}
+	return f.Kind == effect.Delete || f.Wipes || f.Erases
+}
+
+// discardsInGit reports whether the effect is a git command that throws local work away.
+func (f *fact) discardsInGit() bool {
+	return f.Kind == effect.Git && f.Op.Action != effect.Commit && f.Op.Action != effect.Push
+}
