@@ -1,6 +1,9 @@
 package gate
 
-import "agentgate/internal/effect"
+import (
+	"agentgate/internal/effect"
+	"agentgate/internal/stakes/wellknown"
+)
 
 // A fact is one effect in one place, and what was found and decided about it.
 type fact struct {
@@ -36,7 +39,7 @@ func (f *fact) onlyReads() bool {
 	case effect.List, effect.Read, effect.Contact, effect.Reveal:
 		return true
 	case effect.Run:
-		return f.ReadOnly
+		return f.ReadOnly && len(variables(&f.Origin, wellknown.Loads)) == 0
 	}
 	return false
 }

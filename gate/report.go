@@ -106,6 +106,7 @@ func (j *judge) finding(f worded, commands map[*string]string) Finding {
 	if s := f.stake; found.Files == nil && s.Exists && f.Remote == "" && j.destroysUnmeasured(f.fact) {
 		found.Files = []string{s.Path}
 	}
+	found.disguised = f.verdict == Ask && isDisguised(&f.Origin)
 	if f.verdict == Ask && !found.alwaysAsked && f.ground != byRule {
 		found.Exception = j.exception(f.fact)
 	}
@@ -150,14 +151,14 @@ func (j *judge) destroysUnmeasured(f *fact) bool {
 func (j *judge) exception(f *fact) string {
 	fields := []string{`verdict = "allow"`}
 	field := func(name, value string) { fields = append(fields, name+" = "+strconv.Quote(value)) }
-	command := j.analysis.Pattern(f.Origin)
+	command := j.narrowestPattern(&f.Origin)
 	switch local := f.Remote == "" && pathname.IsAbs(f.stake.Path); {
 	case local && (f.Kind.OnPath() || f.Kind == effect.Reveal):
 		field("effect", string(f.Kind))
 		field("path", j.space.Short(f.stake.Path))
 		return "{ " + strings.Join(fields, ", ") + " }"
 	case command != "":
-		field("command", redact.String(command))
+		field("command", command)
 	default:
 		field("tool", cmp.Or(j.call.Tool, string(f.action.Kind)))
 	}
@@ -165,6 +166,24 @@ func (j *judge) exception(f *fact) string {
 		field("rule", f.ratedBy())
 	}
 	return "{ " + strings.Join(fields, ", ") + " }"
+}
+
+// narrowestPattern returns a pattern that covers a command as it is run, with its variables or its wrapper.
+func (j *judge) narrowestPattern(origin *effect.Origin) string {
+	for origin.Via != nil && isRedirected(origin) {
+		origin = origin.Via
+	}
+	if len(origin.Args) == 0 {
+		return ""
+	}
+	words := variables(origin, wellknown.Steers)
+	for i, set := range words {
+		if name, value, _ := strings.Cut(set, "="); gap.In(value) || strings.ContainsAny(value, " \t\n|") || redact.String(set) != set {
+			words[i] = name + "=*"
+		}
+	}
+	slices.Sort(words)
+	return strings.Join(append(slices.Compact(words), redact.String(j.analysis.Pattern(*origin))), " ")
 }
 
 // spell joins arguments so that a person can tell where each one ends.

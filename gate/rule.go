@@ -32,7 +32,7 @@ func (j *judge) fits(rule *Rule, f *fact) bool {
 	return like(rule.Tool, j.call.Tool, string(f.action.Kind), f.action.Name) &&
 		like(rule.Name, f.ratedBy(), f.Rule) &&
 		like(rule.Effect, string(f.Kind)) &&
-		(rule.Command == "" || j.analysis.Matches(rule.Command, &f.Origin, sure)) &&
+		(rule.Command == "" || j.coversCommand(rule.Command, &f.Origin, sure)) &&
 		(rule.Branch == "" || landsOn(rule.Branch, f.stake, sure)) &&
 		(rule.Path == "" || j.reachesPath(rule.Path, f, sure))
 }

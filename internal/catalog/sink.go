@@ -26,7 +26,7 @@ const maxKeyArgs = 16
 func (s *sink) add(e effect.Effect) bool {
 	fields := [5 + maxKeyArgs]string{string(e.Kind), e.Rule, e.Target, e.Remote, e.Does}
 	copy(fields[5:], e.Origin.Args)
-	key := maphash.Comparable(s.seed, fields) // the seed is random, so no collision can be arranged
+	key := maphash.Comparable(s.seed, fields) ^ s.circumstances(&e) // the seed is random, so no collision can be arranged
 	longRun := e.Kind == effect.Run && len(e.Origin.Args) > maxKeyArgs
 	if s.seen[key] && e.Op == nil && !longRun {
 		return false
@@ -35,4 +35,24 @@ func (s *sink) add(e effect.Effect) bool {
 	*s.effects = append(*s.effects, e)
 	s.budget.Effects(len(*s.effects))
 	return true
+}
+
+// circumstances tells apart commands that are spelled alike but run under other
+// variables or wrappers, since a rule that allows one does not cover the other.
+func (s *sink) circumstances(e *effect.Effect) uint64 {
+	if e.Kind.OnPath() {
+		return 0
+	}
+	var h maphash.Hash
+	h.SetSeed(s.seed)
+	for origin := &e.Origin; origin != nil; origin = origin.Via {
+		maphash.WriteComparable(&h, origin.Local)
+		if len(origin.Args) > 0 {
+			maphash.WriteComparable(&h, origin.Args[0])
+		}
+		for _, set := range origin.Vars {
+			maphash.WriteComparable(&h, set)
+		}
+	}
+	return h.Sum64()
 }

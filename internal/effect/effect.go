@@ -106,7 +106,7 @@ type Origin struct {
 	Args       []string // after expansion, with the program's base name first; empty for a file tool
 	Local      bool     // the program is a file of the project's, whatever its name
 	Dir        string   // where it runs
-	Remote     string   // the other machine or container that it runs on, if any
+	Remote     string   // the other machine or container that it runs on or, as a Via, starts its commands on
 	Vars       []string // NAME=value for each variable that its script puts in its environment; Via has the outer ones
 	Via        *Origin  // the wrapper, script or task that starts it, if any
 	Start, End int      // the part of the call's text that leads to it, in bytes

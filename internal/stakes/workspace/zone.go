@@ -101,6 +101,9 @@ func (w *Workspace) ownPlaces() []guarded {
 			{state.ConfigPath(), effect.GateFiles}, {state.Path(), effect.GateFiles},
 			{program, effect.GateFiles},
 		}
+		for _, dir := range state.KillDirs() {
+			w.own = append(w.own, guarded{dir, effect.GateFiles})
+		}
 		for i, place := range w.own {
 			w.own[i].path = w.Resolve(filepath.ToSlash(place.path))
 		}
