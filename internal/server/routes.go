@@ -45,6 +45,7 @@ func (s *Server) personRoutes() map[string]personRoute {
 		"PUT /api/v1/kill":                   s.kill,
 		"GET /api/v1/policy":                 s.policy,
 		"PUT /api/v1/policy":                 s.setPolicy,
+		"POST /api/v1/policy/check":          s.checkPolicy,
 		"POST /api/v1/machines":              s.addMachine,
 		"DELETE /api/v1/machines/{id}":       s.revokeMachine,
 		"POST /api/v1/invitations":           s.invite,

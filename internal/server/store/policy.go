@@ -6,13 +6,17 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"agentgate/internal/sys/wire/policy"
 )
 
 // ErrStale is returned for a policy that was edited from an older revision.
 var ErrStale = errors.New("the policy was changed elsewhere; reload it and edit again")
 
 const (
-	maxRules   = 200
+	// MaxRules is how many rules a policy may have.
+	MaxRules = 200
+
 	maxPattern = 500
 	maxSeconds = 600
 )
@@ -52,7 +56,7 @@ func (s *Store) policy(ctx context.Context, db querier) (Policy, error) {
 
 // SetPolicy replaces the revision that p names, and returns the new one.
 func (s *Store) SetPolicy(ctx context.Context, p Policy) (Policy, error) {
-	if err := p.check(); err != nil {
+	if err := p.Check(); err != nil {
 		return p, err
 	}
 	if p.Rules == nil {
@@ -76,7 +80,8 @@ func (s *Store) SetPolicy(ctx context.Context, p Policy) (Policy, error) {
 	return p, err
 }
 
-func (p Policy) check() error {
+// Check says why SetPolicy would refuse the policy, if it would.
+func (p Policy) Check() error {
 	if err := (Rule{"*", p.Mode, p.TimeoutSeconds, p.TimeoutAction, p.PushFirstSeconds}).check(); err != nil {
 		return invalid("defaults: %v", err)
 	}
@@ -85,8 +90,8 @@ func (p Policy) check() error {
 			return err
 		}
 	}
-	if len(p.Rules) > maxRules {
-		return invalid("a policy has at most %d rules", maxRules)
+	if len(p.Rules) > MaxRules {
+		return invalid("a policy has at most %d rules", MaxRules)
 	}
 	for i, rule := range p.Rules {
 		if err := rule.check(); err != nil {
@@ -106,10 +111,11 @@ const (
 
 func (r Rule) check() error {
 	tool, argument, hasArgument := strings.Cut(r.Tool, "(")
+	wholeArgument := len(argument) >= 2 && strings.HasSuffix(argument, ")")
 	switch {
 	case !plain(r.Tool, maxPattern) || strings.Count(argument, "*") > 8:
 		return fmt.Errorf("a pattern has at most %d printable characters and 8 stars", maxPattern)
-	case tool == "" || strings.ContainsAny(tool, " )") || hasArgument && (len(argument) < 2 || !strings.HasSuffix(argument, ")")):
+	case tool == "" || strings.ContainsAny(tool, " )") || hasArgument != wholeArgument:
 		return errors.New("write the pattern as a tool, such as Bash, or a tool and its command, such as Bash(git push:*)")
 	case min(r.TimeoutSeconds, r.PushFirstSeconds) < 0 || max(r.TimeoutSeconds, r.PushFirstSeconds) > maxSeconds:
 		return fmt.Errorf("a wait must be 0 to %d seconds", maxSeconds)
@@ -122,4 +128,19 @@ func oneOf(name, value, choices string) error {
 		return invalid("%s must be one of %s", name, choices)
 	}
 	return nil
+}
+
+// AsHooksRead returns the policy in the form that hooks act on.
+func (p Policy) AsHooksRead() policy.Policy {
+	seconds := func(n int) *float64 { return new(float64(n)) }
+	read := policy.Policy{
+		Mode: p.Mode, TimeoutSeconds: seconds(p.TimeoutSeconds), TimeoutAction: p.TimeoutAction,
+		PushFirstSeconds: seconds(p.PushFirstSeconds), ModeOverride: p.Override,
+	}
+	for _, r := range p.Rules {
+		read.Rules = append(read.Rules, policy.Rule{
+			Tool: r.Tool, Mode: r.Mode, TimeoutSeconds: seconds(r.TimeoutSeconds), TimeoutAction: r.TimeoutAction, PushFirstSeconds: seconds(r.PushFirstSeconds),
+		})
+	}
+	return read
 }
