@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"agentgate/internal/catalog/entry"
 )
 
 var update = flag.Bool("update", false, "write aliases.txt and the manual's table of rules")
@@ -23,11 +21,12 @@ func allEntries(t *testing.T) (all []namedEntry) {
 	}
 	for _, file := range files {
 		data, _ := programs.ReadFile(file)
-		e, err := entry.Parse(data)
+		name := strings.TrimSuffix(path.Base(file), ".toml")
+		e, err := parseBuiltIn(name, data)
 		if err != nil {
 			t.Fatalf("%s: %v", file, err)
 		}
-		all = append(all, namedEntry{strings.TrimSuffix(path.Base(file), ".toml"), e})
+		all = append(all, namedEntry{name, e})
 	}
 	return all
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"agentgate/internal/catalog/entry"
+	"agentgate/internal/host"
 	"agentgate/internal/sys/state"
 )
 
@@ -24,6 +25,9 @@ var aliases string
 
 // fileFor returns the name of the entry that describes a program.
 func fileFor(name string) string {
+	if host.OfProgram(name) != nil {
+		return hostsEntry
+	}
 	for line := range strings.Lines(aliases) {
 		if line[0] != '*' && (name == "" || line[0] != name[0]) {
 			continue
@@ -65,7 +69,7 @@ func (l *library) entryFor(program string) (*entry.Entry, string, error) {
 	broken := l.loadUserEntries() // reported, but no reason to forget what is built in
 	var e *entry.Entry
 	if data != nil {
-		if e, err = entry.Parse(data); err != nil {
+		if e, err = parseBuiltIn(name, data); err != nil {
 			return nil, name, err
 		}
 	}
@@ -79,6 +83,14 @@ func (l *library) entryFor(program string) (*entry.Entry, string, error) {
 	}
 	l.entries[program] = namedEntry{name, e}
 	return e, name, broken
+}
+
+func parseBuiltIn(name string, data []byte) (*entry.Entry, error) {
+	e, err := entry.Parse(data)
+	if err == nil && name == hostsEntry {
+		addHostFlags(e)
+	}
+	return e, err
 }
 
 func (l *library) loadUserEntries() error {

@@ -6,6 +6,7 @@ import (
 
 	"agentgate/internal/catalog/entry"
 	"agentgate/internal/effect"
+	"agentgate/internal/host"
 	"agentgate/internal/sys/plaintext"
 )
 
@@ -13,16 +14,13 @@ import (
 // for good reasons, and which can also switch hooks off, approve everything,
 // or name a program that the host then starts without calling any hook.
 func changesSettings(in *invocation, p, content string) {
-	var settings []string
-	switch name := strings.ToLower(in.disk().key(p)); {
-	case entry.Like("*.vscode/settings.json|*.code-workspace", name):
-		settings = mentioned(content, "chat.useHooks", "chat.hookFilesLocations", "chat.useClaudeHooks", "autoApprove")
-	case entry.Like("*/.mcp.json|*.cursor/mcp.json|*.vscode/mcp.json", name):
-		settings = mentioned(content, `"command"`, `"args"`)
-	case entry.Like("*/.claude/agents/*.md|*/.claude/commands/*.md|*/.claude/skills/*/skill.md", name):
-		settings = grantedByFrontMatter(content)
-	default:
+	file, ok := mixedFile(strings.ToLower(in.disk().key(p)))
+	if !ok {
 		return
+	}
+	settings := mentioned(content, file.Keys)
+	if file.FrontMatter {
+		settings = grantedByFrontMatter(content)
 	}
 	in.call.budget.Text(len(content)) // all of it is searched again after each line that is added
 	for _, setting := range settings {
@@ -30,10 +28,21 @@ func changesSettings(in *invocation, p, content string) {
 	}
 }
 
+func mixedFile(name string) (host.MixedFile, bool) {
+	for _, h := range host.All() {
+		for _, file := range h.Mixed {
+			if entry.Like(file.Like, name) {
+				return file, true
+			}
+		}
+	}
+	return host.MixedFile{}, false
+}
+
 // mentioned returns the settings that some JSON names, plainly or with escapes.
-func mentioned(content string, settings ...string) []string {
+func mentioned(content string, settings []string) []string {
 	content += stringsIn(content)
-	return slices.DeleteFunc(settings, func(setting string) bool { return !strings.Contains(content, setting) })
+	return slices.DeleteFunc(slices.Clone(settings), func(setting string) bool { return !strings.Contains(content, setting) })
 }
 
 // grantedByFrontMatter returns the keys that give an agent programs or a free

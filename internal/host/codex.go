@@ -17,7 +17,7 @@ var codex = Descriptor{
 		Next:      "Start it and approve Gate under /hooks. Until then Codex skips the hook without a word.",
 	},
 	Switches: []Switch{{Setting{[]Path{"<own>/config.toml", ".codex/config.toml"}, []string{"features", "hooks"}}, false}},
-	OffFlags: []string{"--dangerously-bypass-hook-trust", "-c|--config=*hooks*", "--disable=hooks", "features disable hooks"},
+	OffFlags: []string{"--dangerously-bypass-hook-trust", "-c|--config=*hooks*", "-c ... *hooks*=*", "--disable=*hooks", "features disable *hooks"},
 	Guarded:  []string{".codex/hooks.json", ".codex/config.toml"},
 	Secrets:  []string{".codex/auth.json"},
 	Scratch:  []string{".codex/memories", ".codex/plans"},

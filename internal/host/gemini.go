@@ -25,7 +25,7 @@ var gemini = Descriptor{
 		{Setting{geminiSettings, []string{"hooksConfig", "enabled"}}, false},
 		{Setting{geminiSettings, []string{"hooksConfig", "disabled"}}, "gate"},
 	},
-	OffFlags: []string{"hooks disable", "extensions disable|uninstall|remove *gate*"},
+	OffFlags: []string{"hooks disable"},
 	Guarded:  []string{".gemini/settings.json"},
 	Secrets:  []string{".gemini/oauth_creds.json"},
 	Scratch:  []string{".gemini/tmp", ".gemini/GEMINI.md"},
