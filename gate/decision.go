@@ -34,6 +34,7 @@ type Decision struct {
 	Level    string    `json:"level,omitempty"`   // the worst among the findings
 	Rule     string    `json:"rule,omitempty"`    // the rule that decided
 	Reason   string    `json:"reason,omitempty"`  // for the agent and the person
+	Advice   string    `json:"-"`                 // the sentences of Reason that tell the agent what to do instead
 	By       string    `json:"by,omitempty"`      // who settled it, if not Gate's own policy
 	SentTo   string    `json:"sent_to,omitempty"` // the approver's host, if the call was sent there
 	Undo     string    `json:"undo,omitempty"`    // whether the call can be taken back, in words

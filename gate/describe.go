@@ -44,7 +44,9 @@ func (j *judge) describe(action *Action, memory *run.Memory) {
 	case SearchWeb:
 		tool.SearchWeb(action.Query)
 	default:
-		tool.Use(action.Server, action.Name, action.Input)
+		if action.Server != "" || !tool.UseEditor(action.Name, action.Input) {
+			tool.Use(action.Server, action.Name, action.Input)
+		}
 	}
 }
 
@@ -59,6 +61,9 @@ func (j *judge) addOrNote(action *Action, effects []effect.Effect) {
 func (j *judge) command(action *Action, dir string, memory *run.Memory) {
 	text := gap.Replace(action.Command, "\ufffd") // only Gate may say what is unknown
 	for _, read := range readers(action.Shell, text, dir) {
+		if action.Terminal == OpenTerminal {
+			read = typedText(read)
+		}
 		j.analysis.Command(read, text, dir)
 	}
 	if action.Dir != "" {

@@ -31,6 +31,9 @@ func (j *judge) decision() Decision {
 	slices.SortStableFunc(grounds, func(a, b worded) int { return cmp.Compare(b.weight(), a.weight()) })
 	if d.Level = worst.String(); len(grounds) > 0 {
 		d.Rule, d.Reason = grounds[0].rule, reason(d.Verdict, grounds)
+		if grounds[0].ground != byRule { // a rule's reason is the person's own note
+			d.Advice = plain(grounds[0].instead)
+		}
 	}
 	return d
 }

@@ -95,8 +95,9 @@ func claudeTool(name string, in *arguments) []gate.Action {
 	return in.tool("", name)
 }
 
-func claudeAnswer(_ *Request, verdict gate.Verdict, reason, input string) Reply {
-	return nested("PreToolUse", "permissionDecision", opinion(verdict), "permissionDecisionReason", quote(reason), "updatedInput", input)
+func claudeAnswer(_ *Request, a answer) Reply {
+	return nested("PreToolUse", "permissionDecision", opinion(a.verdict), "permissionDecisionReason", quote(a.reason),
+		"additionalContext", quote(a.advice), "updatedInput", a.input)
 }
 
 // permissionReply can refuse a call that the host is about to ask about.

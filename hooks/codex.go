@@ -16,11 +16,11 @@ func codex() dialect {
 		name: "codex",
 		sent: func(p gjson.Result) bool { return p.Get("turn_id").Exists() },
 		read: codexRead,
-		answer: func(r *Request, verdict gate.Verdict, reason, _ string) Reply {
-			if verdict != gate.Deny {
+		answer: func(r *Request, a answer) Reply {
+			if a.verdict != gate.Deny {
 				return Reply{}
 			}
-			return claudeAnswer(r, verdict, reason, "")
+			return claudeAnswer(r, a)
 		},
 		report: func(r *Request, s *screening) Reply {
 			if text := s.flattened(r.output); text != "" {

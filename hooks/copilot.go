@@ -16,11 +16,11 @@ func copilot() dialect {
 		name: "copilot", vague: true,
 		sent: func(p gjson.Result) bool { return p.Get("toolName").Exists() || p.Get("timestamp").Exists() },
 		read: copilotRead,
-		answer: func(r *Request, verdict gate.Verdict, reason, input string) Reply {
+		answer: func(r *Request, a answer) Reply {
 			if r.guessed {
-				return eitherHarness(verdict, reason)
+				return eitherHarness(a.verdict, a.reason)
 			}
-			return printed(object("permissionDecision", opinion(verdict), "permissionDecisionReason", quote(reason), "modifiedArgs", input))
+			return printed(object("permissionDecision", opinion(a.verdict), "permissionDecisionReason", quote(a.reason), "modifiedArgs", a.input))
 		},
 		report: func(r *Request, s *screening) Reply {
 			var result string

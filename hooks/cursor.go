@@ -19,13 +19,14 @@ func cursor() dialect {
 			return p.Get("cursor_version").Exists() || p.Get("workspace_roots").Exists()
 		},
 		read: cursorRead,
-		answer: func(_ *Request, verdict gate.Verdict, reason, input string) Reply {
+		answer: func(_ *Request, a answer) Reply {
 			// Cursor has no "no opinion", and takes silence for a failure.
-			if verdict == gate.Pass || verdict == gate.Allow {
-				return printed(object("permission", `"allow"`, "updated_input", input))
+			if a.verdict == gate.Pass || a.verdict == gate.Allow {
+				return printed(object("permission", `"allow"`, "updated_input", a.input))
 			}
 			// Which of the messages reaches the agent varies by version.
-			return printed(object("permission", opinion(verdict), "user_message", quote(reason), "agent_message", quote(reason), "updated_input", input))
+			return printed(object("permission", opinion(a.verdict), "user_message", quote(a.reason),
+				"agent_message", quote(strings.TrimSpace(a.reason+" "+a.advice)), "updated_input", a.input))
 		},
 		report: cursorReport,
 	}

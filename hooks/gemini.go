@@ -88,10 +88,10 @@ func urlsIn(text string) []string {
 	return urls
 }
 
-func geminiAnswer(_ *Request, verdict gate.Verdict, reason, input string) Reply {
+func geminiAnswer(_ *Request, a answer) Reply {
 	key := "reason"
-	if verdict == gate.Ask {
+	if a.verdict == gate.Ask {
 		key = "systemMessage" // the one that the prompt shows
 	}
-	return printed(object("decision", opinion(verdict), key, quote(reason), "hookSpecificOutput", specific("BeforeTool", "tool_input", input)))
+	return printed(object("decision", opinion(a.verdict), key, quote(a.reason), "hookSpecificOutput", specific("BeforeTool", "tool_input", a.input)))
 }

@@ -15,6 +15,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -30,8 +31,8 @@ type dialect struct {
 	sent func(payload gjson.Result) bool
 	// read fills in the request. It reports bad arguments through r.input.
 	read func(r *Request, payload gjson.Result)
-	// answer gives a verdict on a call. Input, if not empty, replaces the call's arguments.
-	answer func(r *Request, verdict gate.Verdict, reason, input string) Reply
+	// answer gives a verdict on a call.
+	answer func(r *Request, a answer) Reply
 	// report hands back a tool's screened output.
 	report func(r *Request, s *screening) Reply
 	// promptsByEvent says that the host stops for "ask" at some events only, for which read sets CanAsk.
@@ -43,6 +44,14 @@ type dialect struct {
 // dialects lists them in the order in which they are tried.
 func dialects() []dialect {
 	return []dialect{windsurf(), cursor(), gemini(), codex(), vscode(), copilot(), claude()}
+}
+
+// An answer is a decision, ready for a dialect to spell.
+type answer struct {
+	verdict gate.Verdict
+	reason  string
+	advice  string // with Ask, whose reason the person reads: what to tell the agent, where a host can
+	input   string // if not empty, it replaces the call's arguments
 }
 
 // Names returns the hosts' short names, in alphabetical order.
@@ -202,12 +211,16 @@ func (r *Request) answer(d gate.Decision, input string) Reply {
 	case r.Stage == Prompting:
 		return permissionReply(verdict, reason)
 	case verdict == gate.Pass:
-		return r.dialect.answer(r, verdict, "", input)
+		return r.dialect.answer(r, answer{verdict: verdict, input: input})
 	case verdict == gate.Allow:
-		return r.dialect.answer(r, verdict, cmp.Or(reason, "Gate: approved."), input)
+		return r.dialect.answer(r, answer{verdict: verdict, reason: cmp.Or(reason, "Gate: approved."), input: input})
 	case verdict == gate.Deny || !r.CanAsk:
 		// Several hosts discard a deny that has no reason.
-		return r.dialect.answer(r, gate.Deny, cmp.Or(reason, "Gate stopped this call."), "")
+		return r.dialect.answer(r, answer{verdict: gate.Deny, reason: cmp.Or(reason, "Gate stopped this call.")})
 	}
-	return r.dialect.answer(r, gate.Ask, cmp.Or(reason, "Gate: a person must decide."), input)
+	question := answer{verdict: gate.Ask, reason: cmp.Or(reason, "Gate: a person must decide."), input: input}
+	if before, after, found := strings.Cut(d.Reason, " "+d.Advice); found && d.Advice != "" {
+		question.reason, question.advice = shorten(before+after), shorten("If this call does not run: "+d.Advice)
+	}
+	return r.dialect.answer(r, question)
 }

@@ -22,14 +22,14 @@ func vscode() dialect {
 				r.Outcome = vscodeOutcome(r.output.Str)
 			}
 		},
-		answer: func(r *Request, verdict gate.Verdict, reason, input string) Reply {
+		answer: func(r *Request, a answer) Reply {
 			if r.guessed {
-				return eitherHarness(verdict, reason)
+				return eitherHarness(a.verdict, a.reason)
 			}
-			if verdict == gate.Ask {
-				reason = plainMarkdown(reason)
+			if a.verdict == gate.Ask {
+				a.reason = plainMarkdown(a.reason)
 			}
-			return claudeAnswer(r, verdict, reason, input)
+			return claudeAnswer(r, a)
 		},
 		report: func(r *Request, s *screening) Reply {
 			s.inspect(r.output)

@@ -14,11 +14,11 @@ func windsurf() dialect {
 		name: "windsurf",
 		sent: func(p gjson.Result) bool { return p.Get("agent_action_name").Exists() },
 		read: windsurfRead,
-		answer: func(_ *Request, verdict gate.Verdict, reason, _ string) Reply {
-			if verdict != gate.Deny {
+		answer: func(_ *Request, a answer) Reply {
+			if a.verdict != gate.Deny {
 				return Reply{}
 			}
-			return Reply{Stderr: reason + "\n", Code: 2}
+			return Reply{Stderr: a.reason + "\n", Code: 2}
 		},
 		// Nothing reaches the agent after a tool, but show_output shows this to the person.
 		report: func(r *Request, s *screening) Reply {
