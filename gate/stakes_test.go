@@ -182,12 +182,13 @@ func TestLimits(t *testing.T) {
 func TestLongScripts(t *testing.T) {
 	home := caseHome(t)
 	testhome.Write(t, home+"/app", map[string]string{
-		"configure": "for a in {1..900}; do for b in {1..900}; do check $a $b; done; done\n" + strings.Repeat("check; ", 100_000),
+		"configure": "for a in {1..900}; do for b in {1..900}; do x=$a; done; done\n",
 		"huge.sh":   strings.Repeat("echo padding\n", 100_000),
 		"bundle.js": strings.Repeat("padding();\n", 100_000),
 	})
 	expect(t, home, gate.Policy{}, []row{
-		{sh("./configure && . ./configure && node bundle.js"), gate.Pass, ""},
+		{sh("./configure"), gate.Ask, "limit"},
+		{sh("node bundle.js"), gate.Pass, ""},
 		{sh("./configure; rm -rf ~"), gate.Deny, "wipe"},
 		{sh("bash huge.sh"), gate.Ask, "unknown-command"},
 	})

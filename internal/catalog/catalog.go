@@ -55,7 +55,7 @@ type Analysis struct {
 
 // New starts an analysis. userDir holds the user's own entries, if any.
 func New(machine Machine, userDir string) *Analysis {
-	return newAnalysis(machine, &library{userDir: userDir, entries: map[string]namedEntry{}})
+	return newAnalysis(inertMachine{machine}, &library{userDir: userDir, entries: map[string]namedEntry{}})
 }
 
 // Afresh starts another analysis, which shares only the entries that have been read.
@@ -75,8 +75,8 @@ const maxCommand = 1 << 20
 
 // Command adds the effects of a command line that starts in dir.
 func (a *Analysis) Command(read shell.Reader, text, dir string) {
-	here := &system{call: a}
-	c := shell.Command{Args: []string{"sh"}, Dir: dir, Env: a.environment(), Span: shell.Span{End: len(text)}}
+	here, text := &system{call: a}, gap.Inert(text)
+	c := shell.Command{Args: []string{"sh"}, Dir: gap.Inert(dir), Env: a.environment(), Span: shell.Span{End: len(text)}}
 	whole := here.start(c)
 	whole.cmd.Args = nil // no rule about a command may vouch for a line that was not understood
 	if len(text) > maxCommand {
@@ -92,16 +92,6 @@ func (a *Analysis) Command(read shell.Reader, text, dir string) {
 		whole.unjudged("limit", "cannot be followed: "+limit.Error(), "Split it into simpler commands.")
 	} else if err != nil {
 		whole.unjudged("syntax", "cannot be read: "+err.Error(), "Fix the syntax, or split it into simpler commands.")
-	}
-}
-
-// budgeted keeps a long script that was there before the call, such as a
-// configure script, from using up the bounds of the call itself.
-func (a *Analysis) budgeted(lenient bool, read func()) {
-	if lenient {
-		a.budget.Aside(read)
-	} else {
-		read()
 	}
 }
 

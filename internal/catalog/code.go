@@ -35,14 +35,19 @@ func (in *invocation) shell(code string, args ...string) { in.script(posix.Read,
 
 // script is like shell, for any language that has a reader.
 func (in *invocation) script(read shell.Reader, code string, args ...string) {
+	_ = in.follow(read, code, args)
+}
+
+// follow is script. It returns the syntax error, if one kept it from commands that may run.
+func (in *invocation) follow(read shell.Reader, code string, args []string) error {
 	if !in.visible(code) { // what could be decoded may be worse than hidden
 		if _, decoded := gap.Find(code, gap.Decoded); !decoded {
-			return
+			return nil
 		}
 		code = gap.Replace(code, "")
 	}
 	if !in.call.budget.Text(len(code)) || !in.call.budget.Enter() {
-		return
+		return nil
 	}
 	defer in.call.budget.Leave()
 	sys, c := in.inside(), in.cmd.Command
@@ -52,6 +57,10 @@ func (in *invocation) script(read shell.Reader, code string, args ...string) {
 		in.unknown("runs code that cannot be read: " + err.Error())
 	}
 	in.out.print(result.Output)
+	if result.Unread && !gap.In(code) {
+		return err
+	}
+	return nil
 }
 
 // visible reports whether code can be read, and records why if it cannot.
@@ -63,6 +72,9 @@ func (in *invocation) visible(code string) bool {
 	if _, ok := gap.Find(code, gap.Decoded); ok {
 		in.unseen("decoded-run", "runs code that is hidden by an encoding", "Spell the command out.")
 		return false
+	}
+	if what, ok := gap.Find(code, gap.Excess); ok {
+		in.tooLong(what)
 	}
 	return true
 }
@@ -100,7 +112,7 @@ func (in *invocation) code(p string) (text string, lenient, ok bool) {
 func noteUnread(in *invocation, target string) {
 	isDir, exists := in.call.machine.Stat(target)
 	if exists && !isDir && entry.Like("*.sh|*.bash|*.zsh|*.ps1|*.bat|*.cmd|*.sql", strings.ToLower(target)) {
-		in.unknown("runs " + path.Base(target) + ", which is over 1 MiB or cannot be read")
+		in.unseen("unknown-command", "runs "+path.Base(target)+", which is over 1 MiB or cannot be read", "Run the part that you need by itself.")
 	}
 	for _, download := range in.call.overlay.unpacked {
 		if !exists && pathname.Within(download.at, pathname.Clean(target)) && !entry.Like("*Makefile|*.json", target) {
@@ -125,8 +137,29 @@ func (in *invocation) withCode(p string, use func(inner *invocation, text string
 // runFile has the invocation run a script file with the given reader.
 func (in *invocation) runFile(read shell.Reader, p string, args []string) {
 	in.withCode(p, func(inner *invocation, text string) {
-		inner.call.budgeted(inner.place.lenient, func() { inner.script(read, text, append([]string{p}, args...)...) })
+		inner.budgeted(p, inner.place.lenient, func() {
+			unread := inner.follow(read, text, append([]string{p}, args...))
+			// fish and csh are read as far as they look like bash, and are otherwise like any program that cannot be read.
+			if unread != nil && inner.place.lenient && !entry.Like("fish|*csh", in.cmd.name) {
+				inner.unseen("unknown-command", "runs "+path.Base(p)+", of which only the start can be read: "+unread.Error(), "Fix the script's syntax.")
+			}
+		})
 	})
+}
+
+// budgeted keeps a long script that was there before the call from using up the
+// bounds of the call itself, so that it cannot hide the commands after it.
+func (in *invocation) budgeted(p string, lenient bool, read func()) {
+	if !lenient {
+		read()
+	} else if in.call.budget.Aside(read) != nil {
+		in.tooLong(path.Base(p))
+	}
+}
+
+// tooLong records that code runs which lies past one of Gate's bounds.
+func (in *invocation) tooLong(what string) {
+	in.unjudged("limit", "runs "+what+", which is more than Gate can follow", "Run the part that you need by itself.")
 }
 
 // runAsFile follows a program that is named by its path, if that is a script.

@@ -141,12 +141,12 @@ func receive(in *invocation, t transfer, keepsExisting bool) {
 		in.disk().putFolder(t.to)
 		pack(in, t.to, in.readTree(t.from), []string{t.from})
 	case keepsExisting && in.disk().exists(t.to):
-	case in.disk().moved(t.to) || in.disk().wasCopied(t.to):
+	case in.isKept(t.to) || in.putsBack(t.to, t.from):
 		in.edit(t.to)
 		in.store(t.to, in.read(t.from))
 	default:
 		in.write(t.to, in.read(t.from))
-		in.disk().noteCopy(t.from)
+		in.noteCopy(t.to, t.from)
 	}
 }
 

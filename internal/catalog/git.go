@@ -13,14 +13,10 @@ import (
 
 // A repoState is what earlier commands of the call have done to a repository.
 type repoState struct {
-	branch         string // switched to
-	trackedSaved   bool   // changes to tracked files are stashed or committed
-	untrackedSaved bool
-	allStaged      bool
-	stashed        bool // the top stash is one that the call made
-	applied        bool // the top stash has been applied
-	merged         []string
-	staging        effect.GitOp // what the next commit will hold
+	root      string
+	branch    string // switched to
+	attempted map[gitFact]bool
+	staging   effect.GitOp // what the next commit will hold
 }
 
 // A gitCommand is git with its global options dealt with.
@@ -86,7 +82,7 @@ func (g *gitCommand) findRepo() {
 		root = found
 	}
 	if g.repo = g.in.call.repos[root]; g.repo == nil {
-		g.repo = &repoState{}
+		g.repo = &repoState{root: root, attempted: map[gitFact]bool{}}
 		g.in.call.repos[root] = g.repo
 	}
 }

@@ -55,7 +55,7 @@ func unpacksCommit(in *invocation, archive string) {
 // restoresCommitted records the loss if text is p's own committed content, and the call has not kept p elsewhere.
 func restoresCommitted(in *invocation, p, text string) {
 	source, _ := gap.Find(text, gap.Unknown)
-	if file, ok := strings.CutPrefix(source, committed); ok && file == in.disk().key(p) && !in.disk().wasCopied(p) && !in.disk().moved(p) {
+	if file, ok := strings.CutPrefix(source, committed); ok && file == in.disk().key(p) && !in.isKept(p) {
 		takesBack(in, p)
 	}
 }

@@ -29,7 +29,9 @@ func (g *gitCommand) refs() bool {
 		}
 	case "merge":
 		if args := g.options("-m -s -X"); !args.Has("--abort --quit") {
-			g.repo.merged = append(g.repo.merged, args.Words()...)
+			for _, branch := range args.Words() {
+				g.attempt(merged(branch))
+			}
 		}
 	case "rebase":
 		args := g.options("-x --exec --onto -s -X")
@@ -68,7 +70,7 @@ func (g *gitCommand) branchCommand() {
 }
 
 func (g *gitCommand) dropBranches(names []string) {
-	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(g.repo.merged, name) })
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return g.holds(merged(name)) })
 	if len(names) > 0 {
 		g.op(effect.GitOp{Action: effect.DropBranch, Refs: names})
 	}

@@ -48,7 +48,7 @@ func (g *gitCommand) workTree() bool {
 
 // discard records that changes to the tracked files in specs go, in the way that op says.
 func (g *gitCommand) discard(specs []string, op effect.GitOp) {
-	if !g.repo.trackedSaved {
+	if !g.holds(trackedSaved) {
 		op.Action, op.Paths, op.Loose = effect.Overwrite, g.paths(specs), isLoose(specs)
 		g.op(op)
 	}
@@ -130,35 +130,45 @@ func (g *gitCommand) clean() {
 	ignores := slices.ContainsFunc(patterns, func(p string) bool { return !strings.HasPrefix(p, "!") })
 	g.op(effect.GitOp{
 		Action: effect.Clean, Paths: paths, Dirs: args.Has("-d") || len(args.Operands) > 0,
-		Untracked: (!args.Has("-X") || ignores) && !g.repo.untrackedSaved, Ignored: args.Has("-x -X") || exposes,
+		Untracked: (!args.Has("-X") || ignores) && !g.holds(untrackedSaved), Ignored: args.Has("-x -X") || exposes,
 	})
 }
 
 func (g *gitCommand) stash() {
 	args := g.options("-m --message")
-	repo, action := g.repo, args.Word(0)
+	action := args.Word(0)
 	top := args.Word(1) == "" || args.Word(1) == "stash@{0}" || args.Word(1) == "0"
 	switch action {
 	case "list", "show":
 		g.in.traits.readOnly = true
 	case "pop", "apply", "branch":
-		repo.trackedSaved, repo.untrackedSaved = false, false
-		repo.applied, repo.stashed = action == "apply" && top, repo.stashed && action == "apply"
+		g.undo(trackedSaved, untrackedSaved, applied)
+		if action != "apply" {
+			g.undo(stashed)
+		} else if top {
+			g.attempt(applied)
+		}
 	case "drop", "clear":
 		g.dropStash(args, top)
 	case "", "push", "save":
 		whole := (len(args.Operands) < 2 || action == "save") && !args.Has("-p --patch -k --keep-index -S --staged")
-		repo.stashed, repo.trackedSaved = true, repo.trackedSaved || whole
-		repo.untrackedSaved = repo.untrackedSaved || whole && args.Has("-u --include-untracked -a --all")
+		g.undo(applied)
+		g.attempt(stashed)
+		if whole {
+			g.attempt(trackedSaved)
+		}
+		if whole && args.Has("-u --include-untracked -a --all") {
+			g.attempt(untrackedSaved)
+		}
 	}
 }
 
 func (g *gitCommand) dropStash(args argv.Args, top bool) {
-	repo, all := g.repo, args.Word(0) == "clear"
+	all := args.Word(0) == "clear"
 	switch {
 	case all:
 		g.op(effect.GitOp{Action: effect.DropStash})
-	case top && (repo.applied || repo.stashed):
+	case top && (g.holds(applied) || g.holds(stashed)):
 	case top:
 		g.op(effect.GitOp{Action: effect.DropStash, Refs: []string{"stash@{0}"}})
 	case strings.Trim(args.Word(1), "0123456789") == "":
@@ -166,13 +176,13 @@ func (g *gitCommand) dropStash(args argv.Args, top bool) {
 	default:
 		g.op(effect.GitOp{Action: effect.DropStash, Refs: []string{args.Word(1)}})
 	}
-	if repo.stashed && !repo.applied && (all || top) { // what goes is the work that was just stashed
+	if g.repo.attempted[stashed] && !g.holds(applied) && (all || top) { // what goes is the work that was just stashed
 		g.op(effect.GitOp{Action: effect.Overwrite, Staged: true})
-		if repo.untrackedSaved {
+		if g.repo.attempted[untrackedSaved] {
 			g.op(effect.GitOp{Action: effect.Clean, Untracked: true, Dirs: true})
 		}
 	}
-	repo.stashed, repo.applied = false, false
+	g.undo(stashed, applied)
 }
 
 func (g *gitCommand) add() {
@@ -184,7 +194,9 @@ func (g *gitCommand) add() {
 	whole := args.Has("-A --all -u --update") && len(args.Operands) == 0
 	if root, ok := g.in.call.machine.GitRoot(g.in.cmd.Dir); ok && (whole || slices.Contains(args.Words(), ".") && root == pathname.Clean(g.in.cmd.Dir)) {
 		staging.Paths = append(staging.Paths, root)
-		g.repo.allStaged = !args.Has("-u --update")
+		if !args.Has("-u --update") {
+			g.attempt(allStaged)
+		}
 	}
 	staging.Paths = append(staging.Paths, g.paths(args.Words())...)
 	staging.Untracked = staging.Untracked || !args.Has("-u --update")
@@ -208,8 +220,11 @@ func (g *gitCommand) commit() {
 		g.op(op)
 	}
 	g.in.reveal(strings.Join(args.Values("-m --message"), ""), "writes", "into a commit message")
-	g.repo.trackedSaved = g.repo.trackedSaved || op.Tracked || g.repo.allStaged
-	g.repo.untrackedSaved = g.repo.untrackedSaved || g.repo.allStaged
+	if g.holds(allStaged) {
+		g.attempt(trackedSaved, untrackedSaved)
+	} else if op.Tracked {
+		g.attempt(trackedSaved)
+	}
 	g.repo.staging = effect.GitOp{}
 	if args.Has("-n --no-verify") {
 		g.in.change(effect.Notable, "git.no-verify", "skips the repository's commit hooks", "")

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"strings"
 
 	"agentgate/internal/effect"
@@ -23,8 +24,8 @@ func runProgram(in *invocation, p inline.Program) {
 		return
 	}
 	p.Plain = in.place.lenient
-	if err := inline.Read(p, world); err != nil {
-		in.unknown("runs code that cannot be read: " + err.Error())
+	if inline.Read(p, world) != nil {
+		in.tooLong(cmp.Or(p.File, "code"))
 	}
 }
 

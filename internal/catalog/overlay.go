@@ -15,7 +15,7 @@ type overlay struct {
 	files    map[string]string           // content
 	growing  map[string]*strings.Builder // the same for files that are being added to, so that a line costs only its length
 	folders  map[string]bool             // made, or if false deleted
-	copied   map[string]bool
+	copied   map[string]string           // where the latest copy of a file went
 	moves    relocations
 	links    relocations
 	unpacked relocations // folders that a download was unpacked in, and its host
@@ -24,7 +24,7 @@ type overlay struct {
 }
 
 func newOverlay() overlay {
-	return overlay{files: map[string]string{}, growing: map[string]*strings.Builder{}, folders: map[string]bool{}, copied: map[string]bool{}}
+	return overlay{files: map[string]string{}, growing: map[string]*strings.Builder{}, folders: map[string]bool{}, copied: map[string]string{}}
 }
 
 // A relocation says that what is reached at one path really is at another.

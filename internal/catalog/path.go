@@ -20,17 +20,13 @@ func (in *invocation) onPath(p string, e effect.Effect) {
 	} else {
 		e.Target, e.Remote = in.disk().follow(p)
 	}
-	if in.place.scrap && e.Remote == in.place.remote || in.place.lenient && gap.In(e.Target) && !wipesIfEmpty(e) {
-		return
+	switch {
+	case in.place.scrap && e.Remote == in.place.remote:
+	case in.place.lenient && gap.In(e.Target):
+		onPartlyKnownPath(in, e)
+	default:
+		in.emit(e)
 	}
-	in.emit(e)
-}
-
-// wipesIfEmpty spots rm -rf "$DIR/"*, which is a fault wherever it is written.
-func wipesIfEmpty(e effect.Effect) bool {
-	name, _ := gap.Find(e.Target, gap.Unknown)
-	rest := gap.Replace(e.Target, "")
-	return e.Kind == effect.Delete && e.Tree && gap.Index(e.Target) == 0 && !strings.HasPrefix(name, "$(") && (rest == "/" || rest == "/*")
 }
 
 func (in *invocation) list(p string) { in.onPath(p, effect.Effect{Kind: effect.List}) }
@@ -101,7 +97,7 @@ func (in *invocation) write(p, text string) {
 	}
 	in.onPath(p, effect.Effect{Kind: effect.Write})
 	restoresCommitted(in, p, text)
-	if strings.TrimSpace(text) == "" && (in.disk().exists(p) || pathname.IsPattern(p)) && !in.disk().moved(p) {
+	if strings.TrimSpace(text) == "" && (in.disk().exists(p) || pathname.IsPattern(p)) && !in.isMovedAway(p) {
 		target, _ := in.disk().follow(p)
 		in.onPath(target, effect.Effect{Kind: effect.Delete, Does: "empties"})
 	}
@@ -176,6 +172,7 @@ func (in *invocation) delete(p string, tree bool) {
 // noteMove says that from is now at to, for the rest of the call.
 func (in *invocation) noteMove(to, from string) {
 	relocate(in, &in.call.overlay.moves, in.disk().abs(to), in.disk().key(from))
+	in.cmd.Attempt(moved(in.disk().key(from)))
 }
 
 // noteLink says that the absolute path at now leads to source.

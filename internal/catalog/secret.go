@@ -42,7 +42,7 @@ func (in *invocation) send(text, to string) { in.reveal(text, "sends", "to "+gap
 // sendsLiteral records a credential that is spelled out in text which leaves the machine.
 func (in *invocation) sendsLiteral(text, where string) {
 	if plain, err := url.QueryUnescape(text); err == nil && plain != text {
-		text += " " + plain
+		text += " " + gap.Inert(plain)
 	}
 	for _, match := range redact.Find(text) {
 		if match.Certain && match.Name != "signature" { // a signed URL is made to be fetched
@@ -83,7 +83,7 @@ func (a *Analysis) environment() shell.Env {
 			return a.machine.Temp()
 		case name == "USER" || name == "LOGNAME" || name == "SHELL" || strings.HasPrefix(name, "XDG_") || windowsFolder(upper, home) != "":
 			if value := os.Getenv(name); value != "" {
-				return pathname.FromWindows(value)
+				return gap.Inert(pathname.FromWindows(value))
 			}
 			if folder := windowsFolder(upper, home); folder != "" {
 				return folder
@@ -94,6 +94,9 @@ func (a *Analysis) environment() shell.Env {
 			return pathname.Dir(home) + "/" + name[len("HOME "):]
 		case redact.SecretName(name):
 			return gap.New(gap.Secret, "$"+name)
+		}
+		if os.Getenv(name) == "" {
+			return gap.Unset("$" + name)
 		}
 		return outside(name)
 	}

@@ -8,7 +8,9 @@ import (
 	"agentgate/internal/catalog/argv"
 	"agentgate/internal/effect"
 	"agentgate/internal/effect/gap"
+	"agentgate/internal/read/shell"
 	"agentgate/internal/read/shell/posix"
+	"agentgate/internal/read/shell/zsh"
 )
 
 func shellProgram(name string) func(*invocation) {
@@ -39,7 +41,7 @@ func posixShell(in *invocation) {
 		words[i] = "-" + words[i][1:] // +o and +e are options too
 	}
 	words = slices.DeleteFunc(words, func(word string) bool { return word == "-n" && slices.Contains(in.cmd.Args, "+n") })
-	args := argv.Syntax{Values: "-o -O --rcfile --init-file", InOrder: true}.Parse(words)
+	args := argv.Syntax{Values: "-o -O --rcfile --init-file --emulate", InOrder: true}.Parse(words)
 	in.traits.readOnly = true // whatever its commands do, they say themselves
 	if args.Has("-n --version --help") {
 		return
@@ -47,20 +49,40 @@ func posixShell(in *invocation) {
 	if in.cmd.name == "bash" {
 		bashStartUp(in, args)
 	}
+	read := shellReader(in, args)
 	switch operands := args.Words(); {
 	case args.Has("-c --command") && len(operands) > 0:
-		in.shell(operands[0], operands[1:]...)
+		in.script(read, operands[0], operands[1:]...)
 	case len(operands) > 0 && !args.Has("-s") && operands[0] != "-":
 		in.traits.readOnly = false // the file may be one that cannot be read
-		in.runFile(posix.Read, operands[0], operands[1:])
+		in.runFile(read, operands[0], operands[1:])
 		if secret, ok := in.disk().secret(operands[0], false); ok && args.Has("-x -v") {
 			in.show(gap.New(gap.Secret, secret))
 		}
 	case in.cmd.Stdin != "":
 		code := in.cmd.Stdin
 		in.cmd.Stdin = ""
-		in.shell(code, append([]string{in.cmd.name}, operands...)...)
+		in.script(read, code, append([]string{in.cmd.name}, operands...)...)
 	}
+}
+
+// shellReader returns the reader for the shell that is being started.
+func shellReader(in *invocation, args argv.Args) shell.Reader {
+	if in.cmd.name != "zsh" {
+		return posix.Read
+	}
+	options := zsh.Emulating(cmp.Or(args.Value("--emulate"), "zsh"))
+	for i, word := range in.cmd.Args[:len(in.cmd.Args)-1] {
+		switch {
+		case word == "-o" || word == "+o":
+			options = options.Set(in.cmd.Args[i+1], word == "-o")
+		case word == "-y":
+			options |= zsh.WordSplit
+		case strings.HasPrefix(word, "--"):
+			options = options.Set(word, true)
+		}
+	}
+	return posix.Zsh(options)
 }
 
 // bashStartUp follows the file that the call has bash read first.

@@ -72,7 +72,7 @@ func (s *system) Source(c shell.Command, path string, read func(text string)) {
 	// The reader goes on with this system, since a sourced file shares its shell.
 	outer := s.place
 	s.place.lenient, s.place.span = lenient, in.pinned()
-	s.call.once(disk.abs(path)+"\x00"+disk.writtenText(path), func() { s.call.budgeted(lenient, func() { read(text) }) })
+	s.call.once(disk.abs(path)+"\x00"+disk.writtenText(path), func() { in.budgeted(path, lenient, func() { read(text) }) })
 	s.place = outer
 }
 

@@ -128,9 +128,9 @@ func packageScripts(in *invocation, name string, extra []string) (found bool) {
 			switch {
 			case key.Str == name || strings.Contains(name, "*") && entry.Like(name, key.Str):
 				found = true
-				inner.shell(code.Str+` "$@"`, append([]string{key.Str}, extra...)...)
+				inner.shell(gap.Inert(code.Str)+` "$@"`, append([]string{gap.Inert(key.Str)}, extra...)...)
 			case key.Str == "pre"+name || key.Str == "post"+name:
-				inner.shell(code.Str)
+				inner.shell(gap.Inert(code.Str))
 			}
 			return true
 		})
@@ -207,7 +207,7 @@ func composerScript(in *invocation) {
 	}
 	in.withCode("composer.json", func(inner *invocation, text string) {
 		for _, step := range gjson.Get(text, "scripts."+gjson.Escape(words[0])).Array() {
-			code, isReference := strings.CutPrefix(step.Str, "@")
+			code, isReference := strings.CutPrefix(gap.Inert(step.Str), "@")
 			if isReference && !entry.Like("php *|composer *", code) {
 				code = "composer " + code
 			}

@@ -61,7 +61,7 @@ func echo(in *invocation) {
 	}
 	text := strings.Join(words, " ")
 	if strings.Contains(flags, "e") {
-		text, _, _ = expand.Format(nil, "%b", []string{text})
+		text, _, _ = formatted("%b", []string{text})
 	}
 	if !strings.Contains(flags, "n") {
 		text += "\n"
@@ -77,7 +77,7 @@ func printf(in *invocation) {
 		return
 	}
 	for format, rest := words[0], words[1:]; in.call.budget.Step(); {
-		text, used, err := expand.Format(nil, format, append([]string{}, rest...))
+		text, used, err := formatted(format, rest)
 		if err != nil {
 			in.out.print(gap.Derive("$(printf)", words...))
 			return
@@ -87,6 +87,15 @@ func printf(in *invocation) {
 			return
 		}
 	}
+}
+
+// formatted applies printf's format once, and returns how many arguments that used.
+func formatted(format string, args []string) (text string, used int, err error) {
+	text = gap.Unescape(func(texts []string) (text string) {
+		text, used, err = expand.Format(nil, texts[0], texts[1:])
+		return text
+	}, append([]string{format}, args...)...)
+	return text, used, err
 }
 
 func cat(in *invocation) {
@@ -205,7 +214,7 @@ func decode(in *invocation) {
 	if err != nil || gap.In(text) {
 		plain = nil
 	}
-	in.out.print(string(plain) + hidden)
+	in.out.print(gap.Inert(string(plain)) + hidden)
 }
 
 func ls(in *invocation) {

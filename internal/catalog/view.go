@@ -132,12 +132,6 @@ func (v view) stored(p string) (string, bool) {
 	return joined.String(), true
 }
 
-// moved reports whether the call has already moved p out of the way.
-func (v view) moved(p string) bool {
-	key := v.key(p)
-	return slices.ContainsFunc(v.overlay.moves, func(move relocation) bool { return move.source == key })
-}
-
 func (v view) realPath(p string) string {
 	target, remote := v.follow(p)
 	if remote != "" || gap.In(target) {
@@ -200,9 +194,3 @@ func (v view) extend(p, text string) (content string, copied int) {
 
 // putFolder makes p a folder, for the rest of the call.
 func (v view) putFolder(p string) { v.overlay.folders[v.key(p)] = true }
-
-// noteCopy says that the call has kept a copy of p.
-func (v view) noteCopy(p string) { v.overlay.copied[v.key(p)] = true }
-
-// wasCopied reports whether the call has kept a copy of p.
-func (v view) wasCopied(p string) bool { return v.overlay.copied[v.key(p)] }

@@ -1,9 +1,13 @@
 // Package gap marks the parts of a text that cannot be known without running
 // something: a variable from outside, a download, the content of a key file.
 //
-// A gap is a run of private-use characters that holds its kind and a label. It
+// A gap is a run of unassigned characters that holds its kind and a label. It
 // is ordinary text, so it survives joining, piping, variables and a second
 // parse by eval, and whoever receives the text can tell where it came from.
+//
+// Every character of a gap begins with one byte that no real UTF-8 text has.
+// Text from outside goes through Inert, which takes that byte out, so no input
+// can be a gap or be pieced together into one.
 package gap
 
 import (
@@ -20,13 +24,15 @@ const (
 	Download                     // bytes from the network
 	Decoded                      // unknown bytes after base64 or the like
 	Secret                       // a key, token or password
+	Excess                       // text that is there to see, but lies past one of Gate's bounds
 )
 
 const (
-	first     = 0xF0000       // start of the supplementary private-use area
+	first     = 0x80000       // start of plane 8; Unicode assigns nothing in planes 4 to 13
 	labelBase = first + 0x100 // a label's bytes are shifted here
 	last      = labelBase + 0xFF
-	lead      = "\xf3\xb0" // how every character from first to last begins in UTF-8
+	lead      = "\xf2" // how every character of planes 8 to 11 begins in UTF-8
+	inertLead = "\xf1" // the same for planes 4 to 7
 	maxLabel  = 200
 )
 
@@ -42,6 +48,34 @@ func New(kind Kind, label string) string {
 		text = utf8.AppendRune(text, labelBase+rune(label[i]))
 	}
 	return string(text)
+}
+
+// Inert returns text from outside in a form that holds no part of a gap. It
+// keeps the length, and changes no character that Unicode has assigned.
+func Inert(text string) string { return strings.ReplaceAll(text, lead, inertLead) }
+
+// Unescape returns what decode makes of texts. The gaps that they hold stay,
+// and the escapes that they hold make none.
+func Unescape(decode func(texts []string) string, texts ...string) string {
+	decoded := decode(texts)
+	if !strings.Contains(decoded, lead) {
+		return decoded
+	}
+	inert := make([]string, len(texts))
+	for i, text := range texts {
+		inert[i] = Inert(text)
+	}
+	// With the gaps out of the way, whatever still looks like one came from an escape.
+	probe, kept := decode(inert), []byte(decoded)
+	if len(probe) != len(kept) {
+		return Derive("…", texts...)
+	}
+	for i := range kept {
+		if probe[i] == lead[0] {
+			kept[i] = inertLead[0]
+		}
+	}
+	return string(kept)
 }
 
 // Is reports whether r is part of a gap.
@@ -72,14 +106,14 @@ func Find(text string, kind Kind) (label string, ok bool) {
 
 // Tainted reports whether text holds a gap whose source matters: any but Unknown.
 func Tainted(text string) bool {
-	return In(text) && strings.ContainsFunc(text, func(r rune) bool { return rune(Unknown) < r && r <= rune(Secret) })
+	return In(text) && strings.ContainsFunc(text, func(r rune) bool { return rune(Unknown) < r && r <= rune(Excess) })
 }
 
 // Derive returns a gap for text computed from inputs in a way that is not
-// followed. It is a secret or a download if one of them holds one.
+// followed. It keeps every kind but Unknown that one of them holds.
 func Derive(label string, inputs ...string) string {
 	var carried strings.Builder
-	for _, kind := range []Kind{Secret, Download, Decoded} {
+	for _, kind := range []Kind{Secret, Download, Decoded, Excess} {
 		for _, input := range inputs {
 			if source, ok := Find(input, kind); ok {
 				carried.WriteString(New(kind, source))
@@ -91,6 +125,11 @@ func Derive(label string, inputs ...string) string {
 		return New(Unknown, label)
 	}
 	return carried.String()
+}
+
+// Rest returns a gap for inputs that are left out because there are too many.
+func Rest(label string, inputs ...string) string {
+	return Derive(label, append([]string{New(Excess, label)}, inputs...)...)
 }
 
 // Replace returns text with each run of gaps replaced by with.

@@ -3,6 +3,7 @@ package gap_test
 import (
 	"strings"
 	"testing"
+	"unicode"
 
 	"agentgate/internal/effect/gap"
 )
@@ -34,4 +35,45 @@ func TestLabelIsShortAndInert(t *testing.T) {
 	if gap.Replace(made, "") != "" || gap.Tainted(made) || len(gap.Show(made)) > 210 {
 		t.Errorf("got %q", gap.Show(made))
 	}
+}
+
+func TestUnset(t *testing.T) {
+	a, b, output := gap.Unset("$A"), gap.Unset("$B"), gap.New(gap.Unknown, "$(p)")
+	text := "x/" + a + "/" + output + b
+	if got := gap.Show(text); got != "x/$A/$(p)$B" || gap.Tainted(text) {
+		t.Errorf("shown as %q", got)
+	}
+	if got := gap.IfUnset(text); got != "x//"+output {
+		t.Errorf("IfUnset = %q", gap.Show(got))
+	}
+	settled := gap.Settle(text, func(label string) bool { return label == "$A" })
+	if got := gap.UnsetIn(settled); len(got) != 1 || got[0] != "$B" {
+		t.Errorf("still unset: %q", got)
+	}
+}
+
+func TestUnescapeKeepsGapsAndMakesNone(t *testing.T) {
+	key := gap.New(gap.Secret, "a key")
+	decode := func(texts []string) string { return strings.ReplaceAll(texts[0], "ESCAPE", gap.New(gap.Download, "")) }
+	got := gap.Unescape(decode, "ESCAPE"+key)
+	if _, forged := gap.Find(got, gap.Download); forged || !strings.HasSuffix(got, key) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func FuzzInertTextsJoinIntoNoGap(f *testing.F) {
+	made := gap.New(gap.Secret, "x")
+	f.Add(made[:1], made[1:])
+	f.Add(made, "\U000F0000 é 日本 \U0010FFFD")
+	f.Fuzz(func(t *testing.T, a, b string) {
+		if joined := gap.Inert(a) + gap.Inert(b); gap.In(joined) || len(joined) != len(a+b) {
+			t.Errorf("%q and %q became %q", a, b, joined)
+		}
+		assigned := func(r rune) bool { return unicode.IsGraphic(r) || unicode.Is(unicode.Co, r) }
+		for _, r := range a {
+			if assigned(r) && gap.Inert(string(r)) != string(r) {
+				t.Errorf("%U was changed", r)
+			}
+		}
+	})
 }

@@ -11,6 +11,7 @@ type function struct {
 	params         []token
 	body           []token
 	called, active bool
+	acts           bool  // it has changed a file or a database, or started a process
 	first          value // its first parameter, as the latest call left it
 }
 
@@ -71,7 +72,9 @@ func (r *reader) block(tokens []token) value {
 
 // invoke follows a function with the given arguments, and returns its result.
 func (r *reader) invoke(f *function, args value) value {
-	if f.active || f.called && !r.ample() || !r.spend(len(f.params)) {
+	// In a long program, only a function that has acted on the world is followed again.
+	idle := f.called && !f.acts && !r.ample()
+	if f.active || idle || !r.spend(len(f.params)) {
 		return unknown("function")
 	}
 	f.called, f.active = true, true
@@ -90,7 +93,9 @@ func (r *reader) invoke(f *function, args value) value {
 		r.vars["@_"] = args
 	}
 	r.result = value{name: "nothing"}
+	before := r.sys.acts
 	result := r.run(f.body)
+	f.acts = f.acts || r.sys.acts > before
 	if r.result.name != "nothing" {
 		result = r.result
 	}
@@ -119,7 +124,7 @@ func (r *reader) callBack(args value, given ...value) (result value, found bool)
 func (r *reader) each(elements []value, body func(value)) {
 	for i, v := range elements {
 		if i == maxItems || i+1 < len(elements) && !r.ample() {
-			body(derived(elements[i:]...))
+			body(rest(elements[i:]))
 			return
 		}
 		body(v)

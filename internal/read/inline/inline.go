@@ -89,7 +89,7 @@ const (
 	baseSteps    = 200_000 // tokens followed, besides stepsPerByte
 	stepsPerByte = 8
 	maxText      = 1 << 20 // a longer string becomes a gap
-	maxItems     = 64      // turns of one loop
+	maxItems     = 256     // turns of one loop
 )
 
 // ErrTooComplex says that a program passed one of the bounds, and was followed only up to there.
@@ -97,7 +97,7 @@ var ErrTooComplex = errors.New("it is too long or too deeply nested to follow")
 
 type reader struct {
 	Program
-	sys System
+	sys *watched
 
 	vars      map[string]value
 	stars     []string // modules imported with *
@@ -114,7 +114,7 @@ type reader struct {
 
 // Read follows a program.
 func Read(p Program, sys System) error {
-	r := &reader{Program: p, sys: sys, vars: map[string]value{}, maxSteps: baseSteps + stepsPerByte*len(p.Code)}
+	r := &reader{Program: p, sys: &watched{System: sys}, vars: map[string]value{}, maxSteps: baseSteps + stepsPerByte*len(p.Code)}
 	for name, text := range p.Vars {
 		r.vars[name] = str(text)
 	}

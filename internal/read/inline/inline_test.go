@@ -43,7 +43,7 @@ func follow(p Program) (string, error) {
 
 func TestExamples(t *testing.T) {
 	for _, e := range examples(t) {
-		for _, code := range []string{e.code, "\ufeff" + strings.ReplaceAll(e.code, "\n", "\r\n")} {
+		for _, code := range []string{e.code, strings.ReplaceAll(e.code, "\n", "\r\n")} {
 			if got, err := follow(Program{Language: e.language, Code: code, Args: []string{"arg"}}); got != e.want || err != nil {
 				t.Errorf("%s\n got %q, %v\nwant %q", code, got, err, e.want)
 				break

@@ -57,6 +57,18 @@ func derived(from ...value) value {
 	return str(gap.Derive("$(…)", taints(from)...))
 }
 
+// rest stands for values that are too many to follow one by one. If none of
+// them is known, leaving them out hides nothing.
+func rest(values []value) value {
+	if !slices.ContainsFunc(values, value.isKnown) {
+		return derived(values...)
+	}
+	return str(gap.Rest("the rest of a long list", taints(values)...))
+}
+
+// isKnown reports whether anything of v is spelled out.
+func (v value) isKnown() bool { return len(v.items) > 0 || gap.Replace(v.text, "") != "" }
+
 // taints returns the texts that hold a secret, a download or the like.
 func taints(values []value) (texts []string) {
 	for _, v := range values {
@@ -79,7 +91,7 @@ func (v value) String() string {
 // The items of a very long one are given up.
 func (v value) sealed() value {
 	if keep := 4 * maxItems; len(v.items) > keep {
-		v.items = append(v.items[:keep-1:keep-1], derived(v.items[keep-1:]...))
+		v.items = append(v.items[:keep-1:keep-1], rest(v.items[keep-1:]))
 	}
 	if texts := taints(v.items); len(texts) > 0 {
 		v.text = gap.Derive("", texts...)
@@ -212,7 +224,7 @@ func (r *reader) join(separator string, parts ...string) value {
 		size += len(part) + len(separator)
 	}
 	if size > maxText || !r.spend(size/256) {
-		return str(gap.Derive("$(…)", parts...))
+		return str(gap.Rest("a very long string", parts...))
 	}
 	return str(strings.Join(parts, separator))
 }

@@ -1,13 +1,16 @@
 package mcptool
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"agentgate/internal/effect/gap"
 )
 
 // maxDepth is how deep in the arguments a value is still found by its key.
-const maxDepth = 6
+const maxDepth = 32
 
 // An argument is one value, at any depth.
 type argument struct {
@@ -21,6 +24,7 @@ type arguments []argument
 func flatten(input string) (args arguments) {
 	var walk func(key string, value gjson.Result, depth int)
 	walk = func(key string, value gjson.Result, depth int) {
+		value.Str = gap.Inert(value.Str)
 		args = append(args, argument{key, value, depth})
 		if depth == maxDepth || value.Type != gjson.JSON {
 			return
@@ -36,6 +40,11 @@ func flatten(input string) (args arguments) {
 	}
 	walk("", gjson.Parse(input), 0)
 	return args
+}
+
+// isCutShort reports whether some values lie deeper than flatten goes.
+func (a arguments) isCutShort() bool {
+	return slices.ContainsFunc(a, func(arg argument) bool { return arg.depth == maxDepth && arg.value.Type == gjson.JSON })
 }
 
 // find returns the first value with one of the keys.

@@ -69,6 +69,9 @@ func Describe(server, name, input string) Use {
 	if !c.statements() && !c.commands() && !c.git() && !c.files() && !c.request() {
 		c.byName()
 	}
+	if c.Level < effect.Risky && !c.ReadOnly && c.args.isCutShort() {
+		c.Level, c.Rule, c.Does = effect.Risky, "limit", "has arguments that nest more deeply than Gate reads"
+	}
 	return c.Use
 }
 

@@ -44,8 +44,8 @@ func (s statement) split(key string) (parts []statement) {
 }
 
 func (s statement) alwaysTrue(depth int) bool {
-	if depth == maxDepth {
-		return false
+	if depth == maxDepth { // what is not looked at may well hold for every row
+		return true
 	}
 	return slices.ContainsFunc(s.split("or"), func(either statement) bool {
 		return !slices.ContainsFunc(either.split("and"), func(term statement) bool { return !term.truism(depth) })

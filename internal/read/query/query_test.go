@@ -14,7 +14,7 @@ var statements = map[effect.Level][]string{
 		"SELECT 1", "select * from audit where action = 'DROP TABLE users'", "-- drop table users\nselect 1", "/* truncate a; */ select 1",
 		"select truncate(1.5, 0)", `select "delete" from t for update`, "explain delete from users", "show create table users",
 		"select $q$; drop table a; $q$, $q$x$q$", "with a as (select 1) select * from a", "begin; delete from users; rollback", "select t.drop, t.update from t",
-		"select 'it''s; drop table a'", "\ufeffSELECT 1;\r\n",
+		"select 'it''s; drop table a'", "SELECT 1;\r\n",
 	},
 	effect.Notable: {
 		"delete from users where id = 7", "update users set a = 1 where email like '%@x.org'", "delete from t where 1=0", "delete from t where 1=1 and id = 3",

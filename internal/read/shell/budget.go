@@ -4,11 +4,12 @@ import "fmt"
 
 // The bounds on reading one call. Past any of them, Gate asks.
 const (
-	MaxDepth   = 100      // nested constructs, functions, wrappers and scripts
-	MaxSteps   = 500_000  // commands followed, counting each turn of a loop
-	MaxWords   = 200_000  // words that one command expands to
-	MaxEffects = 100_000  // different effects of the whole call
-	MaxBytes   = 24 << 20 // text made by expansion
+	MaxDepth     = 100      // nested constructs, functions, wrappers and scripts
+	MaxSteps     = 500_000  // commands followed, counting each turn of a loop
+	MaxWords     = 200_000  // words that one command expands to
+	MaxEffects   = 100_000  // different effects of the whole call
+	MaxVariables = 5_000    // variables of one shell
+	MaxBytes     = 24 << 20 // text made by expansion
 )
 
 // A Budget keeps the reading of a call within the bounds. Once one is passed,
@@ -19,24 +20,22 @@ type Budget struct {
 	err                 error
 }
 
-// The share of the bounds that one script on the disk may use.
-const (
-	asideSteps = 30_000
-	asideBytes = 8 << 20
-)
-
-// Aside gives read a share of what is left. If that runs out, read ends there and the call goes on.
-func (b *Budget) Aside(read func()) {
-	if b.aside || b.steps > MaxSteps-asideSteps || b.bytes > MaxBytes-asideBytes || b.err != nil {
+// Aside gives read a third of the steps and bytes that are left. If that runs
+// out, read ends there, and the error says so, but the rest of the call is still read.
+func (b *Budget) Aside(read func()) error {
+	if b.aside || b.err != nil {
 		read()
-		return
+		return nil
 	}
-	outer, start := *b, Budget{depth: b.depth, steps: MaxSteps - asideSteps, bytes: MaxBytes - asideBytes, aside: true}
+	outer := *b
+	start := Budget{depth: b.depth, steps: MaxSteps - (MaxSteps-b.steps)/3, bytes: MaxBytes - (MaxBytes-b.bytes)/3, aside: true}
 	*b = start
 	read()
-	outer.steps += min(b.steps-start.steps, asideSteps)
-	outer.bytes += min(b.bytes-start.bytes, asideBytes)
+	outer.steps += min(b.steps, MaxSteps) - start.steps
+	outer.bytes += min(b.bytes, MaxBytes) - start.bytes
+	err := b.err
 	*b = outer
+	return err
 }
 
 // Enter goes one level deeper. Call Leave only if it returns true.
@@ -60,6 +59,11 @@ func (b *Budget) Step() bool {
 // Words checks the number of words in one command.
 func (b *Budget) Words(n int) bool {
 	return b.within(n, MaxWords, "expands to more than %d words")
+}
+
+// Variables checks the number of variables that a shell has.
+func (b *Budget) Variables(n int) bool {
+	return b.within(n, MaxVariables, "sets more than %d variables")
 }
 
 // Effects checks the number of effects that the call has so far.

@@ -5,6 +5,8 @@
 // Whatever cannot be known is a gap in the text (see package gap).
 package shell
 
+import "errors"
+
 // A Command is a program about to start, or a script about to be read.
 type Command struct {
 	Args  []string // expanded, except that wildcards are left as they are
@@ -15,6 +17,10 @@ type Command struct {
 	Span  Span
 	// Absent is a path, as the script gave it, that must be missing for the command to be reached.
 	Absent string
+	// Succeeded are the safeguards that are in place whenever the command is reached.
+	Succeeded Safeguards
+	// Attempts is where Attempt tells the reader of the command's own.
+	Attempts *Safeguards
 }
 
 // An Env gives a variable's value. A variable from outside the call is a gap.
@@ -61,7 +67,12 @@ type System interface {
 type Result struct {
 	Output string // what it would print
 	Dir    string // the folder that it ends in
+	// Unread says that a syntax error kept Gate from statements that may run.
+	Unread bool
 }
+
+// ErrBackticks marks a syntax error that comes from Markdown's backticks, which a shell takes for a command.
+var ErrBackticks = errors.New("backticks in quoted text start a command")
 
 // A Reader follows a script that starts as c says, with c.Args as $0, $1 and
 // so on. On a syntax error it has still followed the statements before it.

@@ -10,7 +10,7 @@ import (
 
 // The bounds on recipes that call each other.
 const (
-	maxRuns   = 200
+	maxRuns   = 2000
 	maxFilled = 1 << 20
 )
 
@@ -44,7 +44,7 @@ func JustCommands(text string, args []string) []string {
 		args = j.run(args[0], args[1:])
 	}
 	if len(j.ran) > maxRuns {
-		return append(j.commands, gap.New(gap.Unknown, "the rest of the justfile"))
+		return append(j.commands, gap.Rest("the rest of the justfile"))
 	}
 	return j.commands
 }
@@ -157,8 +157,11 @@ func (j *justfile) value(expression string, values map[string]string) string {
 	if !known {
 		value, known = values[strings.TrimSpace(expression)]
 	}
-	if j.filled += len(value); !known || j.filled > maxFilled {
+	switch j.filled += len(value); {
+	case !known:
 		return gap.New(gap.Unknown, "{{"+expression+"}}")
+	case j.filled > maxFilled:
+		return gap.Rest("{{" + expression + "}}")
 	}
 	return value
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // maxExpansions bounds the work of variables that refer to each other.
-const maxExpansions = 20_000
+const maxExpansions = 100_000
 
 // A Makefile holds variables and rules. Both arms of a conditional count, and of two values the later one.
 type Makefile struct {
@@ -28,6 +28,8 @@ type Makefile struct {
 	first       string
 	oneShell    bool
 	expansions  int
+	expanding   []string // the variables in hand, one within another
+	including   []string // the same for files
 }
 
 // A rule is one line of targets, with the recipe below it. A target may be in several.
@@ -67,14 +69,21 @@ func (m *Makefile) Parse(text string) {
 			defining = strings.Trim(rest, " =:")
 		case word == "include" || word == "-include":
 			for path := range strings.FieldsSeq(m.expand(rest, "")) {
-				if m.spend(maxExpansions / 100) {
-					m.Parse(m.Include(path))
-				}
+				m.include(path)
 			}
 		case statement != "" && !slices.Contains([]string{"ifeq", "ifneq", "ifdef", "ifndef", "else", "endif"}, word):
 			current = m.statement(statement)
 		}
 	}
+}
+
+func (m *Makefile) include(path string) {
+	if slices.Contains(m.including, path) || !m.spend(maxExpansions/1000) {
+		return
+	}
+	m.including = append(m.including, path)
+	m.Parse(m.Include(path))
+	m.including = m.including[:len(m.including)-1]
 }
 
 // statement takes in an assignment or a rule's first line, and returns the rule that it opens.
@@ -141,17 +150,18 @@ func (m *Makefile) Commands(targets []string) (commands []string) {
 			targets = []string{goal}
 		}
 	}
+	parsedAll := m.spend(0)
 	m.expansions = 0
 	done := map[string]bool{}
-	var visit func(target string, implied int)
-	visit = func(target string, implied int) {
-		if done[target] || implied > maxImplied || !m.spend(1) {
+	var visit func(target string, implied []string)
+	visit = func(target string, implied []string) {
+		if done[target] || !m.spend(1) {
 			return
 		}
 		done[target] = true
-		rules, stem := m.rulesFor(target)
+		rules, pattern, stem := m.rulesFor(target, implied)
 		if stem != "" {
-			implied++
+			implied = append(slices.Clip(implied), pattern)
 		}
 		defer m.applySettings(rules)()
 		for _, r := range rules {
@@ -168,16 +178,13 @@ func (m *Makefile) Commands(targets []string) (commands []string) {
 		}
 	}
 	for _, target := range targets {
-		visit(target, 0)
+		visit(target, nil)
 	}
-	if !m.spend(0) {
-		commands = append(commands, gap.New(gap.Unknown, "the rest of the makefile"))
+	if !parsedAll || !m.spend(0) {
+		commands = append(commands, gap.Rest("the rest of the makefile"))
 	}
 	return commands
 }
-
-// maxImplied is how many pattern rules may lead on to each other.
-const maxImplied = 2
 
 // spend counts work, and reports whether it is within maxExpansions.
 func (m *Makefile) spend(work int) bool {
@@ -185,20 +192,24 @@ func (m *Makefile) spend(work int) bool {
 	return m.expansions <= maxExpansions
 }
 
-// rulesFor returns a target's own rules and, if they have no recipe, those of the closest pattern.
-func (m *Makefile) rulesFor(target string) (rules []*rule, stem string) {
+// rulesFor returns a target's own rules and, if they have no recipe, those of the closest
+// pattern. As in make, a pattern that has led to the target is not used again.
+func (m *Makefile) rulesFor(target string, implied []string) (rules []*rule, closest, stem string) {
 	own := m.rules[target]
-	if slices.ContainsFunc(own, func(r *rule) bool { return r.recipe != nil }) || !m.spend(len(m.patterns)/100) {
-		return own, ""
+	if slices.ContainsFunc(own, func(r *rule) bool { return r.recipe != nil }) || !m.spend(len(m.patterns)*(1+len(implied))/100) {
+		return own, "", ""
 	}
 	for _, pattern := range m.patterns {
 		prefix, suffix, _ := strings.Cut(pattern, "%")
 		rest, starts := strings.CutPrefix(target, prefix)
-		if rest, ends := strings.CutSuffix(rest, suffix); starts && ends && rest != "" && (stem == "" || len(rest) < len(stem)) && (pattern != "%" || own == nil) {
-			rules, stem = m.rules[pattern], rest
+		rest, ends := strings.CutSuffix(rest, suffix)
+		closer := stem == "" || len(rest) < len(stem)
+		applies := pattern != "%" || own == nil
+		if starts && ends && rest != "" && closer && applies && !slices.Contains(implied, pattern) {
+			rules, closest, stem = m.rules[pattern], pattern, rest
 		}
 	}
-	return slices.Concat(own, rules), stem
+	return slices.Concat(own, rules), closest, stem
 }
 
 // applySettings makes the assignments of "target: NAME = value", and returns their undoing.
@@ -268,13 +279,16 @@ func (m *Makefile) value(reference, target string) string {
 	switch value, set := m.vars[reference]; {
 	case reference == "$":
 		return "$"
-	case !m.spend(1 + (len(reference)+len(value)+len(fixed))/100):
+	case !m.spend(1 + (len(reference)+len(value)+len(fixed)+len(m.expanding))/100):
+	case slices.Contains(m.expanding, reference): // make would refuse, so it comes from the arms of a conditional
 	case isFixed:
 		return fixed
 	case reference == "@":
 		m.spend(len(target) / 100)
 		return target
 	case set:
+		m.expanding = append(m.expanding, reference)
+		defer func() { m.expanding = m.expanding[:len(m.expanding)-1] }()
 		return m.expand(value, target)
 	case function == "shell":
 		output := m.Shell(m.expand(argument, target))

@@ -38,7 +38,9 @@ var (
 		{"a:\nifdef X\n\tone\nelse\n\ttwo\nendif", "a", "one; two"},
 		{".ONESHELL:\na:\n\tone\n\ttwo", "a", "one\ntwo"},
 		{"include x\na:\n\tp $(I)", "a", "p included"},
-		{"A = $(A)\na:\n\tp $(A)", "a", "p $(A); the rest of the makefile"},
+		{"A = $(A)\na:\n\tp $(A)", "a", "p $(A)"},
+		{"%.a: %.b\n\tone\n%.b: %.c\n\ttwo\n%.c: %.d\n\tthree\n%.d:\n\tfour", "x.a", "four; three; two; one"},
+		{"A := 12345678\n" + strings.Repeat("A := $(A)$(A)\n", 60) + "a:\n\tp", "a", "p; the rest of the makefile"},
 	}
 	justfiles = [][3]string{
 		{"d := \"x\"\na: b\n  @p {{d}} {{e}}\nb: a\n  q", "", "q; p x {{e}}"},

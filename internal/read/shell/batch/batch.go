@@ -29,9 +29,11 @@ type reader struct {
 	loops  map[byte]string   // the variables of the for commands around this one
 	doubts int               // tests around it
 
-	file  *file // nil on a command line
-	calls int
-	span  shell.Span
+	file       *file    // nil on a command line
+	calls      []string // the subroutines in progress
+	conditions []string // the file's if lines, in upper case; nil until they are needed
+	safeguards shell.Chain
+	span       shell.Span
 }
 
 // A file is a batch file, or one of its subroutines, in progress.
@@ -43,6 +45,7 @@ type file struct {
 // Read is a shell.Reader. If c.Args[0] names a batch file, the rest are its arguments.
 func Read(script string, c shell.Command, sys shell.System) (shell.Result, error) {
 	r := &reader{sys: sys, budget: sys.Budget(), outer: c.Env, dirs: []string{c.Dir}, vars: map[string]string{}, loops: map[byte]string{}}
+	r.safeguards.Succeeded = c.Succeeded
 	if len(c.Args) > 0 && isBatchFile(c.Args[0]) {
 		r.file = &file{script, c.Args}
 	}
@@ -80,7 +83,7 @@ func (r *reader) lines(text, stdin string, spans bool) string {
 			r.err = err
 		}
 		output.WriteString(r.follow(n, stdin))
-		if r.calls > 0 && !spans && endsSubroutine(source) {
+		if len(r.calls) > 0 && !spans && endsSubroutine(source) {
 			break
 		}
 	}
@@ -123,7 +126,7 @@ func (r *reader) follow(n *node, stdin string) string {
 func (r *reader) perform(n *node, stdin string) (output string) {
 	switch n.form {
 	case simpleForm:
-		r.stayed = nil
+		r.stayed, r.safeguards.Attempts = nil, nil
 		return r.simple(r.late(n.text), stdin)
 	case pipeForm:
 		return r.follow(n.kids[1], r.follow(n.kids[0], stdin))
@@ -131,7 +134,7 @@ func (r *reader) perform(n *node, stdin string) (output string) {
 		output = r.follow(n.kids[0], stdin)
 		stayed := r.stayed
 		r.dirs = slices.DeleteFunc(slices.Clone(r.dirs), func(dir string) bool { return slices.Contains(stayed, dir) })
-		output += r.follow(n.kids[1], stdin)
+		r.safeguards.And(func() { output += r.follow(n.kids[1], stdin) })
 		r.stayed = slices.DeleteFunc(slices.Concat(r.stayed, stayed), func(dir string) bool { return dir == r.dirs[0] })
 		r.mayBeIn(stayed)
 	case orForm:
@@ -162,6 +165,7 @@ func (r *reader) maybe(n *node, stdin string) string {
 	r.doubts++
 	output := r.follow(n, stdin)
 	r.doubts--
+	r.safeguards.Attempts = nil
 	r.mayBeIn(before)
 	return output
 }
@@ -192,7 +196,7 @@ func (r *reader) command(dir, stdin string, args ...string) shell.Command {
 		vars = append(vars, name+"="+value)
 	}
 	slices.Sort(vars)
-	return shell.Command{Args: args, Dir: dir, Stdin: stdin, Env: env, Vars: vars, Span: r.span}
+	return shell.Command{Args: args, Dir: dir, Stdin: stdin, Env: env, Vars: vars, Span: r.span, Succeeded: r.safeguards.Succeeded, Attempts: &r.safeguards.Attempts}
 }
 
 // run starts a program in each folder that the shell may be in.

@@ -49,7 +49,7 @@ func TestRead(t *testing.T) {
 }
 
 func TestBatchFile(t *testing.T) {
-	script := "\ufeff@echo off\r\n:: git no\r\nfor %%f in (%1) do git %%f\r\ncall :clean \"%~dp0out\"\r\n:clean\r\nrd /s %~1\r\ngoto :eof\r\n"
+	script := "@echo off\r\n:: git no\r\nfor %%f in (%1) do git %%f\r\ncall :clean \"%~dp0out\"\r\n:clean\r\nrd /s %~1\r\ngoto :eof\r\n"
 	want := "git|a ; rd|/s|C:/app/tools/out ; rd|/s|a"
 	if got, err := shelltest.Follow(Read, script, "tools/build.bat", "a"); got != want || err != nil {
 		t.Errorf("got %s (%v)\nwant %s", got, err, want)

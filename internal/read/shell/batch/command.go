@@ -113,16 +113,15 @@ func (r *reader) source(words []string, stdin string) (output string, found bool
 	}
 	r.sys.Source(r.command(r.dirs[0], stdin, words...), words[0], func(text string) {
 		outer, calls, err := r.file, r.calls, r.err
-		r.file, r.calls = &file{text, words}, 0
+		r.file, r.calls = &file{text, words}, nil
 		output, found = r.lines(text, stdin, false), true
 		r.file, r.calls, r.err = outer, calls, err
 	})
 	return output, found
 }
 
-// maxCalls is how deep subroutines are followed. Each is also followed where it stands in the file.
-const maxCalls = 3
-
+// call follows another batch file or a subroutine. A subroutine that calls
+// itself is followed twice, which stands for all deeper calls.
 func (r *reader) call(rest, stdin string) string {
 	if !r.budget.Enter() {
 		return ""
@@ -131,15 +130,17 @@ func (r *reader) call(rest, stdin string) string {
 	if !strings.HasPrefix(rest, ":") {
 		return r.simple(r.expand(rest, '%'), stdin)
 	}
-	if r.file == nil || r.calls == maxCalls {
+	outer, words, at := r.file, Split(rest), 0
+	label := strings.ToLower(words[0])
+	first := slices.Index(r.calls, label)
+	if twice := first >= 0 && slices.Contains(r.calls[first+1:], label); twice || outer == nil {
 		return ""
 	}
-	outer, words, at := r.file, Split(rest), 0
 	for line := range strings.Lines(outer.text) {
 		if at += len(line); strings.EqualFold(strings.TrimSpace(line), words[0]) {
 			r.file = &file{outer.text, append(outer.args[:1:1], words[1:]...)}
-			r.calls++
-			defer func() { r.file, r.calls = outer, r.calls-1 }()
+			r.calls = append(r.calls, label)
+			defer func() { r.file, r.calls = outer, r.calls[:len(r.calls)-1] }()
 			return r.lines(outer.text[at:], stdin, false)
 		}
 	}

@@ -2,6 +2,7 @@ package batch
 
 import (
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -71,7 +72,25 @@ func (r *reader) variable(name string) string {
 	case "RANDOM", "ERRORLEVEL":
 		return "0"
 	}
-	return r.outer(name)
+	return gap.Settle(r.outer(name), func(string) bool { return r.tests(name) })
+}
+
+// tests reports whether the batch file checks that a variable is set.
+func (r *reader) tests(name string) bool {
+	if r.file == nil {
+		return false
+	}
+	if r.conditions == nil {
+		r.conditions = []string{}
+		for line := range strings.Lines(strings.ToUpper(r.file.text)) {
+			if strings.HasPrefix(strings.TrimLeft(line, blanks+"@"), "IF ") {
+				r.conditions = append(r.conditions, strings.ReplaceAll(line, " ==", "=="))
+			}
+		}
+	}
+	return r.budget.Text(len(r.conditions)) && slices.ContainsFunc(r.conditions, func(line string) bool {
+		return strings.Contains(line, "DEFINED "+name) || strings.Contains(line, `"%`+name+`%"==`)
+	})
 }
 
 // edited applies :old=new or :~start,length.

@@ -60,6 +60,7 @@ func (r *reader) caseClause(clause *syntax.CaseClause, s *state, io streams) (re
 // decided is the outcome of a test, unless it is on text that only stands for
 // the real one: a gap, a wildcard that was left as it is, or a program's output.
 func (e *expander) decided(holds bool, operands ...string) outcome {
+	e.unset.check(operands...)
 	switch {
 	case e.guessed, slices.ContainsFunc(operands, func(s string) bool { return gap.In(s) || pathname.IsPattern(s) || e.outputs[s] }):
 		return either(e.s)
@@ -76,10 +77,18 @@ func (e *expander) matches(subject, pattern string) outcome {
 	// Here a slash is a character like any other.
 	flat := strings.NewReplacer("/", "\x00")
 	holds, err := doublestar.Match(flat.Replace(pattern), flat.Replace(subject))
-	if err != nil || gap.In(pattern) || strings.ContainsAny(pattern, "{(") || strings.Contains(pattern, "[:") {
+	if err != nil || gap.In(pattern) || strings.ContainsAny(pattern, e.unmatched()) || strings.Contains(pattern, "[:") {
 		return either(e.s)
 	}
 	return e.decided(holds, subject)
+}
+
+// unmatched returns the characters of the patterns that matches cannot decide.
+func (e *expander) unmatched() string {
+	if e.zsh {
+		return "{(<#^~"
+	}
+	return "{("
 }
 
 // testExpr follows the inside of [[ ]].
@@ -107,12 +116,17 @@ func (e *expander) testExpr(expr syntax.TestExpr) outcome {
 			return e.test(e.single(expand.Literal, left), op, e.single(expand.Literal, right))
 		}
 	}
-	e.unexpanded(expr)
+	e.unset.check(e.inputs(expr)...)
 	return either(e.s)
 }
 
 // test follows the test builtin.
 func (e *expander) test(args ...string) outcome {
+	for _, arg := range args {
+		if gap.IfUnset(arg) == "" { // [ -d "$HOME/$APP" ] holds without the variable, and so checks nothing
+			e.unset.check(arg)
+		}
+	}
 	switch {
 	case len(args) == 1:
 		return e.decided(args[0] != "", args...)

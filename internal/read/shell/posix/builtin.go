@@ -9,12 +9,16 @@ import (
 	"mvdan.cc/sh/v3/expand"
 
 	"agentgate/internal/effect/gap"
+	"agentgate/internal/read/shell/zsh"
 	"agentgate/internal/sys/pathname"
 )
 
 // builtinOrProgram follows the builtins that change the shell itself. The
 // others, such as echo, are programs like any other.
 func (r *reader) builtinOrProgram(args []string, s *state, io streams) outcome {
+	if result, ok := r.zshBuiltin(args, s, io); ok {
+		return result
+	}
 	switch args[0] {
 	case "cd", "chdir", "pushd", "popd":
 		return r.changeDir(args, s, io)
@@ -76,7 +80,7 @@ func (r *reader) variableBuiltin(args []string, s *state, io streams) outcome {
 func unset(args []string, s *state) outcome {
 	names, flags := readOperands(args[1:], "")
 	for _, name := range names {
-		if s.functions[name] != nil && flags != "v" && (flags == "f" || !s.vars[name].Set) {
+		if s.functions[name] != nil && flags != "v" && (flags == "f" || !s.vars.get(name).Set) {
 			s = s.withFunction(name, function{})
 		}
 		if flags != "f" {
@@ -95,6 +99,7 @@ func (r *reader) prefixed(args []string, s *state, io streams) outcome {
 		rest = append([]string{"which"}, rest...)
 	}
 	defer r.budget.Leave()
+	r.replaced = r.replaced || args[0] == "exec"
 	return r.builtinOrProgram(rest, s, io)
 }
 
@@ -138,6 +143,8 @@ func (r *reader) changeDir(args []string, s *state, io streams) outcome {
 		dir = gap.New(gap.Unknown, args[0])
 	case len(operands) == 0:
 		dir = e.Get("HOME").String()
+	case len(operands) == 2 && r.zsh: // cd old new
+		dir = strings.Replace(s.dir, operands[0], operands[1], 1)
 	case operands[0] == "-":
 		dir = e.Get("OLDPWD").String()
 	default:
@@ -165,10 +172,10 @@ func (r *reader) changeDir(args []string, s *state, io streams) outcome {
 
 // alongCDPath returns where cd finds dir, if the script has set CDPATH, or else dir itself.
 func (r *reader) alongCDPath(dir string, s *state, io streams) string {
-	if top, _, _ := strings.Cut(dir, "/"); top == "." || top == ".." || pathname.IsAbs(dir) || !s.vars["CDPATH"].Set {
+	if top, _, _ := strings.Cut(dir, "/"); top == "." || top == ".." || pathname.IsAbs(dir) || !s.vars.get("CDPATH").Set {
 		return dir
 	}
-	for parent := range strings.SplitSeq(s.vars["CDPATH"].String(), ":") {
+	for parent := range strings.SplitSeq(s.vars.get("CDPATH").String(), ":") {
 		found := pathname.Abs(s.dir, cmp.Or(parent, ".")+"/"+dir)
 		if r.budget.Step() && !gap.In(found) && r.sys.IsDir(r.command(s, io, "cd", dir), pathname.Clean(found)) {
 			return found
@@ -191,18 +198,31 @@ func (r *reader) set(args []string, s *state, io streams) outcome {
 			next.args = append([]string{first(s.args)}, args[i:]...)
 			break
 		}
-		named := strings.HasSuffix(arg, "o") && i+1 < len(args)
-		if named {
+		on := arg[0] == '-'
+		if strings.HasSuffix(arg, "o") && i+1 < len(args) {
 			i++
+			r.setOption(&next, args[i], on)
 		}
-		if strings.Contains(arg, "e") || named && args[i] == "errexit" {
-			next.exitsOnError = arg[0] == '-'
-		}
-		if strings.Contains(arg, "x") || named && args[i] == "xtrace" {
-			next.tracing = arg[0] == '-'
+		for _, option := range [][2]string{{"e", "errexit"}, {"u", "nounset"}, {"x", "xtrace"}} {
+			if strings.Contains(arg, option[0]) {
+				r.setOption(&next, option[1], on)
+			}
 		}
 	}
 	return either(&next)
+}
+
+// setOption changes s, which is a copy of the caller's.
+func (r *reader) setOption(s *state, given string, on bool) {
+	s.options = s.options.Set(given, on)
+	switch name, on := zsh.Name(given, on); name {
+	case "errexit":
+		s.exitsOnError = on
+	case "xtrace":
+		s.tracing = on
+	case "unset":
+		r.unset.strict = !on
+	}
 }
 
 func shift(args []string, s *state) outcome {

@@ -4,10 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
 	"agentgate/internal/effect/gap"
+	"agentgate/internal/read/shell"
+	"agentgate/internal/read/shell/zsh"
 )
 
 // A function with no body says that the name is not one.
@@ -39,6 +40,9 @@ func (r *reader) eachChoice(follow func() outcome) (result outcome) {
 func (r *reader) simple(cmd *syntax.CallExpr, s *state, io streams) outcome {
 	e := r.expander(s, io)
 	e.chooses = true
+	if len(cmd.Args) > 0 && cmd.Args[0].Lit() == "rm" { // most start-up files turn it on, and no file is named ^keep
+		e.assumed = zsh.ExtendedGlob
+	}
 	args := e.fields(cmd.Args...)
 	before := e.s
 	for _, assign := range cmd.Assigns {
@@ -65,7 +69,7 @@ func (r *reader) simple(cmd *syntax.CallExpr, s *state, io streams) outcome {
 func (e *expander) trace(cmd *syntax.CallExpr, args []string) {
 	words := slices.Clone(args)
 	for _, assign := range cmd.Assigns {
-		words = append(words, e.s.vars[assign.Name.Value].String())
+		words = append(words, e.s.vars.get(assign.Name.Value).String())
 	}
 	e.sys.Show(e.command(e.s, e.io), strings.Join(words, " "))
 }
@@ -88,11 +92,25 @@ func (r *reader) call(args []string, s *state, io streams) (result outcome) {
 }
 
 func (r *reader) program(args []string, s *state, io streams) outcome {
-	output := r.sys.Run(r.command(s, io, args...))
+	c := r.command(s, io, args...)
+	c.Attempts = new(shell.Safeguards)
+	output := r.sys.Run(c)
 	if r.budget.Text(len(output)) {
 		io.out.WriteString(output)
 	}
-	return either(s)
+	return r.attempted(*c.Attempts, s)
+}
+
+// attempted is the outcome of a command whose safeguards hold if it succeeds.
+func (r *reader) attempted(safeguards shell.Safeguards, s *state) outcome {
+	if len(safeguards) == 0 || !r.budget.Text(len(s.succeeded)) {
+		return either(s)
+	}
+	done := s.after(s.succeeded.With(safeguards))
+	if s.exitsOnError && r.conditions == 0 {
+		return either(done)
+	}
+	return outcome{states{done}, states{s.after(s.succeeded.Without(safeguards))}}
 }
 
 func (r *reader) define(decl *syntax.FuncDecl, s *state, io streams) outcome {
@@ -138,13 +156,14 @@ func (r *reader) source(args []string, s *state, io streams) outcome {
 	if len(args) < 2 {
 		return result
 	}
+	r.unset.allowFor(args[1])
 	inside := s
 	if len(args) > 2 {
 		inside = s.withArgs(append([]string{first(s.args)}, args[2:]...))
 	}
 	r.sys.Source(r.command(s, io, args...), args[1], func(script string) {
-		err := r.err // a file that Gate cannot parse is like any program that it cannot read
-		result = r.enter(&frame{args: args[1:], sourced: true}, s, func() outcome { return r.inline(script, inside, io) })
+		err := r.err // start-up files are full of what Gate cannot parse, so it reads around that
+		result = r.enter(&frame{args: args[1:], sourced: true}, s, func() outcome { return r.inline(script, parseAround, inside, io) })
 		r.err = err
 	})
 	if len(result.all()) == 0 { // it may have been misread as always exiting
@@ -174,16 +193,13 @@ func (e *expander) sourceFile() string {
 
 // restore gives the named variables the values that they have in earlier.
 func (s *state) restore(names []string, earlier *state) *state {
+	next := *s
 	for _, name := range names {
-		if _, tracked := s.vars[name]; !tracked {
-			continue
-		}
-		s = s.with(name, expand.Variable{}) // a copy, which is ours to change
-		if value, ok := earlier.vars[name]; ok {
-			s.vars[name] = value
+		if value, ok := earlier.vars.lookUp(name); ok {
+			next.vars = next.vars.with(name, value)
 		} else {
-			delete(s.vars, name)
+			next.vars = next.vars.without(name)
 		}
 	}
-	return s
+	return &next
 }

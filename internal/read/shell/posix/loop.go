@@ -31,26 +31,43 @@ func (r *reader) turn(body []*syntax.Stmt, from states, io streams) states {
 	return r.list(body, from, io).all().plus(r.loop.continued...)
 }
 
+// someTurns follows a loop that turns a calculated number of times.
+func (r *reader) someTurns(body []*syntax.Stmt, s *state, io streams) outcome {
+	return r.within(func() states { return r.turn(body, r.turn(body, states{s}, io).plus(s), io) })
+}
+
+func (s *state) withEach(names []*syntax.Lit, values []string) *state {
+	for i, name := range names {
+		value := ""
+		if i < len(values) {
+			value = values[i]
+		}
+		s = s.with(name.Value, text(value))
+	}
+	return s
+}
+
 func (r *reader) forClause(clause *syntax.ForClause, s *state, io streams) outcome {
 	words, ok := clause.Loop.(*syntax.WordIter)
 	if !ok {
-		s = r.arithmetic(clause.Loop, s, io)
-		return r.within(func() states { return r.turn(clause.Do, r.turn(clause.Do, states{s}, io).plus(s), io) })
+		return r.someTurns(clause.Do, r.arithmetic(clause.Loop, s, io), io)
 	}
 	e := r.expander(s, io)
 	items := e.Get("@").List
 	if words.InPos.IsValid() || len(words.Items) > 0 {
 		items = e.fields(words.Items...)
 	}
-	if words.Name == nil {
-		return r.nested(clause, s, io)
+	names := words.Names
+	if words.Name != nil {
+		names = []*syntax.Lit{words.Name}
 	}
 	return r.within(func() states {
 		now := states{e.s}
-		for _, item := range items {
+		for taken := range slices.Chunk(items, max(1, len(names))) { // zsh may take several words a turn
+			item := taken[0]
 			var named states
 			for _, s := range now {
-				named = named.plus(s.with(words.Name.Value, text(item)))
+				named = named.plus(s.withEach(names, taken))
 			}
 			next := r.turn(clause.Do, named, io)
 			if gap.In(item) && gap.Replace(item, "") == "" || clause.Select { // it may stand for no word at all

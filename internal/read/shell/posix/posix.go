@@ -5,25 +5,34 @@
 package posix
 
 import (
-	"fmt"
+	"cmp"
 	"strings"
+	"unicode/utf8"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"agentgate/internal/read/shell"
+	"agentgate/internal/read/shell/zsh"
 )
 
 // A reader follows one shell process, with its subshells and sourced files.
 type reader struct {
-	sys    shell.System
-	budget *shell.Budget
-	outer  shell.Env
-	err    error // the first syntax error in evaluated text
+	sys     shell.System
+	budget  *shell.Budget
+	outer   shell.Env
+	options zsh.Options // that zsh starts with
+	zsh     bool
+	err     error // the first syntax error in evaluated text
+
+	// A script may end with something that is not shell, such as an archive.
+	exited   bool // the latest process to end did so by exit, on every way through it
+	replaced bool // exec has started another program
 
 	aliases map[string]string
 	outputs map[string]bool // what command substitutions gave, which may be approximate
 	environ environ
 	choice  choice
+	unset   unsetGuards
 	guessed bool // the statement in hand used a variable whose value is not known
 
 	span       shell.Span // of the statement in hand
@@ -33,7 +42,8 @@ type reader struct {
 	calls      []*frame   // functions and sourced files around it
 	loop       *loop
 	process    *process
-	pipes      int // process substitutions so far
+	piped      *syntax.Stmt // the stage of a pipeline in hand, if another follows it
+	pipes      int          // process substitutions so far
 	consumers  []consumer
 }
 
@@ -66,61 +76,57 @@ type input struct {
 	given bool // something is piped in, even if it is empty
 }
 
-// Read is a shell.Reader.
+// Read is a shell.Reader for bash, and for a shell that may be any of its kin.
 func Read(script string, c shell.Command, sys shell.System) (shell.Result, error) {
-	r := &reader{sys: sys, budget: sys.Budget(), outer: c.Env}
-	stmts, err := parse(script)
-	io := streams{&input{c.Stdin, c.Stdin != ""}, new(strings.Builder)}
-	end := r.subshell(stmts, &state{dir: c.Dir, args: c.Args}, io)
-	result := shell.Result{Output: io.out.String(), Dir: c.Dir}
-	if len(end) > 0 {
-		result.Dir = end[0].dir
-	}
+	stmts, err := parseAs(syntax.LangBash, script, false)
 	if err == nil {
-		err = r.err
+		return (&reader{sys: sys}).follow(script, stmts, nil, c)
+	}
+	// Bash runs what comes before the error. But the shell may be zsh, which runs it all.
+	result, err := (&reader{sys: sys}).follow(script, stmts, unparsed(script, err), c)
+	if stmts, zshErr := parseZsh(script, true); zshErr == nil {
+		return (&reader{sys: sys, zsh: true}).follow(script, stmts, nil, c)
 	}
 	return result, err
 }
 
-// parse reads script as bash or else as zsh. A shell runs what comes before a
-// syntax error, so those statements are returned with it.
-func parse(script string) ([]*syntax.Stmt, error) {
-	stmts, err := parseAs(syntax.LangBash, script)
-	if err != nil {
-		if zsh, zshErr := parseAs(syntax.LangZsh, script); zshErr == nil {
-			return zsh, nil
-		}
-		return stmts, fmt.Errorf("the command cannot be parsed (%w)", err)
+// Zsh returns a shell.Reader for zsh, started with the given options.
+func Zsh(options zsh.Options) shell.Reader {
+	return func(script string, c shell.Command, sys shell.System) (shell.Result, error) {
+		stmts, err := parse(script, true)
+		return (&reader{sys: sys, zsh: true, options: options}).follow(script, stmts, err, c)
 	}
-	return stmts, nil
 }
 
-func parseAs(lang syntax.LangVariant, script string) (stmts []*syntax.Stmt, failure error) {
-	for stmt, err := range syntax.NewParser(syntax.Variant(lang)).StmtsSeq(strings.NewReader(script)) {
-		if err != nil {
-			failure = err
-			break
-		}
-		stmts = append(stmts, stmt)
+// follow follows the statements of a script. If err is set, they are those before it.
+func (r *reader) follow(script string, stmts []*syntax.Stmt, err error, c shell.Command) (shell.Result, error) {
+	r.budget, r.outer = r.sys.Budget(), c.Env
+	if !utf8.ValidString(script) { // the parser has seen other offsets
+		r.span, r.pinned = shell.Span{End: len(script)}, true
 	}
-	for _, stmt := range stmts {
-		syntax.Walk(stmt, simplify)
+	io := streams{&input{c.Stdin, c.Stdin != ""}, new(strings.Builder)}
+	end := r.subshell(stmts, &state{dir: c.Dir, args: c.Args, succeeded: c.Succeeded, options: r.options}, io)
+	c.Attempt(end.succeeded().Without(c.Succeeded)...)
+	result := shell.Result{Output: io.out.String(), Dir: c.Dir, Unread: err != nil && !r.exited && !r.replaced}
+	if all := end.all(); len(all) > 0 {
+		result.Dir = all[0].dir
 	}
-	return stmts, failure
+	return result, cmp.Or(err, r.err)
 }
 
 // subshell follows statements in a process of their own, then its traps.
-func (r *reader) subshell(stmts []*syntax.Stmt, s *state, io streams) states {
+func (r *reader) subshell(stmts []*syntax.Stmt, s *state, io streams) outcome {
 	outer, outerLoop := r.process, r.loop
 	r.process, r.loop = &process{}, nil
 	defer func() { r.process, r.loop = outer, outerLoop }()
 
-	end := r.list(stmts, states{s}, io).all()
-	for _, s := range end {
+	end := r.list(stmts, states{s}, io)
+	all := end.all()
+	for _, s := range all {
 		r.runTraps(s, io)
 	}
-	if len(end) == 0 {
-		return r.process.exited
+	if r.exited = len(all) == 0; r.exited {
+		return outcome{r.process.exited, r.process.exited}
 	}
 	return end
 }
@@ -138,18 +144,17 @@ func (r *reader) runTraps(s *state, io streams) {
 // eval follows text in the current shell, if the system can see what it is.
 func (r *reader) eval(text string, s *state, io streams) outcome {
 	result := either(s)
-	r.sys.Eval(r.command(s, io, "eval"), text, func(text string) { result = r.inline(text, s, io) })
+	r.unset.allowFor(text)
+	r.sys.Eval(r.command(s, io, "eval"), text, func(text string) { result = r.inline(text, parse, s, io) })
 	return result
 }
 
-func (r *reader) inline(text string, s *state, io streams) outcome {
+func (r *reader) inline(text string, parse parser, s *state, io streams) outcome {
 	if !r.budget.Text(len(text)) {
 		return outcome{}
 	}
-	stmts, err := parse(text)
-	if r.err == nil {
-		r.err = err
-	}
+	stmts, err := parse(text, r.zsh)
+	r.err = cmp.Or(r.err, err)
 	defer r.pin(true)()
 	return r.list(stmts, states{s}, io)
 }
@@ -163,5 +168,5 @@ func (r *reader) pin(pinned bool) func() {
 
 // command describes a program started from s.
 func (r *reader) command(s *state, io streams, args ...string) shell.Command {
-	return shell.Command{Args: args, Dir: s.dir, Stdin: io.in.text, Env: s.exported(r.outer), Vars: r.environ.of(s), Span: r.span, Absent: s.absent}
+	return shell.Command{Args: args, Dir: s.dir, Stdin: io.in.text, Env: s.exported(r.outer), Vars: r.environ.of(s), Span: r.span, Absent: s.absent, Succeeded: s.succeeded}
 }

@@ -1,6 +1,7 @@
 package posix
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
@@ -14,6 +15,9 @@ type redirection struct {
 	*expander
 	paths  map[string]string // by descriptor; "" is the transcript
 	opened []outputFile
+	// copies are the earlier places of standard output, to which zsh writes as well; "" is where it led before.
+	copies []string
+	fed    bool // standard input has been redirected
 }
 
 type outputFile struct {
@@ -27,6 +31,9 @@ func (r *reader) redirected(stmt *syntax.Stmt, s *state, io streams) outcome {
 		return r.dispatch(stmt.Cmd, s, io)
 	}
 	open := redirection{expander: r.expander(s, io), paths: map[string]string{}}
+	if r.zsh && r.piped == stmt {
+		open.copies = []string{""}
+	}
 	for _, redirect := range stmt.Redirs {
 		open.add(redirect)
 	}
@@ -42,7 +49,7 @@ func (r *reader) redirected(stmt *syntax.Stmt, s *state, io streams) outcome {
 
 	for _, file := range open.opened {
 		c := r.command(s, io, ">", file.path)
-		if file.path == stdout {
+		if file.path == stdout || slices.Contains(open.copies, file.path) {
 			r.sys.Write(c, file.path, inner.out.String(), file.appending)
 		} else {
 			r.sys.Write(c, file.path, gap.New(gap.Unknown, "messages"), file.appending)
@@ -50,6 +57,9 @@ func (r *reader) redirected(stmt *syntax.Stmt, s *state, io streams) outcome {
 	}
 	if moved && stdout == "" {
 		r.sys.Show(r.command(s, io), inner.out.String())
+	}
+	if moved && slices.Contains(open.copies, "") {
+		io.out.WriteString(inner.out.String())
 	}
 	if !isBareExec(stmt.Cmd) {
 		return result
@@ -104,7 +114,10 @@ func (open *redirection) add(redirect *syntax.Redirect) {
 // feed gives a descriptor text to read.
 func (open *redirection) feed(descriptor, text string) {
 	if descriptor == "0" {
-		open.io.in = &input{text, true}
+		if open.fed && open.zsh { // it reads one after the other
+			text = open.io.in.text + text
+		}
+		open.io.in, open.fed = &input{text, true}, true
 		return
 	}
 	open.paths[descriptor] = "/dev/fd/" + descriptor
@@ -114,9 +127,11 @@ func (open *redirection) feed(descriptor, text string) {
 func (open *redirection) duplicate(descriptor, of string) {
 	path, ok := open.paths[of]
 	if !ok {
-		path = open.s.vars["&"+of].Str
+		path = open.s.vars.get("&" + of).Str
 	}
 	switch {
+	case descriptor == of && descriptor == "1" && open.zsh:
+		open.copies = append(open.copies, "")
 	case descriptor == of:
 	case path != "" && descriptor == "1" && !ok:
 		open.opened = append(open.opened, outputFile{path, true})
@@ -127,9 +142,12 @@ func (open *redirection) duplicate(descriptor, of string) {
 }
 
 func (open *redirection) point(descriptor, path string) {
+	if before, moved := open.paths[descriptor]; moved && descriptor == "1" && open.zsh {
+		open.copies = append(open.copies, before)
+	}
 	open.paths[descriptor] = path
 	if descriptor == "0" && path != "" {
-		open.io.in = &input{open.sys.Read(open.command(open.s, open.io, "<", path), path), true}
+		open.feed(descriptor, open.sys.Read(open.command(open.s, open.io, "<", path), path))
 	}
 }
 
@@ -140,7 +158,7 @@ func (open *redirection) document(redirect *syntax.Redirect) string {
 	}
 	body := redirect.Hdoc.Lit()
 	if delimiter := redirect.Word.Lit(); delimiter != "" && !strings.Contains(delimiter, `\`) {
-		body = open.single(expand.Document, redirect.Hdoc)
+		body = open.expandDocument(redirect.Hdoc)
 	}
 	if redirect.Op != syntax.DashHdoc {
 		return body
@@ -150,4 +168,11 @@ func (open *redirection) document(redirect *syntax.Redirect) string {
 		stripped.WriteString(strings.TrimLeft(line, "\t"))
 	}
 	return stripped.String()
+}
+
+func (e *expander) expandDocument(body *syntax.Word) string {
+	if e.zsh {
+		return e.asZsh().Document(body)
+	}
+	return e.single(expand.Document, body)
 }

@@ -8,34 +8,31 @@ import (
 
 	"agentgate/internal/effect/gap"
 	"agentgate/internal/read/shell"
+	"agentgate/internal/read/shell/zsh"
 )
 
-const (
-	maxStates    = 4   // kept apart; past this, what differs between them is unknown
-	maxVariables = 500 // tracked; a further one is unknown, like one from outside
-)
+// maxStates is how many states are kept apart. Past it, what differs between them is unknown.
+const maxStates = 4
 
 // A state is one way the shell might be. It is never changed, only copied.
 type state struct {
-	vars         map[string]expand.Variable
+	vars         *table
 	functions    map[string][]function // what each name may stand for
 	args         []string              // $0, $1 and so on
 	dir          string
 	pushed       []string // by pushd
 	exitsOnError bool     // set -e
 	tracing      bool     // set -x
-	absent       string   // a file that a test on the way here found missing
+	options      zsh.Options
+	absent       string // a file that a test on the way here found missing
+	// succeeded does not keep states apart: two that are otherwise equal keep what both have.
+	succeeded shell.Safeguards
 }
 
 func (s *state) with(name string, value expand.Variable) *state {
-	if _, known := s.vars[name]; !known && len(s.vars) >= maxVariables {
-		return s
-	}
 	next := *s
-	next.vars = make(map[string]expand.Variable, len(s.vars)+1)
-	maps.Copy(next.vars, s.vars)
-	value.Exported = value.Exported || s.vars[name].Exported
-	next.vars[name] = value
+	value.Exported = value.Exported || s.vars.get(name).Exported
+	next.vars = s.vars.with(name, value)
 	return &next
 }
 
@@ -73,6 +70,12 @@ func (s *state) without(file string) *state {
 	return &next
 }
 
+func (s *state) after(succeeded shell.Safeguards) *state {
+	next := *s
+	next.succeeded = succeeded
+	return &next
+}
+
 func (s *state) in(dir string) *state {
 	next := *s.with("OLDPWD", text(s.dir))
 	next.dir, next.absent = dir, ""
@@ -94,7 +97,7 @@ func (s *state) exported(outer shell.Env) shell.Env {
 			return s.dir
 		}
 		inherited := outer(name)
-		if value, set := s.vars[name]; set && (value.Exported || !gap.In(inherited)) {
+		if value, set := s.vars.lookUp(name); set && (value.Exported || !gap.In(inherited)) {
 			return value.String()
 		}
 		return inherited
@@ -103,12 +106,8 @@ func (s *state) exported(outer shell.Env) shell.Env {
 
 func (s *state) equal(t *state) bool {
 	return s == t || s.dir == t.dir && s.absent == t.absent && s.exitsOnError == t.exitsOnError && slices.Equal(s.args, t.args) &&
-		slices.Equal(s.pushed, t.pushed) && s.tracing == t.tracing && maps.EqualFunc(s.vars, t.vars, sameValue) &&
+		slices.Equal(s.pushed, t.pushed) && s.tracing == t.tracing && s.options == t.options && s.vars.equal(t.vars) &&
 		maps.EqualFunc(s.functions, t.functions, slices.Equal)
-}
-
-func sameValue(a, b expand.Variable) bool {
-	return a.Set == b.Set && a.Str == b.Str && slices.Equal(a.List, b.List)
 }
 
 // merge returns a state that stands for both.
@@ -127,15 +126,10 @@ func (s *state) merge(t *state) *state {
 	if !slices.Equal(s.args, t.args) {
 		next.args = unknownArgs(s.args)
 	}
-	next.vars = make(map[string]expand.Variable, len(s.vars))
-	for _, vars := range []map[string]expand.Variable{s.vars, t.vars} {
-		for name, value := range vars {
-			if a, b := s.vars[name], t.vars[name]; !sameValue(a, b) {
-				value = text(gap.Derive("$"+name, a.String(), b.String()))
-			}
-			next.vars[name] = value
-		}
+	for name := range s.vars.differences(t.vars) {
+		next.vars = next.vars.with(name, text(gap.Derive("$"+name, s.vars.get(name).String(), t.vars.get(name).String())))
 	}
+	next.succeeded, next.options = s.succeeded.Among(t.succeeded), s.options|t.options
 	return &next
 }
 
@@ -168,8 +162,11 @@ type states []*state
 
 func (all states) plus(more ...*state) states {
 	for _, s := range more {
-		switch {
-		case slices.ContainsFunc(all, s.equal):
+		switch i := slices.IndexFunc(all, s.equal); {
+		case i >= 0 && len(all[i].succeeded) == 0:
+		case i >= 0:
+			all = slices.Clone(all)
+			all[i] = all[i].after(all[i].succeeded.Among(s.succeeded))
 		case len(all) < maxStates:
 			all = append(slices.Clip(all), s)
 		default:
@@ -201,4 +198,16 @@ func (o outcome) each(change func(*state) *state) (changed outcome) {
 		changed.failed = changed.failed.plus(change(s))
 	}
 	return changed
+}
+
+// succeeded returns the safeguards that hold if the statement did not fail.
+func (o outcome) succeeded() shell.Safeguards {
+	if len(o.ok) == 0 {
+		return nil
+	}
+	common := o.ok[0].succeeded
+	for _, s := range o.ok[1:] {
+		common = common.Among(s.succeeded)
+	}
+	return common
 }

@@ -42,7 +42,7 @@ func (r *reader) fromEach(stmt *syntax.Stmt, from states, io streams) (result ou
 }
 
 func (r *reader) statement(stmt *syntax.Stmt, s *state, io streams) outcome {
-	if !r.budget.Step() || !r.budget.Enter() {
+	if !r.budget.Step() || !r.budget.Variables(s.vars.len()) || !r.budget.Enter() {
 		return outcome{}
 	}
 	defer r.budget.Leave()
@@ -99,7 +99,7 @@ func (r *reader) dispatch(cmd syntax.Command, s *state, io streams) outcome {
 	case *syntax.Block:
 		return r.list(cmd.Stmts, states{s}, io)
 	case *syntax.Subshell:
-		r.subshell(cmd.Stmts, s, io)
+		return r.attempted(r.subshell(cmd.Stmts, s, io).succeeded().Without(s.succeeded), s)
 	case *syntax.CoprocClause:
 		r.subshell([]*syntax.Stmt{cmd.Stmt}, s, io)
 	case *syntax.IfClause:
@@ -110,6 +110,9 @@ func (r *reader) dispatch(cmd syntax.Command, s *state, io streams) outcome {
 		return r.whileClause(cmd, s, io)
 	case *syntax.ForClause:
 		return r.forClause(cmd, s, io)
+	case *syntax.RepeatClause:
+		r.expander(s, io).fields(cmd.Count)
+		return r.someTurns(cmd.Do, s, io)
 	case *syntax.FuncDecl:
 		return r.define(cmd, s, io)
 	case *syntax.DeclClause:
@@ -206,8 +209,12 @@ func (r *reader) pipeline(cmd *syntax.BinaryCmd, s *state, io streams) outcome {
 	in := io.in
 	for _, link := range links {
 		piped := new(strings.Builder)
+		r.piped = stage
 		r.subshell([]*syntax.Stmt{stage}, s, streams{in, piped})
 		stage, in = link.Y, &input{piped.String(), true}
+	}
+	if r.zsh { // the last stage runs in the shell itself
+		return r.statement(stage, s, streams{in, io.out})
 	}
 	r.subshell([]*syntax.Stmt{stage}, s, streams{in, io.out})
 	return either(s)

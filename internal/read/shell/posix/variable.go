@@ -12,6 +12,9 @@ import (
 
 func (e *expander) assign(assign *syntax.Assign, exported bool) {
 	name := assign.Name.Value
+	if e.zsh && e.assignElements(assign) {
+		return
+	}
 	var value expand.Variable
 	switch {
 	case assign.Index != nil:
@@ -19,8 +22,8 @@ func (e *expander) assign(assign *syntax.Assign, exported bool) {
 	case assign.Array != nil:
 		var items []string
 		if assign.Append {
-			items = slices.Clone(e.s.vars[name].List)
-			if scalar := e.s.vars[name].Str; scalar != "" {
+			items = slices.Clone(e.s.vars.get(name).List)
+			if scalar := e.s.vars.get(name).Str; scalar != "" {
 				items = []string{scalar}
 			}
 		}
@@ -58,6 +61,7 @@ func (r *reader) declare(decl *syntax.DeclClause, s *state, io streams) outcome 
 					continue
 				}
 				named++
+				r.unset.allowFor(word)
 				e.assignText(word, exported)
 			}
 			continue
@@ -77,6 +81,8 @@ func (r *reader) declare(decl *syntax.DeclClause, s *state, io streams) outcome 
 			}
 		case strings.Contains(flags, "p"):
 			io.out.WriteString(name + "=" + e.Get(name).String() + "\n")
+		case strings.Contains(flags, "A") && r.zsh:
+			e.declareTable(arg)
 		case strings.ContainsAny(flags, "nAilu"): // these change what a value means
 			e.s = e.s.with(name, text(gap.Derive("$"+name, e.unexpanded(arg))))
 		case !arg.Naked:

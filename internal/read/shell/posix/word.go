@@ -9,6 +9,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"agentgate/internal/effect/gap"
+	"agentgate/internal/read/shell/zsh"
 )
 
 // defaulted is added to the name in ${NAME:-word}, to tell the lookup that a
@@ -17,6 +18,12 @@ const defaulted = "\x00"
 
 // source is added to a name to look up only where its value comes from, if that matters.
 const source = "\x01"
+
+// required is added to the name in ${NAME:?}, which stops the script if it is unset.
+const required = "\x02"
+
+// escaped is added to the name in ${NAME@E}, to look up its value with the escapes decoded.
+const escaped = "\x03"
 
 // longestHint is how much of a secret ${TOKEN:0:n} or ${TOKEN: -n} may show to identify it.
 const longestHint = 10
@@ -36,9 +43,12 @@ func simplify(node syntax.Node) bool {
 func simplifyParts(parts []syntax.WordPart) []syntax.WordPart {
 	for i, part := range parts {
 		switch part := part.(type) {
-		case *syntax.ArithmExp: // becomes $( ((…)) ), which prints a gap
-			sum := &syntax.ArithmCmd{Left: part.Left, Right: part.Right, X: part.X}
-			parts[i] = &syntax.CmdSubst{Left: part.Left, Right: part.Right, Stmts: []*syntax.Stmt{{Position: part.Left, Cmd: sum}}}
+		case *syntax.ArithmExp:
+			parts[i] = zsh.AsCommand(part)
+		case *syntax.SglQuoted:
+			if part.Dollar {
+				part.Dollar, part.Value = false, zsh.Unescape(part.Value)
+			}
 		case *syntax.ExtGlob:
 			parts[i] = &syntax.Lit{ValuePos: part.Pos(), ValueEnd: part.End(), Value: asBraces(part)}
 		case *syntax.ParamExp:
@@ -70,7 +80,12 @@ func asBraces(glob *syntax.ExtGlob) string {
 
 func simplifyParam(param *syntax.ParamExp) syntax.WordPart {
 	switch {
-	case param.Param == nil || !syntax.ValidName(param.Param.Value):
+	case param.Param == nil:
+	case param.Exp != nil && param.Exp.Op == syntax.OtherParamOps && param.Exp.Word.Lit() == "E":
+		param.Param.Value, param.Exp = param.Param.Value+escaped, nil
+	case !syntax.ValidName(param.Param.Value):
+	case param.Exp != nil && strings.HasSuffix(param.Exp.Op.String(), "?"):
+		param.Param.Value += required
 	case param.Index == nil && (param.Length || isHint(param.Slice)):
 		return &syntax.Lit{ValuePos: param.Pos(), ValueEnd: param.End(), Value: gap.New(gap.Unknown, "$"+param.Param.Value)}
 	case param.Exp != nil && param.Exp.Word != nil && len(param.Exp.Word.Parts) > 0:
@@ -109,6 +124,8 @@ type expander struct {
 	config *expand.Config
 	// chooses says that the command is followed once for each arm of a substitution.
 	chooses bool
+	// assumed are zsh options that are taken to be on, besides those that the script has set.
+	assumed zsh.Options
 }
 
 func (r *reader) expander(s *state, io streams) *expander {
@@ -125,14 +142,22 @@ func (e *expander) Get(name string) expand.Variable {
 		}
 		return text("")
 	}
+	if name, ok := strings.CutSuffix(name, escaped); ok {
+		return text(zsh.Unescape(e.Get(name).String()))
+	}
+	name, isRequired := strings.CutSuffix(name, required)
 	value := e.lookUp(name)
+	if isRequired {
+		e.unset.check(value.Str)
+	}
+	value.Str = e.unset.apply(value.Str)
 	e.guessed = e.guessed || gap.In(value.Str)
 	return value
 }
 
 func (e *expander) lookUp(name string) expand.Variable {
 	name, hasDefault := strings.CutSuffix(name, defaulted)
-	if value, ok := e.s.vars[name]; ok {
+	if value, ok := e.s.vars.lookUp(name); ok {
 		return value
 	}
 	if value, ok := e.special(name); ok {
@@ -186,6 +211,12 @@ func (e *expander) Set(name string, value expand.Variable) error {
 func (e *expander) Each(func(string, expand.Variable) bool) {}
 
 func (e *expander) substitute(w io.Writer, subst *syntax.CmdSubst) error {
+	_, err := io.WriteString(w, e.Output(subst))
+	return err
+}
+
+// Output is part of zsh.Shell.
+func (e *expander) Output(subst *syntax.CmdSubst) string {
 	output := e.output(subst.Stmts)
 	if arms := e.choice.arms[output]; arms != nil && e.chooses {
 		output, e.choice.open = arms[min(e.choice.taken, len(arms)-1)], max(e.choice.open, len(arms))
@@ -194,8 +225,7 @@ func (e *expander) substitute(w io.Writer, subst *syntax.CmdSubst) error {
 		e.outputs = map[string]bool{}
 	}
 	e.outputs[strings.TrimRight(output, "\n")] = true
-	_, err := io.WriteString(w, output)
-	return err
+	return output
 }
 
 // output follows statements in a subshell and returns what they print.
@@ -234,8 +264,14 @@ func (e *expander) substituteProcess(subst *syntax.ProcSubst) (string, error) {
 func (e *expander) fields(words ...*syntax.Word) []string {
 	args := make([]string, 0, len(words))
 	for _, word := range words {
-		if plain := word.Lit(); plain != "" && !strings.ContainsAny(plain, `\{~`) {
+		if plain := word.Lit(); plain != "" && !strings.ContainsAny(plain, `\{~`) && !e.zsh {
 			args = append(args, plain)
+			continue
+		}
+		if e.zsh {
+			if args = append(args, e.zshFields(word)...); !e.budget.Words(len(args)) {
+				return nil
+			}
 			continue
 		}
 		for field, err := range expand.FieldsSeq(e.config, word) {
@@ -256,6 +292,9 @@ func (e *expander) single(how func(*expand.Config, *syntax.Word) (string, error)
 	if word == nil {
 		return ""
 	}
+	if e.zsh {
+		word = e.asZsh().Single(word)
+	}
 	value, err := how(e.config, word)
 	if err != nil {
 		return e.unexpanded(word)
@@ -269,7 +308,11 @@ func (e *expander) single(how func(*expand.Config, *syntax.Word) (string, error)
 // unexpanded stands for a word that the library cannot expand. The commands
 // inside it still run, and a secret inside it is still one.
 func (e *expander) unexpanded(node syntax.Node) string {
-	var inputs []string
+	return gap.Derive("${…}", e.inputs(node)...)
+}
+
+// inputs follows the commands inside node, and returns their outputs and the values of its variables.
+func (e *expander) inputs(node syntax.Node) (inputs []string) {
 	syntax.Walk(node, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.CmdSubst:
@@ -285,7 +328,7 @@ func (e *expander) unexpanded(node syntax.Node) string {
 		}
 		return true
 	})
-	return gap.Derive("${…}", inputs...)
+	return inputs
 }
 
 // arithmetic follows a calculation without doing it: what it assigns is unknown.

@@ -78,7 +78,7 @@ func (r *reader) static(class, name string, args []*value) *value {
 		return &value{kind: objectKind, text: class}
 	case "convert.frombase64string":
 		if decoded, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(first.String()), "")); err == nil {
-			return &value{kind: bytesKind, text: string(decoded)}
+			return &value{kind: bytesKind, text: gap.Inert(string(decoded))}
 		}
 		return text(gap.Derive("base64", first.String(), gap.New(gap.Decoded, "base64")))
 	case "convert.tobase64string":
@@ -230,11 +230,13 @@ func transcode(encoding, method string, v *value) *value {
 		data = ""
 		for _, item := range v.items[:min(len(v.items), maxRange)] {
 			code, _ := item.integer()
-			data += string([]byte{byte(code)})
+			data += gap.Inert(string([]byte{byte(code)}))
 		}
 	}
 	switch wide := encoding == "unicode"; {
-	case gap.In(data) || len(v.each()) > maxRange || !wide && !listed("utf8 ascii default latin1", encoding):
+	case len(v.each()) > maxRange:
+		return text(gap.Rest("$("+method+")", data))
+	case gap.In(data) || !wide && !listed("utf8 ascii default latin1", encoding):
 		return derived("$("+method+")", v)
 	case method == "getstring" && wide:
 		return text(fromUTF16([]byte(data)))
@@ -245,7 +247,7 @@ func transcode(encoding, method string, v *value) *value {
 		for _, unit := range utf16.Encode([]rune(data)) {
 			encoded = binary.LittleEndian.AppendUint16(encoded, unit)
 		}
-		data = string(encoded)
+		data = gap.Inert(string(encoded))
 	}
 	return &value{kind: bytesKind, text: data}
 }
@@ -260,4 +262,6 @@ func Decode(encoded string) string {
 }
 
 // fromUTF16 reads .NET's Unicode encoding, which is little-endian and has no mark.
-func fromUTF16(data []byte) string { return plaintext.Decode(append([]byte{0xff, 0xfe}, data...)) }
+func fromUTF16(data []byte) string {
+	return gap.Inert(plaintext.Decode(append([]byte{0xff, 0xfe}, data...)))
+}

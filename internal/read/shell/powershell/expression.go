@@ -239,7 +239,7 @@ func (r *reader) cast(to string, v *value) *value {
 	case "char", "char[]":
 		return collect(mapped(v.each(), func(item *value) *value {
 			if code, ok := item.integer(); ok && item.is(numberKind) {
-				return text(string(rune(code)))
+				return text(gap.Inert(string(rune(code))))
 			}
 			if !item.exact() {
 				return derived("$([char])", item)

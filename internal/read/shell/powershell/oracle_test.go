@@ -48,7 +48,7 @@ func corpus(t *testing.T) (all []string) {
 	for _, c := range scripts() {
 		// Here pwsh counts differently: it cuts -Da.b at the dot, and keeps what follows --% whole.
 		if !strings.Contains(c[0], "-Da.b") && !strings.Contains(c[0], "--%") {
-			all = append(all, strings.TrimPrefix(c[0], "\ufeff"))
+			all = append(all, c[0])
 		}
 	}
 	read := func(path string) string {

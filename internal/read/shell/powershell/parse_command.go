@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"agentgate/internal/read/shell"
+
+	"agentgate/internal/effect/gap"
 )
 
 func (p *parser) command() *node {
@@ -182,7 +184,7 @@ func (p *parser) escape() string {
 	if p.take("`u{") {
 		code, _ := strconv.ParseUint(p.takeWhile(isName), 16, 21)
 		p.expect("}")
-		return string(rune(code))
+		return gap.Inert(string(rune(code)))
 	}
 	p.pos += 2
 	// Windows PowerShell reads `e as a plain e, which may spell a command.

@@ -8,6 +8,7 @@
 package powershell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -26,11 +27,14 @@ type reader struct {
 	*state          // the one that the statement in hand starts from
 	forks  []*state // others that the statement may leave the shell in
 
-	functions map[string]*node
-	aliases   map[string]string
-	globals   map[string]bool // variables that were set for every scope
-	absent    string          // a path that the branch in hand has found not to exist
-	calls     []*node         // the blocks being run
+	functions  map[string]*node
+	aliases    map[string]string
+	globals    map[string]bool // variables that were set for every scope
+	absent     string          // a path that the branch in hand has found not to exist
+	safeguards shell.Chain
+	testing    bool            // the expression in hand is the test of an if
+	tested     map[string]bool // the labels of the unset variables that such a test has looked at
+	calls      []*node         // the blocks being run
 
 	span    shell.Span // of the command in hand
 	pinned  bool       // it comes from other text, so span stays put
@@ -42,6 +46,7 @@ func Read(script string, c shell.Command, sys shell.System) (shell.Result, error
 	r := &reader{
 		sys: sys, budget: sys.Budget(), outer: c.Env, state: &state{dir: c.Dir, vars: map[string]*value{}},
 		functions: map[string]*node{}, aliases: map[string]string{}, globals: map[string]bool{}, foreign: map[*node]bool{},
+		safeguards: shell.Chain{Succeeded: c.Succeeded}, tested: map[string]bool{},
 	}
 	plain := plainText(script)
 	r.span, r.pinned = shell.Span{End: len(script)}, len(plain) != len(script)
@@ -52,10 +57,7 @@ func Read(script string, c shell.Command, sys shell.System) (shell.Result, error
 		args = wordArguments(c.Args[1:])
 	}
 	output := r.invoke(block, args, lines(c.Stdin))
-	if err == nil {
-		err = r.err
-	}
-	return shell.Result{Output: printed(output), Dir: r.dir}, err
+	return shell.Result{Output: printed(output), Dir: r.dir, Unread: err != nil}, cmp.Or(err, r.err)
 }
 
 // Resembles reports whether a line for an unknown shell is plainly PowerShell:
@@ -138,7 +140,7 @@ func (r *reader) command(input []*value, args ...string) shell.Command {
 		}
 	}
 	slices.Sort(vars)
-	return shell.Command{Args: args, Dir: s.dir, Stdin: printed(input), Env: env, Vars: vars, Span: r.span}
+	return shell.Command{Args: args, Dir: s.dir, Stdin: printed(input), Env: env, Vars: vars, Span: r.span, Succeeded: r.safeguards.Succeeded, Attempts: &r.safeguards.Attempts}
 }
 
 // run hands a program or a cmdlet to the System.

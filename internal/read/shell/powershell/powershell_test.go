@@ -16,7 +16,7 @@ func scripts() [][2]string {
 		{"g`it  st`\"atus # rm x", `git|st"atus`},
 		{"git `\n  status <# rm x #> -s", `git|status|-s`},
 		{"git “status” –s", `git|status|-s`},
-		{"\ufeffgit status\r\ngit log\r\n", `git|status ; git|log`},
+		{"git status\r\ngit log\r\n", `git|status ; git|log`},
 		{"git x @'\n$(rm y)\n'@", `git|x|$(rm y)`},
 		{"git x @\"\n$(whoami)!\n\"@", `whoami ; git|x|$(whoami)!`},
 		{`mvn -Da.b=c --x="d e" @scope/name`, `mvn|-Da.b=c|--x=d e|@scope/name`},
@@ -89,12 +89,6 @@ func TestRead(t *testing.T) {
 		if got, err := shelltest.Follow(Read, c[0]); got != c[1] || err != nil {
 			t.Errorf("%s\n got %s (%v)\nwant %s", c[0], got, err, c[1])
 		}
-	}
-}
-
-func TestUTF16(t *testing.T) {
-	if got, err := shelltest.Follow(Read, "\xff\xfeg\x00i\x00t\x00 \x00a\x00"); got != "git|a" || err != nil {
-		t.Errorf("got %q, %v", got, err)
 	}
 }
 

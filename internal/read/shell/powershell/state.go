@@ -144,7 +144,22 @@ func (r *reader) set(name string, v *value) {
 	r.inEvery(func(s *state) { s.vars[key] = v })
 }
 
+// variable returns a variable's value. One that nothing sets may be empty, unless the script has tested it.
 func (r *reader) variable(name string) *value {
+	v := r.lookUp(name)
+	if !v.is(textKind) || len(gap.UnsetIn(v.text)) == 0 {
+		return v
+	}
+	return text(gap.Settle(v.text, func(label string) bool {
+		label = strings.ToLower(label)
+		if r.testing && gap.IfUnset(v.text) == "" {
+			r.tested[label] = true
+		}
+		return r.tested[label]
+	}))
+}
+
+func (r *reader) lookUp(name string) *value {
 	key, _ := unscoped(name)
 	if v, ok := r.vars[key]; ok {
 		return v
@@ -176,7 +191,7 @@ func (r *reader) variable(name string) *value {
 	case "executioncontext":
 		return &value{kind: objectKind, text: key}
 	}
-	return unknown("$" + name)
+	return text(gap.Unset("$" + name))
 }
 
 // locateScript sets the variables by which a script finds its own folder.

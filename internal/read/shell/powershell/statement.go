@@ -15,7 +15,7 @@ func (r *reader) statements(list []*node) (output []*value) {
 	defer r.budget.Leave()
 	for _, n := range list {
 		r.fromEach(func() {
-			r.failed = false
+			r.failed, r.safeguards.Attempts = false, nil
 			output = append(output, r.statement(n)...)
 			r.budget.Words(len(output))
 		})
@@ -76,13 +76,18 @@ func (r *reader) chain(n *node) []*value {
 	r.fromEach(func() {
 		switch {
 		case n.text == "&&" && r.failed:
-		case n.text == "&&" || r.failed:
+		case n.text == "&&":
+			r.safeguards.And(right)
+		case r.failed:
 			r.failed = false
 			right()
 		default:
 			r.maybe(func() {}, right)
 		}
 	})
+	if n.text != "&&" {
+		r.safeguards.Attempts = nil
+	}
 	return output
 }
 
@@ -137,7 +142,9 @@ func (r *reader) conditional(clauses []*node) (output []*value) {
 	case 1:
 		return r.statements(clauses[0].kids)
 	}
+	r.testing = true
 	test, outer := r.eval(clauses[0]), r.absent
+	r.testing = false
 	defer func() { r.absent = outer }()
 	assume := func(answer bool) {
 		if r.absent = outer; test.is(existsKind) && test.items[1].text != boolean(answer).text {
@@ -164,7 +171,7 @@ func (r *reader) conditional(clauses []*node) (output []*value) {
 }
 
 // maxTurns is how many items of a loop are followed one by one. A gap stands for the rest.
-const maxTurns = 200
+const maxTurns = 1000
 
 // turns follows body for each item, with the named variable set to it.
 func (r *reader) turns(name string, items []*value, body func()) {
@@ -172,7 +179,7 @@ func (r *reader) turns(name string, items []*value, body func()) {
 		items = []*value{rough(someGUID)}
 	}
 	if len(items) > maxTurns {
-		items = append(items[:maxTurns:maxTurns], derived("$"+name, items[maxTurns:]...))
+		items = append(items[:maxTurns:maxTurns], text(gap.Rest("$"+name, texts(items[maxTurns:])...)))
 	}
 	for _, item := range items {
 		r.fromEach(func() {

@@ -1,0 +1,72 @@
+package catalog
+
+import (
+	"agentgate/internal/read/shell"
+	"agentgate/internal/sys/pathname"
+)
+
+// A commit, a stash, a copy or a move makes a later loss safe only if it
+// succeeds. So a command attempts a safeguard, and a later one asks its reader
+// whether the script shows that it held.
+
+func moved(key string) shell.Safeguard  { return shell.Safeguard("moved " + key) }
+func copied(key string) shell.Safeguard { return shell.Safeguard("copied " + key) }
+
+// noteCopy says that the command keeps a copy of from at to.
+func (in *invocation) noteCopy(to, from string) {
+	key := in.disk().key(from)
+	in.call.overlay.copied[key] = in.disk().key(to)
+	in.cmd.Attempt(copied(key))
+}
+
+// isMovedAway reports whether p is sure to have been moved out of the way.
+func (in *invocation) isMovedAway(p string) bool { return in.cmd.IsAfter(moved(in.disk().key(p))) }
+
+// isKept reports whether what p held is sure to be somewhere else by now.
+func (in *invocation) isKept(p string) bool {
+	return in.isMovedAway(p) || in.cmd.IsAfter(copied(in.disk().key(p)))
+}
+
+// putsBack reports whether from is where the call has copied or moved to. If
+// that failed there is nothing to put back, so it is safe either way.
+func (in *invocation) putsBack(to, from string) bool {
+	to, from = in.disk().key(to), in.disk().key(from)
+	return in.call.overlay.copied[to] == from || to != from && pathname.Clean(in.call.overlay.beforeMoves(from)) == to
+}
+
+// A gitFact is a safeguard within one repository.
+type gitFact string
+
+const (
+	trackedSaved   gitFact = "tracked"   // changes to tracked files are stashed or committed
+	untrackedSaved gitFact = "untracked" // and so are untracked files
+	allStaged      gitFact = "staged"
+	stashed        gitFact = "stashed" // the top stash is one that the call made
+	applied        gitFact = "applied" // the top stash has been applied
+)
+
+func merged(branch string) gitFact { return gitFact("merged " + branch) }
+
+func (g *gitCommand) safeguard(fact gitFact) shell.Safeguard {
+	return shell.Safeguard(string(fact) + " in " + g.repo.root)
+}
+
+// attempt says that the facts hold if the command succeeds.
+func (g *gitCommand) attempt(facts ...gitFact) {
+	for _, fact := range facts {
+		g.repo.attempted[fact] = true
+		g.in.cmd.Attempt(g.safeguard(fact))
+	}
+}
+
+// undo says that the facts may no longer hold.
+func (g *gitCommand) undo(facts ...gitFact) {
+	for _, fact := range facts {
+		delete(g.repo.attempted, fact)
+	}
+}
+
+// holds reports whether a fact is sure to hold as the command starts.
+func (g *gitCommand) holds(fact gitFact) bool {
+	return g.repo.attempted[fact] && g.in.cmd.IsAfter(g.safeguard(fact))
+}
