@@ -104,6 +104,24 @@ func TestRunLetsBuildsWork(t *testing.T) {
 	p.run("", "gate", "run", "--", "git", "commit", "-am", "confined")
 }
 
+func TestRunLetsGitWorkInWorktreesAndSubmodules(t *testing.T) {
+	_, home := confinedProject(t)
+	testhome.Git(t, home+"/app", "pack-refs --all", "worktree add ../linked", "-c protocol.file.allow=always submodule add "+home+"/clean lib")
+	const commit = "echo new > new.txt && git add new.txt && git commit -qm new"
+	for dir, line := range map[string]string{
+		"linked":  commit + " && git branch -D spike && git tag v1 && git tag -d v1 && git pack-refs --all",
+		"app/lib": commit + " && git switch -qc side && git stash list",
+		"app":     "git -C lib commit -q --allow-empty -m again",
+	} {
+		if code, out := (scratchProject{t, filepath.Join(home, dir)}).confined("sh", "-c", line); code != 0 || strings.Contains(out, "denied") {
+			t.Errorf("in %s: exit code %d: %s", dir, code, out)
+		}
+	}
+	if code, _ := (scratchProject{t, home + "/app/lib"}).confined("touch", "../.git/x"); code == 0 {
+		t.Error("the repository round a submodule is writable")
+	}
+}
+
 func TestRunPassesExitCodesAndSignals(t *testing.T) {
 	p, _ := confinedProject(t)
 	for want, args := range map[int][]string{

@@ -74,7 +74,7 @@ func runConfined(c *console, o sandbox.Options, args []string, show bool) error 
 	o.Project = cmp.Or(o.Project, root, dir)
 	o.Writable, o.NoNetwork = append(o.Writable, cfg.Sandbox.Writable...), o.NoNetwork || cfg.Sandbox.NoNetwork
 	if len(args) > 0 {
-		o.Agent = cmp.Or(o.Agent, sandbox.AgentOf(args[0]))
+		o.Agent, o.Command = cmp.Or(o.Agent, sandbox.AgentOf(args[0])), args
 	}
 	policy, err := sandbox.New(o)
 	switch {

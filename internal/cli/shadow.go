@@ -26,7 +26,7 @@ func shadowCommand() command {
 		name: "shadow", args: "-- AGENT…", summary: "Run an agent in a throwaway git worktree", verbatim: true,
 		details: "The agent starts from HEAD, and Gate's hook denies its writes to the main tree. At the end you accept its changes, " +
 			"which stages them in the main tree, or reject them. A conflict or an interruption keeps the shadow for --resume.",
-		examples: []string{"gate shadow -- claude", "gate shadow -- gate run -- codex", "gate shadow --resume k3vq7m2a --accept"},
+		examples: []string{"gate shadow -- claude", "gate shadow -- gate run -- gemini", "gate shadow --resume k3vq7m2a --accept"},
 		setup: func(flags *pflag.FlagSet) action {
 			list := flags.Bool("list", false, "list the shadows that wait for a decision")
 			resume := flags.String("resume", "", "return to the shadow with this `ID`, to decide or to run an agent again")

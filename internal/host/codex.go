@@ -1,5 +1,7 @@
 package host
 
+var codexSettings = []Path{"<own>/config.toml", ".codex/config.toml"}
+
 var codex = Descriptor{
 	Name: "codex", Title: "Codex CLI", Agent: "Codex", Dialect: "codex", Prompt: NoPrompt,
 	Programs: []string{"codex"},
@@ -16,10 +18,15 @@ var codex = Descriptor{
 		Approvals: "<own>/config.toml",
 		Next:      "Start it and approve Gate under /hooks. Until then Codex skips the hook without a word.",
 	},
-	Switches: []Switch{{Setting{[]Path{"<own>/config.toml", ".codex/config.toml"}, []string{"features", "hooks"}}, false}},
+	Switches: []Switch{{Setting{codexSettings, []string{"features", "hooks"}}, false}},
 	OffFlags: []string{"--dangerously-bypass-hook-trust", "-c|--config=*hooks*", "-c ... *hooks*=*", "--disable=*hooks", "features disable *hooks"},
 	Guarded:  []string{".codex/hooks.json", ".codex/config.toml"},
 	Secrets:  []string{".codex/auth.json"},
 	Scratch:  []string{".codex/memories", ".codex/plans"},
-	Sandbox:  Sandbox{Program: "codex", Dirs: []Path{"<own>"}},
+	Sandbox: Sandbox{Program: "codex", Dirs: []Path{"<own>"}, Inner: Inner{
+		Helper:  "bwrap",
+		Unused:  []string{"danger-full-access", "--dangerously-bypass-approvals-and-sandbox", "--yolo", "--help", "--version", "login", "logout"},
+		Setting: Switch{Setting{codexSettings, []string{"sandbox_mode"}}, "danger-full-access"},
+		WayOut:  "--sandbox danger-full-access",
+	}},
 }

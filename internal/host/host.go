@@ -182,6 +182,15 @@ type Sandbox struct {
 	Program     string   // the command that runs its agent in a terminal; "" if it has none
 	Dirs, Files []Path   // its state
 	SignIn      []string // the secrets below the home folder that it may read, besides its own
+	Inner       Inner
+}
+
+// Inner is a sandbox that the host puts round each command unless told not to. One cannot start inside another.
+type Inner struct {
+	Helper  string   // the program that sets it up on Linux
+	Unused  []string // the arguments, or values of options, with which it is not started
+	Setting Switch   // so does this
+	WayOut  string   // the arguments that switch it off
 }
 
 // keychain is where macOS keeps the sign-in of several hosts.

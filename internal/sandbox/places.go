@@ -111,31 +111,6 @@ func caches(home string) (dirs []string) {
 	return dirs
 }
 
-// worktreeDirs lists what git writes to outside a linked worktree: not the
-// main repository's hooks or settings. The project's .git file is the
-// command's to edit, so it counts only if the repository points back at it.
-func worktreeDirs(project string) []string {
-	link := filepath.Join(project, ".git")
-	own := pointer(link, "gitdir: ")
-	if own == "" || within(project, own) || filepath.Base(filepath.Dir(own)) != "worktrees" || pointer(filepath.Join(own, "gitdir"), "") != link {
-		return nil
-	}
-	return append(below(filepath.Dir(filepath.Dir(own)), "objects", "refs", "logs"), own)
-}
-
-// pointer returns the path that a file of git's names after prefix, or "".
-func pointer(file, prefix string) string {
-	data, err := state.ReadFile(file, 4096)
-	path, ok := strings.CutPrefix(strings.TrimSpace(string(data)), prefix)
-	if err != nil || !ok {
-		return ""
-	}
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(filepath.Dir(file), path)
-	}
-	return resolve(path)
-}
-
 // expand reads a leading ~ as home, since no shell does so for the config.
 func expand(paths []string, home string) (expanded []string) {
 	for _, path := range paths {

@@ -15,6 +15,7 @@ import (
 type Options struct {
 	Project   string
 	Agent     string   // the known agent whose state and sign-in it gets, if any
+	Command   []string // what will be run, if that is known
 	Writable  []string // more folders that it may write to
 	NoNetwork bool
 	NoHook    bool // no gate hook runs inside, so all of Gate's files stay closed
@@ -43,6 +44,9 @@ func New(o Options) (Policy, error) {
 	if err != nil {
 		return Policy{}, err
 	}
+	if err := checkInner(agent, project, o.Command); err != nil {
+		return Policy{}, err
+	}
 	p := Policy{Hidden: resolveAll(hidden(home, agent, o.NoHook)), Guarded: guarded(project, agent), NoNetwork: o.NoNetwork}
 	closed := slices.Concat([]string{home}, p.Hidden, resolveAll(gateDirs()))
 
@@ -55,10 +59,11 @@ func New(o Options) (Policy, error) {
 			return Policy{}, fmt.Errorf("cannot make %s writable, as that would open %s; name a project's own folder", dir, path)
 		}
 	}
-	p.Writable = slices.Concat(asked, worktreeDirs(project))
+	repository, guardedThere := gitDirs(project)
+	p.Writable, p.Guarded = asked, append(p.Guarded, guardedThere...)
 	// A temporary folder may hold the home, and a variable may put a cache anywhere.
 	own := slices.Concat(makeDirs(agent.LocateAll(agent.Sandbox.Dirs)), agent.LocateAll(agent.Sandbox.Files))
-	for _, dir := range resolveAll(slices.Concat(tempDirs(), makeDirs(caches(home)), own)) {
+	for _, dir := range resolveAll(slices.Concat(tempDirs(), makeDirs(caches(home)), own, repository)) {
 		if _, err := os.Stat(dir); err == nil && overlap(dir, closed, home) == "" {
 			p.Writable = append(p.Writable, dir)
 		}

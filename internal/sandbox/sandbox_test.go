@@ -13,6 +13,7 @@ import (
 	"agentgate/internal/config"
 	"agentgate/internal/sys/state"
 	"agentgate/internal/testkit/testhome"
+	"agentgate/internal/undo/shadow"
 )
 
 func reaches(dirs []string, path string) bool {
@@ -114,12 +115,43 @@ func TestWorktreeOpensOnlyItsOwnRepository(t *testing.T) {
 	home := testhome.New(t)
 	testhome.Git(t, home+"/clean", "worktree add ../linked")
 	p := policy(t, Options{Project: home + "/linked"})
-	if !reaches(p.Writable, home+"/clean/.git/objects") || reaches(p.Writable, home+"/clean/.git/hooks") || reaches(p.Writable, home+"/clean/.git/config") {
-		t.Errorf("writable: %q", p.Writable)
+	if !reaches(p.Writable, home+"/clean/.git/packed-refs.lock") || reaches(p.Writable, home+"/clean/README.md") ||
+		!reaches(p.Guarded, home+"/clean/.git/hooks") || !reaches(p.Guarded, home+"/clean/.git/config") {
+		t.Errorf("writable: %q, guarded: %q", p.Writable, p.Guarded)
+	}
+	copied, err := shadow.Start(t.Context(), home+"/clean")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if p := policy(t, Options{Project: copied.Dir()}); !reaches(p.Writable, home+"/clean/.git/objects") || reaches(p.Writable, home+"/clean/.git/hooks") {
+		t.Errorf("writable from a shadow: %q", p.Writable)
+	}
+	testhome.Write(t, home, map[string]string{"plain/.git": "gitdir: " + home + "/clean/.git\n"})
+	if p := policy(t, Options{Project: home + "/plain"}); reaches(p.Writable, home+"/clean/.git/objects") {
+		t.Error("a .git file opened a repository that it is no submodule of")
 	}
 	testhome.Write(t, home, map[string]string{"other/.git": "gitdir: " + home + "/clean/.git/worktrees/linked\n"})
 	if p := policy(t, Options{Project: home + "/other"}); reaches(p.Writable, home+"/clean/.git/objects") {
 		t.Error("a copied .git file opened another repository")
+	}
+}
+
+func TestASandboxInsideGatesIsRefusedWithTheWayOut(t *testing.T) {
+	home := testhome.New(t)
+	refused := func(line string) bool {
+		_, err := New(Options{Project: home + "/app", Agent: "codex", Command: strings.Fields(line)})
+		return err != nil && strings.Contains(err.Error(), "gate run -- codex --sandbox danger-full-access")
+	}
+	for line, want := range map[string]bool{
+		"codex": true, "/opt/bin/codex exec -s workspace-write go": true, "npx @openai/codex@latest": true, "bwrap --ro-bind / / ls": true,
+		"codex -s danger-full-access": false, `codex -c sandbox_mode="danger-full-access"`: false, "codex login": false, "npm test": false,
+	} {
+		if refused(line) != want {
+			t.Errorf("%s: refused is %v", line, !want)
+		}
+	}
+	if testhome.Write(t, home, map[string]string{".codex/config.toml": "\ufeffsandbox_mode = 'danger-full-access'\r\n"}); refused("codex") {
+		t.Error("the setting is not read")
 	}
 }
 
