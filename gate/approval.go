@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"slices"
 	"strings"
 
+	"agentgate/internal/sys/deadline"
 	"agentgate/redact"
 )
 
@@ -23,16 +24,32 @@ type Answer struct {
 	Message string // from the person, for the agent
 	By      string // who or what decided
 	SentTo  string // the approver's host, if the question may have reached it
+	Ending  string // how the question ended, as in Decision.Ending
+	// Unattended says that a rule or a silence decided, with no person looking at the call.
+	Unattended bool
 }
 
 // ErrNoApprover is an Approver's way to say that it is connected to nobody.
 var ErrNoApprover = errors.New("no phone is connected")
+
+// ErrStopped is the cause with which an Approver's context ends when a kill switch is thrown during the wait.
+var ErrStopped = errors.New("the kill switch is on")
 
 // A KillSwitch says whether an agent run has been stopped. With fresh it must
 // ask at the source; without, it may go by what it last knew. It reports a
 // known kill even when it also returns an error, and returns before ctx ends.
 type KillSwitch interface {
 	Killed(ctx context.Context, session string, fresh bool) (bool, error)
+}
+
+// Stopped returns the refusal of a call whose run the kill switch has stopped,
+// and otherwise a Pass. It needs no judging. For fresh, see KillSwitch.
+func (g *Gate) Stopped(ctx context.Context, call Call, fresh bool) (Decision, bool) {
+	killed, unsure := g.killed(ctx, call.Session, fresh)
+	if !killed {
+		return Decision{Verdict: Pass}, false
+	}
+	return stopped(Decision{}, unsure), true
 }
 
 // Settle applies the kill switch to a judged call and, if it needs a person,
@@ -44,16 +61,16 @@ func (g *Gate) Settle(ctx context.Context, call Call, judged Decision) Decision 
 	}
 	killed, unsure := g.killed(ctx, call.Session, judged.Verdict == Ask)
 	if killed {
-		return stopped(judged)
+		return stopped(judged, unsure)
 	}
 	if judged.Verdict != Ask || g.Approver == nil {
 		return judged
 	}
 	answer, err := g.ask(ctx, call, judged, unsure == nil)
-	judged.SentTo = answer.SentTo
+	judged.SentTo, judged.Ending = answer.SentTo, answer.Ending
 	// The switch may have been thrown while the person was thinking.
-	if killed, _ := g.killed(ctx, call.Session, false); killed {
-		return stopped(judged)
+	if killed, unsure := g.killed(ctx, call.Session, false); killed {
+		return stopped(judged, unsure)
 	}
 	switch {
 	case errors.Is(err, ErrNoApprover):
@@ -73,31 +90,23 @@ func (g *Gate) killed(ctx context.Context, session string, fresh bool) (bool, er
 
 // ask outlives an approver that hangs or panics.
 func (g *Gate) ask(ctx context.Context, call Call, judged Decision, rulesMayAllow bool) (Answer, error) {
-	type outcome struct {
-		answer Answer
-		err    error
-	}
-	done := make(chan outcome, 1)
-	go func() {
-		var out outcome
-		defer func() {
-			if cause := recover(); cause != nil {
-				out.err = fmt.Errorf("internal error: %v", cause)
-			}
-			done <- out
-		}()
-		var q Question
-		if q, out.err = newQuestion(call, judged); out.err == nil {
-			q.Waivable = q.Waivable && rulesMayAllow
-			out.answer, out.err = g.Approver.Ask(ctx, q)
+	return deadline.Within(ctx, "waiting for it", func() (Answer, error) {
+		q, err := NewQuestion(call, judged)
+		if err != nil {
+			return Answer{}, err
 		}
-	}()
-	select {
-	case out := <-done:
-		return out.answer, out.err
-	case <-ctx.Done():
-		return Answer{}, errors.New("the deadline passed")
+		q.Waivable = q.Waivable && rulesMayAllow
+		return g.Approver.Ask(ctx, q)
+	})
+}
+
+// risksCoverAll reports whether the call does nothing of weight beyond the commands that were asked about.
+func risksCoverAll(findings []Finding) bool {
+	asked := map[string]bool{}
+	for _, f := range findings {
+		asked[f.Command] = asked[f.Command] || f.Verdict == Ask
 	}
+	return !slices.ContainsFunc(findings, func(f Finding) bool { return f.Verdict == Pass && !f.harmless && !asked[f.Command] })
 }
 
 func answered(d Decision, answer Answer) Decision {
@@ -114,12 +123,21 @@ func answered(d Decision, answer Answer) Decision {
 		d.Reason += " The person says: " + presentable(answer.Message, maxMessage)
 	}
 	d.Verdict, d.By = answer.Verdict, presentable(cmp.Or(answer.By, "phone"), maxName)
+	if d.Verdict == Allow && answer.Unattended && !risksCoverAll(d.Findings) {
+		// The rule lifts Gate's question. An allow would lift the host's too, for commands that nobody has approved.
+		d.Verdict = Pass
+	}
 	return d
 }
 
-func stopped(d Decision) Decision {
+// stopped refuses a call. Unsure says why a remembered kill could not be checked at its source.
+func stopped(d Decision, unsure error) Decision {
 	d.Verdict, d.Rule, d.By = Deny, "kill", "kill switch"
 	d.Reason = "Gate: the person has stopped this agent with the kill switch. Make no more tool calls; say where you got to, and wait."
+	if unsure != nil {
+		d = noted(d, "whether it is still on could not be checked: "+unsure.Error())
+		d.Reason += " If the server or the key is gone for good, the person can run gate logout in a terminal."
+	}
 	return d
 }
 

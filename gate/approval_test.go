@@ -39,11 +39,11 @@ func TestSettleAsksOnlyAboutAnAsk(t *testing.T) {
 func TestSettleFailsToAsk(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		for want, approver := range map[string]approverFunc{
-			"could not be asked: broken": func(Question) (Answer, error) { return Answer{Verdict: Allow}, errors.New("broken") },
-			"No phone is connected":      func(Question) (Answer, error) { return Answer{}, ErrNoApprover },
-			"internal error: oops":       func(Question) (Answer, error) { panic("oops") },
-			"the deadline passed":        func(Question) (Answer, error) { <-t.Context().Done(); return Answer{Verdict: Allow}, nil },
-			"Nobody decided":             func(Question) (Answer, error) { return Answer{Verdict: Pass}, nil },
+			"could not be asked: broken":             func(Question) (Answer, error) { return Answer{Verdict: Allow}, errors.New("broken") },
+			"No phone is connected":                  func(Question) (Answer, error) { return Answer{}, ErrNoApprover },
+			"internal error, please report it: oops": func(Question) (Answer, error) { panic("oops") },
+			"ran out of time":                        func(Question) (Answer, error) { <-t.Context().Done(); return Answer{Verdict: Allow}, nil },
+			"Nobody decided":                         func(Question) (Answer, error) { return Answer{Verdict: Pass}, nil },
 		} {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 			got := (&Gate{Approver: approver}).Settle(ctx, Call{}, Decision{Reason: "Gate: risky."})
@@ -78,9 +78,9 @@ func TestWhatARuleMayWaive(t *testing.T) {
 		"a command":        {findings: []Finding{push, {Verdict: Pass}}, want: true},
 		"no finding":       {},
 		"no command":       {findings: []Finding{push, {Rule: "write"}}},
-		"a broken config":  {findings: []Finding{push, {Rule: "config", Command: "git push"}}},
-		"a limit":          {findings: []Finding{{Rule: "limit", Command: "git push"}, push}},
-		"host settings":    {findings: []Finding{{Rule: "host-settings", Command: "rm hooks.json"}}},
+		"a broken config":  {findings: []Finding{push, {alwaysAsked: true, Rule: "config", Command: "git push"}}},
+		"a limit":          {findings: []Finding{{alwaysAsked: true, Rule: "limit", Command: "git push"}, push}},
+		"host settings":    {findings: []Finding{{alwaysAsked: true, Rule: "host-settings", Command: "rm hooks.json"}}},
 		"kill is in doubt": {findings: []Finding{push}, killErr: errors.New("unreachable")},
 	} {
 		got := !c.want

@@ -1,5 +1,10 @@
 package gate
 
+import (
+	"slices"
+	"strings"
+)
+
 // A Call is one use of a tool by an agent, in terms that no host owns.
 type Call struct {
 	Host    string   // short name, such as "claude"
@@ -33,6 +38,20 @@ type Action struct {
 	Server string // UseTool: the MCP server, if the host tells it apart
 	Name   string // UseTool: the tool, without the host's prefix
 	Input  string // UseTool: the arguments, as JSON
+}
+
+// Subject returns what the action is about: its command, or its tool, path, address and the like. It is not redacted.
+func (a Action) Subject() string {
+	words := []string{a.Command, a.Server, a.Name, a.Input, a.URL, a.Query, a.Path, a.Glob}
+	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " ")
+}
+
+// String gives the action on a line, as people are shown it, without any new text for a file. It is not redacted.
+func (a Action) String() string {
+	if a.Kind == RunCommand {
+		return a.Command
+	}
+	return strings.TrimSpace(string(a.Kind) + " " + a.Subject())
 }
 
 // An ActionKind is a kind of tool.

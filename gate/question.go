@@ -4,21 +4,25 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"agentgate/internal/stakes/wellknown"
+	"agentgate/internal/sys/git"
+	"agentgate/internal/sys/pathname"
 )
 
-// Limits on what a Question or an Answer carries, in bytes but for maxStakes.
+// Limits on what a Question or an Answer carries, in bytes but for maxStakes and maxFiles.
 const (
 	maxSource  = 1 << 20
 	maxText    = 4000
-	maxStakes  = 6
+	maxStakes  = 20
+	maxFiles   = 200
 	maxName    = 100
 	maxNote    = 300
-	maxMessage = 2000
+	maxMessage = 8000 // 2,000 characters of any script
 )
 
 // A Question is a call as a person is shown it. In every field secrets are
@@ -30,11 +34,17 @@ type Question struct {
 	Tool    string     // the host's name for the tool
 	Kind    ActionKind // of the call's first action
 
-	Text   string   // the command, or the call in words; at most 4000 bytes
-	Marks  []Span   // the risky parts of Text, in order
-	Cut    bool     // Text is not the whole call
-	Stakes []string // what the call would do, such as "discards changes in 3 files"
-	Undo   string   // whether that can be taken back, if known
+	Repository string // the name of the repository where the risky part runs, if it runs in one
+	Branch     string // that is checked out there
+	Folder     string // where it runs, with home as ~
+
+	Text      string   // the command, or the call in words; at most 4000 bytes
+	Marks     []Span   // the risky parts of Text, in order
+	Cut       bool     // Text is not the whole call
+	Stakes    []string // what the call would do, such as "discards changes in 3 files"
+	Undo      string   // whether that can be taken back, if known
+	Files     []string // what would be lost, up to 200 paths
+	MoreFiles int      // how many that list leaves out
 
 	// Commands holds each risky command of the line by itself, for matching rules.
 	Commands []string
@@ -51,7 +61,8 @@ func (q Question) Label() string {
 	return q.Agent + " - " + q.Project
 }
 
-func newQuestion(call Call, judged Decision) (Question, error) {
+// NewQuestion puts a judged call into words for a person. It fails if the call is too long to show.
+func NewQuestion(call Call, judged Decision) (Question, error) {
 	risks := slices.DeleteFunc(slices.Clone(judged.Findings), func(f Finding) bool { return f.Verdict != Ask })
 	shorten := pathShortener(judged.Project)
 	text, marks, whole := callText(call, risks, shorten)
@@ -72,9 +83,40 @@ func newQuestion(call Call, judged Decision) (Question, error) {
 	if len(call.Actions) > 0 {
 		q.Kind = call.Actions[0].Kind
 	}
+	q.locate(call, judged)
+	q.listFiles(risks, shorten)
 	q.Text, q.Marks = hideAround(text, marks)
 	q.Commands, q.Waivable = riskyCommands(risks)
 	return q.Shortened(maxText), nil
+}
+
+func (q *Question) locate(call Call, judged Decision) {
+	dir := slashed(cmp.Or(judged.Dir, call.Dir))
+	if !pathname.IsAbs(dir) {
+		return
+	}
+	repository, branch := git.Where(dir)
+	q.Repository, q.Branch = presentable(repository, maxName), presentable(branch, maxName)
+	q.Folder = presentable(shortFolder(dir, judged.Project), maxNote)
+}
+
+// shortFolder gives a folder from home or, failing that, from the project's own name.
+func shortFolder(dir, project string) string {
+	home, _ := os.UserHomeDir()
+	return replaceFolder(replaceFolder(dir, slashed(home), "~"), project, path.Base(project))
+}
+
+func (q *Question) listFiles(risks []Finding, shorten func(string) string) {
+	listed := map[string]bool{}
+	for _, risk := range risks {
+		for _, file := range risk.Files {
+			if !listed[file] && len(q.Files) < maxFiles {
+				q.Files = append(q.Files, presentable(strings.TrimPrefix(shorten(file), "./"), maxNote))
+			}
+			listed[file] = true
+		}
+	}
+	q.MoreFiles = len(listed) - len(q.Files)
 }
 
 // sessionID leaves the host's id as it is: a server stops a run by it, and
@@ -89,11 +131,11 @@ func sessionID(id string) string {
 func riskyCommands(risks []Finding) (commands []string, waivable bool) {
 	waivable = len(risks) > 0
 	for _, risk := range risks {
-		if risk.Command == "" || len(risk.Command) > maxText || alwaysAsked(risk.Rule) {
-			waivable = false
-			continue
+		named := risk.Command != "" && len(risk.Command) <= maxText
+		if named {
+			commands = append(commands, presentable(risk.Command, maxSource))
 		}
-		commands = append(commands, presentable(risk.Command, maxSource))
+		waivable = waivable && named && !risk.alwaysAsked && !risk.disguised
 	}
 	return slices.Compact(commands), waivable
 }
@@ -101,7 +143,7 @@ func riskyCommands(risks []Finding) (commands []string, waivable bool) {
 func questionStakes(call Call, judged Decision, risks []Finding, shorten func(string) string) []string {
 	var stakes []string
 	seen := map[string]bool{}
-	for _, risk := range risks {
+	for _, risk := range commandsFirst(risks) {
 		if !seen[risk.Summary] && len(stakes) < maxStakes {
 			stakes = append(stakes, presentable(shorten(risk.Summary), maxNote))
 		}
@@ -119,6 +161,21 @@ func questionStakes(call Call, judged Decision, risks []Finding, shorten func(st
 	return stakes
 }
 
+// commandsFirst puts each command's first risk before any command's second, so
+// that one with many targets cannot push another out of sight.
+func commandsFirst(risks []Finding) []Finding {
+	var first, further []Finding
+	named := map[string]bool{}
+	for _, risk := range risks {
+		if named[risk.Command] {
+			further = append(further, risk)
+		} else {
+			first, named[risk.Command] = append(first, risk), true
+		}
+	}
+	return slices.Concat(first, further)
+}
+
 // callText puts a call into words, one action a line, and marks its risky parts.
 func callText(call Call, risks []Finding, shorten func(string) string) (text string, marks []Span, whole bool) {
 	if len(call.Actions) == 1 && call.Actions[0].Kind == RunCommand {
@@ -129,7 +186,8 @@ func callText(call Call, risks []Finding, shorten func(string) string) (text str
 	}
 	lines, whole := []string{}, true
 	for _, action := range call.Actions {
-		lines = append(lines, actionText(action, shorten))
+		action.Path = shorten(action.Path)
+		lines = append(lines, action.String())
 	}
 	// New content comes last, so that it cannot push a path out of sight.
 	room := maxSource / 2
@@ -151,14 +209,6 @@ func callText(call Call, risks []Finding, shorten func(string) string) (text str
 		}
 	}
 	return text, marks, whole
-}
-
-func actionText(a Action, shorten func(string) string) string {
-	if a.Kind == RunCommand {
-		return a.Command
-	}
-	words := []string{string(a.Kind), a.Server, a.Name, shorten(a.Path), a.Glob, a.URL, a.Query, a.Input}
-	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " ")
 }
 
 // pathShortener keeps the place of the project and of home on this machine out

@@ -17,7 +17,7 @@ func questionAbout(t *testing.T, command string, risky ...string) Question {
 		at := strings.Index(command, part)
 		judged.Findings = append(judged.Findings, Finding{Summary: "changes /srv/work/app/src", Command: part, Start: at, End: at + len(part)})
 	}
-	q, err := newQuestion(Call{Agent: "VS Code", Actions: []Action{{Kind: RunCommand, Command: command}}}, judged)
+	q, err := NewQuestion(Call{Agent: "VS Code", Actions: []Action{{Kind: RunCommand, Command: command}}}, judged)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -64,7 +64,7 @@ func TestLongCommandIsCutAroundItsRisks(t *testing.T) {
 }
 
 func TestCallTooLongToShowIsNotSent(t *testing.T) {
-	if _, err := newQuestion(Call{Actions: []Action{{Kind: RunCommand, Command: strings.Repeat("x", maxSource+1)}}}, Decision{}); err == nil {
+	if _, err := NewQuestion(Call{Actions: []Action{{Kind: RunCommand, Command: strings.Repeat("x", maxSource+1)}}}, Decision{}); err == nil {
 		t.Error("a person was asked about a call that they cannot see")
 	}
 }
@@ -74,7 +74,7 @@ func TestQuestionAboutFiles(t *testing.T) {
 		{Kind: WriteFile, Path: "/srv/work/app/.env", Content: "PIN=1234"},
 		{Kind: EditFile, Path: "/etc/profile", Content: "umask 000"},
 	}}
-	q, err := newQuestion(call, Decision{Project: "/srv/work/app", Findings: []Finding{{Target: "/etc/profile"}}})
+	q, err := NewQuestion(call, Decision{Project: "/srv/work/app", Findings: []Finding{{Target: "/etc/profile"}}})
 	want := "write ./.env\nedit /etc/profile\n\nNew text in /etc/profile:\numask 000"
 	if err != nil || q.Text != want || !q.Cut || !slices.Equal(markedParts(q), []string{"/etc/profile"}) {
 		t.Errorf("got %+v, %v", q, err)
@@ -102,4 +102,19 @@ func FuzzQuestionText(f *testing.F) {
 			t.Errorf("limit %d: got %q", limit, q.Text)
 		}
 	})
+}
+
+func TestOneCommandsRisksHideNoOthers(t *testing.T) {
+	var risks []Finding
+	for i := range maxFiles + 4 {
+		name := fmt.Sprint("/srv/app/notes/", i)
+		risks = append(risks, Finding{Command: "rm notes/*", Summary: "deletes " + name, Files: []string{name}})
+	}
+	q, _ := NewQuestion(Call{}, Decision{Project: "/srv/app", Findings: append(risks, Finding{Command: "dropdb app", Summary: "drops app"})})
+	if len(q.Stakes) != maxStakes+1 || q.Stakes[1] != "drops app" || q.Stakes[maxStakes] != "and 185 more" {
+		t.Errorf("shown as %q", q.Stakes)
+	}
+	if len(q.Files) != maxFiles || q.Files[0] != "notes/0" || q.MoreFiles != 4 {
+		t.Errorf("%d files from %q, and %d more", len(q.Files), q.Files[0], q.MoreFiles)
+	}
 }

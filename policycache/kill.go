@@ -16,8 +16,9 @@ import (
 // Each fact is a file whose presence says it all. Two writers cannot lose each
 // other's kill, no damage to the content lifts one, and none ever expires.
 const (
-	killPrefix = "kill-"
-	watchable  = "watchable"
+	killPrefix  = "kill-"
+	watchable   = "watchable"
+	unwatchable = "unwatchable"
 )
 
 // Everything is the scope of a kill that stops every run. Any other scope is a session id.
@@ -63,8 +64,14 @@ func (c *Cache) ReplaceKills(scopes ...string) error {
 // Watchable reports whether the server last said that its kill state can be watched.
 func (c *Cache) Watchable() bool { return c.has(watchable) }
 
+// Unwatchable reports whether the server last said that it cannot be watched.
+// Until it has been asked, this and Watchable are both false.
+func (c *Cache) Unwatchable() bool { return c.has(unwatchable) }
+
 // SetWatchable remembers whether the server's kill state can be watched.
-func (c *Cache) SetWatchable(can bool) error { return c.set(watchable, can) }
+func (c *Cache) SetWatchable(can bool) error {
+	return errors.Join(c.set(watchable, can), c.set(unwatchable, !can))
+}
 
 func (c *Cache) kills() (names []string) {
 	entries, _ := os.ReadDir(c.Dir)

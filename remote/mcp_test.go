@@ -27,7 +27,8 @@ func FuzzReplies(f *testing.F) {
 			}
 		}
 		var reply pollReply
-		if decodeResult(lastEvent(data), &reply) == nil && reply.answer().Verdict == gate.Allow && reply.Value != "yes" {
+		_ = decodeResult(lastEvent(data), &reply)
+		if answer, _ := reply.answer(); answer.Verdict == gate.Allow && reply.Value != "yes" {
 			t.Errorf("%v counted as a yes", reply.Value)
 		}
 	})

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"agentgate/gate"
+	"agentgate/internal/sys/wire"
 )
 
 // Ntfy asks through an ntfy server. A question goes to one topic, and each of
@@ -22,6 +23,9 @@ import (
 // Whoever can read the first topic can approve, since the tokens are in the
 // message. [Ntfy.Exposed] says whether the asking side itself could.
 type Ntfy struct {
+	// Sending, if set, is told the server's host just before a call is sent there.
+	Sending func(host string)
+
 	server     server
 	ask, reply string
 }
@@ -63,9 +67,12 @@ func (n *Ntfy) Ask(ctx context.Context, q gate.Question) (gate.Answer, error) {
 	defer stream.Body.Close()
 	id := rand.Text()
 	buttons := []button{
-		{"Approve", rand.Text(), gate.Answer{Verdict: gate.Allow, By: "ntfy"}},
-		{"Deny", rand.Text(), gate.Answer{Verdict: gate.Deny, By: "ntfy"}},
-		{"Leave to desk", rand.Text(), gate.Answer{Why: deferred}},
+		{"Approve", rand.Text(), gate.Answer{Verdict: gate.Allow, By: "ntfy", Ending: string(wire.Approved)}},
+		{"Deny", rand.Text(), gate.Answer{Verdict: gate.Deny, By: "ntfy", Ending: string(wire.Denied)}},
+		{"Leave to desk", rand.Text(), gate.Answer{Why: deferred, Ending: string(wire.Deferred)}},
+	}
+	if n.Sending != nil {
+		n.Sending(n.server.host)
 	}
 	defer n.remove(ctx, id) // a message whose reply was lost is on the phone all the same
 	if err := n.publish(open, n.message(id, q, buttons)); err != nil {
@@ -82,12 +89,15 @@ func (n *Ntfy) await(ctx context.Context, stream io.Reader, buttons []button) ga
 	answer, ok := firstTap(stream, buttons)
 	for rest := pollGap; !ok; rest = min(2*rest, 5*time.Second) {
 		if pause(ctx, rest); ctx.Err() != nil {
-			return gate.Answer{Why: unanswered}
+			return gate.Answer{Why: unanswered, Ending: string(unansweredEnding(ctx, pollReply{}, ctx.Err()).Status)}
 		}
-		if again, err := n.server.open(ctx, request{method: http.MethodGet, path: "/" + n.reply + "/json?since=10m"}); err == nil {
-			answer, ok = firstTap(again.Body, buttons)
-			again.Body.Close()
+		again, err := n.server.open(ctx, request{method: http.MethodGet, path: "/" + n.reply + "/json?since=10m"})
+		if err != nil {
+			pause(ctx, refusal(err).RetryAfter)
+			continue
 		}
+		answer, ok = firstTap(again.Body, buttons)
+		again.Body.Close()
 	}
 	return answer
 }
@@ -107,23 +117,50 @@ func firstTap(stream io.Reader, buttons []button) (gate.Answer, bool) {
 	return gate.Answer{}, false
 }
 
-// message stays well under 4000 bytes, past which the route to a phone cuts it unannounced.
+// firebaseLimit is where ntfy cuts a message on its way to a phone, unannounced and with its buttons left on.
+const firebaseLimit = 4000
+
+// message shortens the question until it reaches a phone whole.
 func (n *Ntfy) message(id string, q gate.Question, buttons []button) map[string]any {
-	q = q.Shortened(1400)
-	parts := []string{q.Text, clip(strings.Join(consequences(q), "\n"), 800)}
-	if len(q.Text) > 120 || strings.Contains(q.Text, "\n") {
-		slices.Reverse(parts) // a notification shows its first lines alone
-	}
 	var actions []map[string]any
 	for _, b := range buttons {
 		actions = append(actions, map[string]any{
 			"action": "http", "label": b.label, "method": http.MethodPost, "url": n.server.base + "/" + n.reply, "body": b.token, "clear": true,
 		})
 	}
-	return map[string]any{
-		"topic": n.ask, "sequence_id": id, "priority": 4, "title": q.Label(), "actions": actions,
-		"message": strings.TrimSpace(strings.Join(parts, "\n\n")),
+	message := map[string]any{"topic": n.ask, "sequence_id": id, "priority": 4, "title": clip(q.Label(), 60), "actions": actions}
+	for room := 1000; room >= 150; room -= 50 {
+		if message["message"] = messageText(q, room); firebaseSize(message) <= firebaseLimit {
+			break
+		}
 	}
+	return message
+}
+
+// messageText shares the room between the call and what it would do. The call gets two thirds, or all that is left.
+func messageText(q gate.Question, room int) string {
+	about := func(q gate.Question) string { return strings.Join(consequences(q), "\n") }
+	q = q.Shortened(max(room*2/3, room-len(about(q))))
+	parts := []string{q.Text, clip(about(q), max(room-len(q.Text), room/3))}
+	if len(q.Text) > 120 || strings.Contains(q.Text, "\n") {
+		slices.Reverse(parts) // a notification shows its first lines alone
+	}
+	return strings.TrimSpace(strings.Join(parts, "\n\n"))
+}
+
+// firebaseSize is an upper bound on what ntfy hands to Firebase: every field
+// once for Android and once for iOS, the buttons as JSON inside a string, and an
+// alert that repeats the title and the start of the text.
+func firebaseSize(message map[string]any) int {
+	const addedToFields, addedToAll = 260, 220 // ids, a time, empty fields and the envelope
+	size := func(value any) int {
+		data, _ := json.Marshal(value) // it escapes HTML, as ntfy does
+		return len(data)
+	}
+	actions, _ := json.Marshal(message["actions"])
+	text, _ := message["message"].(string)
+	fields := size(message) - len(actions) + size(string(actions)) + addedToFields
+	return 2*fields + size(message["title"]) + size(text[:min(len(text), 100)]) + addedToAll
 }
 
 // publish may retry, because a repeated sequence id replaces the notification.
@@ -156,7 +193,7 @@ func (n *Ntfy) Exposed(ctx context.Context) (bool, error) {
 	anyone.key = ""
 	for _, s := range []server{n.server, anyone} {
 		err := read(s, n.ask)
-		if refusal, ok := errors.AsType[*StatusError](err); !ok || refusal.Code != http.StatusForbidden {
+		if refusal(err).Code != http.StatusForbidden {
 			return err == nil, err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -12,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -74,6 +76,7 @@ func send(method, address, body string) (status int) {
 
 type notification struct {
 	Event, Title, Message string
+	raw                   []byte
 	Actions               []struct{ Label, Method, URL, Body string }
 }
 
@@ -101,6 +104,7 @@ func phone(t *testing.T, topicURL string) func() notification {
 		if !lines.Scan() || json.Unmarshal(lines.Bytes(), &n) != nil || len(lines.Bytes()) > 4000 {
 			t.Fatalf("bad event of %d bytes: %s", len(lines.Bytes()), lines.Bytes())
 		}
+		n.raw = slices.Clone(lines.Bytes())
 		return n
 	}
 	if first := next(); first.Event != "open" {
@@ -218,5 +222,45 @@ func TestNtfyWithdrawsAQuestionThatMayHaveArrived(t *testing.T) {
 	}
 	if got := <-askNtfy(t, n, risky, time.Minute); !strings.Contains(got.Why, "HTTP 504") || !removed.Load() {
 		t.Errorf("got %+v; removed: %v", got, removed.Load())
+	}
+}
+
+// onFirebase returns the size of an event as ntfy repeats it for Android and iOS.
+func onFirebase(t *testing.T, event []byte) int {
+	t.Helper()
+	var fields map[string]json.RawMessage
+	if err := json.Unmarshal(event, &fields); err != nil {
+		t.Fatal(err)
+	}
+	data := map[string]any{}
+	for _, name := range strings.Fields("id time event topic sequence_id priority tags click icon title message content_type encoding actions") {
+		text := string(fields[name])
+		_ = json.Unmarshal(fields[name], &text) // a number or a list stays as JSON
+		data[name] = text
+	}
+	apple, message := maps.Clone(data), fmt.Sprint(data["message"])
+	apple["aps"] = map[string]any{"mutable-content": 1, "alert": map[string]any{"title": data["title"], "body": message[:min(len(message), 100)]}}
+	whole, _ := json.Marshal(map[string]any{"topic": data["topic"], "data": data, "android": map[string]any{"priority": "high"}, "apns": map[string]any{"payload": apple}})
+	return len(whole)
+}
+
+func TestNtfyMessagesReachAPhoneWhole(t *testing.T) {
+	t.Parallel()
+	address, _ := startNtfy(t, false)
+	topic := strings.Repeat("t", 58)
+	n, err := NewNtfy(address, "", topic, topic+"-reply")
+	if err != nil {
+		t.Fatal(err)
+	}
+	next := phone(t, address+"/"+topic)
+	for _, filler := range []string{"x", "ж", "&", `"`, "\n", "😀"} {
+		answers := askNtfy(t, n, "echo "+strings.Repeat(filler, 1002)+"; "+risky, time.Minute)
+		shown := next()
+		if size := onFirebase(t, shown.raw); size > firebaseLimit || !strings.Contains(shown.Message, risky) || !strings.Contains(shown.Message, "Only part") {
+			t.Errorf("%q takes %d bytes: %s", filler, size, shown.Message)
+		}
+		shown.tap("Deny")
+		<-answers
+		next()
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"agentgate/gate"
+	"agentgate/internal/sys/wire"
 	"agentgate/internal/sys/wire/policy"
 	"agentgate/policycache"
 )
@@ -20,6 +21,10 @@ type Pushary struct {
 	Cache *policycache.Cache
 	// ApproveOnTimeout lets a rule's policy.Approve action stand when a delivered question gets no answer.
 	ApproveOnTimeout bool
+	// Sending, if set, is told the server's host just before a call is sent there.
+	Sending func(host string)
+	// Heard, if set, is called by Watch after each try at the server, whatever came of it.
+	Heard func()
 
 	server server
 	mu     sync.Mutex
@@ -40,63 +45,103 @@ func NewPushary(address, key string) (*Pushary, error) {
 func (p *Pushary) Ask(ctx context.Context, q gate.Question) (gate.Answer, error) {
 	statuses := make(chan status, 1)
 	go func() { statuses <- p.takeStatus(ctx, q.Session) }()
-	rules, fresh, err := p.policy(ctx)
+	known, err := p.policy(ctx)
 	live := <-statuses
 	if live.killed {
-		return gate.Answer{Verdict: gate.Deny, By: "kill switch", Why: "the kill switch is on"}, nil
+		return stoppedAnswer(""), nil
 	}
 	if err != nil {
 		return gate.Answer{}, err
 	}
-	rule := rules.For(toolName(q), q.Commands)
-	rulesMayAllow := q.Waivable && fresh && live.err == nil
-	if rule.StandingYes() && rulesMayAllow {
-		return gate.Answer{Verdict: gate.Allow, By: "rule " + rule.Tool, Why: "the person's rule " + rule.Tool + " approves this call"}, nil
+	if known.isOutdated(live, q) {
+		known = p.refresh(ctx, known)
 	}
-	rule = rule.Under(cmp.Or(live.override, rules.ModeOverride))
+	rule := known.For(toolName(q), q.Commands)
+	mayApprove := q.Waivable && known.isCurrent(live) && live.err == nil
+	plan := rule.Plan(cmp.Or(live.override, known.ModeOverride), mayApprove)
 	switch {
-	case rule.Mode == policy.TerminalOnly:
+	case plan.Approves:
+		return p.approveByRule(ctx, q, rule, live), nil
+	case plan.Mode == policy.TerminalOnly:
 		return gate.Answer{Why: "the approver's policy leaves this to the desk"}, nil
-	case rule.Mode == policy.NotifyOnly:
-		return gate.Answer{Why: "the phone was told, and the policy leaves the answer to the desk", SentTo: p.server.host}, p.notify(ctx, q)
-	case rule.Outright():
-		// A yes that cannot stand becomes a question, with time to answer it.
-		rule.Mode = policy.PushFirst
+	case plan.Mode == policy.NotifyOnly:
+		return gate.Answer{Why: "the phone was told, and the policy leaves the answer to the desk", SentTo: p.send(), Ending: string(wire.Told)}, p.notify(ctx, q)
 	}
-	answer, silent, err := p.question(ctx, q, rule.Window(), live.watchable)
-	if silent && rule.Mode == policy.PushOnly {
-		answer = p.afterSilence(ctx, q, rule, rulesMayAllow)
+	sentTo, asked := p.send(), &question{Pushary: p, live: live}
+	answer, silent, err := asked.put(ctx, q, plan.Wait)
+	if silent {
+		answer = asked.afterSilence(ctx, plan.Then, rule.Tool)
 	}
-	answer.SentTo = p.server.host
+	answer.SentTo = sentTo
 	return answer, err
 }
 
-// afterSilence applies the rule's timeout action to a delivered question.
-func (p *Pushary) afterSilence(ctx context.Context, q gate.Question, r policy.Rule, rulesMayAllow bool) gate.Answer {
-	switch {
-	case r.TimeoutAction == policy.Deny:
-		return gate.Answer{Verdict: gate.Deny, By: "timeout", Why: "nobody answered in time, and the person's policy then refuses"}
-	case r.TimeoutAction == policy.Approve && p.ApproveOnTimeout && rulesMayAllow:
-		// The kill state is as old as the wait by now.
-		if live := p.fetchStatus(ctx, q.Session); live.err == nil && !live.killed {
-			return gate.Answer{Verdict: gate.Allow, By: "timeout", Why: "nobody answered in time, and the person's policy then approves"}
-		}
+// send announces that a call is about to leave the machine, and returns where it goes.
+func (p *Pushary) send() (host string) {
+	if p.Sending != nil {
+		p.Sending(p.server.host)
 	}
-	return gate.Answer{Why: unanswered}
+	return p.server.host
 }
 
-// policy prefers a fresh copy, then the server's, then a stale copy.
-func (p *Pushary) policy(ctx context.Context) (_ policy.Policy, fresh bool, _ error) {
-	data, fresh, _ := p.Cache.Policy()
+// approveByRule asks nobody. It tells gate-server, so that the history shows the call and the rule.
+func (p *Pushary) approveByRule(ctx context.Context, q gate.Question, rule policy.Rule, live status) gate.Answer {
+	ending := wire.Ending{Status: wire.ApprovedByRule, Cause: wire.ByRule, By: rule.Tool}
+	answer := gate.Answer{
+		Verdict: gate.Allow, By: "rule " + rule.Tool, Why: "the person's rule " + rule.Tool + " approves this call",
+		Ending: string(ending.Status), Unattended: true,
+	}
+	if live.tellsEndings() {
+		ctx, cancel := briefly(ctx, statusTimeout)
+		defer cancel()
+		answer.SentTo = p.send()
+		_ = p.server.callTool(ctx, "ask_user", askArguments(q, 0, live, ending), new(any), 1) // the rule stands without it
+	}
+	return answer
+}
+
+// A knownPolicy is the account's policy, and how it came here.
+type knownPolicy struct {
+	policy.Policy
+	fetched bool // for this call
+}
+
+// isCurrent reports whether the policy is the one in force now. No other may approve.
+func (k knownPolicy) isCurrent(live status) bool {
+	if live.policyVersion != "" && k.Version != "" {
+		return k.Version == live.policyVersion
+	}
+	return k.fetched
+}
+
+// isOutdated reports whether a cached policy must be fetched again for this call.
+// Pushary does not say when a policy changes, so there it is fetched before any rule approves.
+func (k knownPolicy) isOutdated(live status, q gate.Question) bool {
+	mayApprove := k.For(toolName(q), q.Commands).TimeoutAction == policy.Approve
+	return !k.isCurrent(live) && (live.policyVersion != "" || mayApprove)
+}
+
+// policy prefers a recent copy, then the server's, then an old copy.
+func (p *Pushary) policy(ctx context.Context) (knownPolicy, error) {
+	data, recent, _ := p.Cache.Policy()
 	saved, unusable := policy.Parse(data)
-	if unusable == nil && fresh {
-		return saved, true, nil
+	if unusable != nil {
+		fetched, err := p.fetchPolicy(ctx)
+		return knownPolicy{fetched, true}, err
 	}
+	if recent {
+		return knownPolicy{Policy: saved}, nil
+	}
+	return p.refresh(ctx, knownPolicy{Policy: saved}), nil
+}
+
+// refresh fetches the policy. If that fails, the old one can still ask or deny.
+func (p *Pushary) refresh(ctx context.Context, old knownPolicy) knownPolicy {
 	fetched, err := p.fetchPolicy(ctx)
-	if err != nil && unusable == nil {
-		return saved, false, nil
+	if err != nil {
+		return old
 	}
-	return fetched, err == nil, err
+	return knownPolicy{fetched, true}
 }
 
 func (p *Pushary) fetchPolicy(ctx context.Context) (policy.Policy, error) {
@@ -123,7 +168,7 @@ type Account struct {
 
 // Probe checks that the server takes the key, and brings the cache up to date. It asks nobody.
 func (p *Pushary) Probe(ctx context.Context) (Account, error) {
-	if _, err := p.fetchPolicy(ctx); err != nil {
+	if _, err := p.fetchPolicy(ctx); err != nil && !refusal(err).Revoked { // which the status says too, and acts on
 		return Account{}, err
 	}
 	live := p.fetchStatus(ctx, policycache.Everything)

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strconv"
 	"time"
 
+	"agentgate/internal/sys/wire"
 	"agentgate/policycache"
 )
 
@@ -16,23 +18,30 @@ const statusTimeout = 3 * time.Second
 
 // A status is the live state of one agent run.
 type status struct {
-	session   string
-	at        time.Time
-	killed    bool
-	override  string
-	watchable bool
-	paired    *bool
-	err       error
+	session       string
+	at            time.Time
+	killed        bool
+	override      string
+	watchable     bool
+	paired        *bool
+	protocol      int
+	policyVersion string
+	err           error
 }
+
+// tellsEndings reports whether the server keeps how each question ended, and takes the hook's word on it.
+func (s status) tellsEndings() bool { return s.protocol >= wire.Protocol }
 
 type modeReply struct {
 	Kill     *bool
 	Override struct{ Mode string }
 	// The rest is gate-server's.
-	Watch    bool
-	Version  string
-	Sessions []string
-	Paired   *bool
+	Watch         bool
+	Version       string
+	Sessions      []string
+	Paired        *bool
+	Protocol      int
+	PolicyVersion string
 }
 
 // Killed reports whether the run is stopped. It asks the server only if fresh
@@ -74,6 +83,9 @@ func (p *Pushary) fetchStatus(ctx context.Context, session string) status {
 	}
 	remembered := p.Cache.Killed(session)
 	reply, err := p.mode(ctx, query)
+	if refusal(err).Revoked {
+		remembered = p.forget() != nil && remembered
+	}
 	if err != nil {
 		return status{session: session, at: time.Now(), killed: remembered, err: err}
 	}
@@ -89,7 +101,15 @@ func (p *Pushary) fetchStatus(ctx context.Context, session string) status {
 		_ = p.Cache.SetKilled(policycache.Everything, false)
 		_ = p.Cache.SetKilled(session, false)
 	}
-	return status{session: session, at: time.Now(), killed: *reply.Kill, override: reply.Override.Mode, watchable: reply.Watch, paired: reply.Paired}
+	return status{
+		session: session, at: time.Now(), killed: *reply.Kill, override: reply.Override.Mode,
+		watchable: reply.Watch, paired: reply.Paired, protocol: reply.Protocol, policyVersion: reply.PolicyVersion,
+	}
+}
+
+// forget is for a key that a person has revoked. Nobody could lift its kill any more, and there is nothing left to watch.
+func (p *Pushary) forget() error {
+	return errors.Join(p.Cache.ReplaceKills(), p.Cache.SetWatchable(false))
 }
 
 func (p *Pushary) mode(ctx context.Context, query url.Values) (modeReply, error) {
@@ -105,34 +125,65 @@ func (p *Pushary) mode(ctx context.Context, query url.Values) (modeReply, error)
 	return reply, nil
 }
 
+// The lengths of a watcher's long poll.
+const (
+	shortPoll = 2 * time.Second  // so that a connection which has gone silent is noticed in seconds
+	longPoll  = 25 * time.Second // a server without Gate's additions takes this long whatever is asked
+)
+
 // Watch keeps the cache's kill state in step with the server's by long polls,
-// which say nothing about calls. It rides out failures, and returns when ctx
-// ends or the server says that it cannot be watched.
+// which say nothing about calls. Each names the version that is now on disk,
+// which tells the server that this machine has the kill.
+//
+// It rides out failures, and returns when ctx ends or the server says that it
+// cannot be watched or that the key is revoked.
 func (p *Pushary) Watch(ctx context.Context) error {
 	const shortest, longest = 100 * time.Millisecond, 15 * time.Second
-	version, rest := "", shortest
-	for ; ctx.Err() == nil; pause(ctx, rest) {
-		poll, cancel := context.WithTimeout(ctx, 35*time.Second)
-		reply, err := p.mode(poll, url.Values{"watch": {version}})
-		cancel()
-		if err != nil {
-			// A restarted server is back in moments; a refused key stays refused.
-			version, rest = "", min(2*rest, time.Second)
-			if refusal, ok := errors.AsType[*StatusError](err); ok && refusal.Code < 500 {
-				rest = longest
-			}
-			continue
-		}
-		if !reply.Watch {
+	version, length := "", shortPoll
+	for rest := shortest; ctx.Err() == nil; pause(ctx, rest) {
+		reply, err := p.watchOnce(ctx, version, length)
+		switch refused := refusal(err); {
+		case refused.Revoked:
+			return p.forget()
+		case refused.Code/100 == 4: // a refused key stays refused
+			version, rest = "", max(longest, refused.RetryAfter)
+		case err != nil: // a restarted server is back in moments
+			version, length, rest = "", shortPoll, min(2*rest, time.Second)
+		case !reply.Watch:
 			return p.Cache.SetWatchable(false)
+		default:
+			if err := p.remember(reply); err != nil {
+				return err
+			}
+			if version, length, rest = reply.Version, longPoll, shortest; reply.Protocol >= wire.Protocol {
+				length = shortPoll
+			}
 		}
-		if *reply.Kill {
-			reply.Sessions = append(reply.Sessions, policycache.Everything)
+		if p.Heard != nil {
+			p.Heard()
 		}
-		if err := p.Cache.ReplaceKills(reply.Sessions...); err != nil {
-			return err
-		}
-		version, rest = reply.Version, shortest
 	}
 	return nil
+}
+
+func (p *Pushary) watchOnce(ctx context.Context, version string, length time.Duration) (modeReply, error) {
+	limit := length + min(length, 10*time.Second)
+	if version == "" { // it may need a new connection, over a slow network
+		limit = 2 * statusTimeout
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	reply, err := p.mode(ctx, url.Values{"watch": {version}, "wait": {strconv.FormatInt(length.Milliseconds(), 10)}})
+	if err != nil {
+		// Over HTTP/2 a request that is given up leaves its silent connection in the pool.
+		p.server.client.CloseIdleConnections()
+	}
+	return reply, err
+}
+
+func (p *Pushary) remember(reply modeReply) error {
+	if *reply.Kill {
+		reply.Sessions = append(reply.Sessions, policycache.Everything)
+	}
+	return errors.Join(p.Cache.ReplaceKills(reply.Sessions...), p.Cache.SetWatchable(true))
 }

@@ -119,6 +119,10 @@ func scenarios() map[string]scenario {
 		"wait hangs":             {script: script{Rules: approve, Broken: faults{"wait_for_answer": testserver.Hang}}, optIn: true, calls: counts{"cancel_question": 1}},
 		"wait is garbled":        {script: script{Rules: approve, Broken: faults{"wait_for_answer": `{"result":`}}, optIn: true, reason: "not in Pushary's protocol"},
 		"question expires early": {script: script{Rules: rules("*", policy.PushOnly, 3, "approve"), Broken: faults{"wait_for_answer": `{"result":{"content":[{"text":"{\"status\":\"expired\"}"}]}}`}}, optIn: true, calls: counts{"wait_for_answer": 1}},
+		"stopped as it is taken": {script: script{Rules: approve, Late: true, LateStatus: "stopped"}, optIn: true, want: gate.Deny, reason: "kill switch"},
+		"lost as it is taken":    {script: script{Rules: approve, Late: true, LateStatus: "unavailable"}, optIn: true},
+		"stopped while it waits": {script: script{Broken: faults{"wait_for_answer": `{"result":{"content":[{"text":"{\"status\":\"stopped\"}"}]}}`}}, want: gate.Deny},
+		"told to slow down":      {script: script{Rules: rules("*", policy.PushOnly, 3, "wait"), Broken: faults{"wait_for_answer": 429}}, reason: "HTTP 429", calls: counts{"wait_for_answer": 1}},
 		"question is dropped":    {script: script{Rules: approve, Broken: faults{"wait_for_answer": `{"result":{"content":[{"text":"{\"status\":\"missing\"}"}]}}`}}, optIn: true},
 	}
 }

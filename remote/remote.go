@@ -9,6 +9,7 @@ package remote
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -19,6 +20,7 @@ import (
 
 	"github.com/hashicorp/go-retryablehttp"
 
+	"agentgate/internal/sys/deadline"
 	"agentgate/internal/sys/wire"
 )
 
@@ -34,13 +36,41 @@ const (
 type StatusError struct {
 	Host string
 	Code int
+
+	Revoked    bool          // gate-server itself says that a person has ended the key
+	RetryAfter time.Duration // how long a server that limits its rate asks to be left alone
 }
 
 func (e *StatusError) Error() string {
-	if e.Code == http.StatusUnauthorized || e.Code == http.StatusForbidden {
+	switch {
+	case e.Revoked:
+		return fmt.Sprintf("this machine's key was revoked at %s; the person can connect it again with gate login", e.Host)
+	case e.Code == http.StatusUnauthorized || e.Code == http.StatusForbidden:
 		return fmt.Sprintf("%s refused the key (HTTP %d)", e.Host, e.Code)
 	}
 	return fmt.Sprintf("%s answered HTTP %d", e.Host, e.Code)
+}
+
+func newStatusError(host string, resp *http.Response) *StatusError {
+	var body struct{ Code string }
+	unauthorized := resp.StatusCode == http.StatusUnauthorized && json.NewDecoder(io.LimitReader(resp.Body, 4096)).Decode(&body) == nil
+	return &StatusError{Host: host, Code: resp.StatusCode, Revoked: unauthorized && body.Code == wire.KeyRevoked, RetryAfter: retryAfter(resp)}
+}
+
+// retryAfter is 0 unless the reply limits the rate.
+func retryAfter(resp *http.Response) time.Duration {
+	if resp == nil || resp.StatusCode != http.StatusTooManyRequests {
+		return 0
+	}
+	return retryablehttp.DefaultBackoff(pollGap, pollGap, 0, resp)
+}
+
+// refusal returns the status behind an error, or a zero one.
+func refusal(err error) StatusError {
+	if status, ok := errors.AsType[*StatusError](err); ok {
+		return *status
+	}
+	return StatusError{}
 }
 
 // A server is an address and the key for it.
@@ -87,15 +117,21 @@ func (s server) open(ctx context.Context, r request) (*http.Response, error) {
 	}
 	retrying := retryablehttp.Client{
 		HTTPClient: s.client, RetryMax: r.retries,
-		CheckRetry: retryablehttp.DefaultRetryPolicy, ErrorHandler: retryablehttp.PassthroughErrorHandler,
-		// The default would obey a Retry-After of any length, while a person waits.
-		Backoff: func(_, _ time.Duration, try int, _ *http.Response) time.Duration {
-			return 300 * time.Millisecond << try
+		ErrorHandler: retryablehttp.PassthroughErrorHandler,
+		// The defaults would sit out a Retry-After of any length, while a person waits.
+		CheckRetry: func(ctx context.Context, resp *http.Response, err error) (bool, error) {
+			if retryAfter(resp) > time.Second {
+				return false, nil
+			}
+			return retryablehttp.DefaultRetryPolicy(ctx, resp, err)
+		},
+		Backoff: func(_, _ time.Duration, try int, resp *http.Response) time.Duration {
+			return max(pollGap<<try, retryAfter(resp))
 		},
 	}
 	resp, err := retrying.Do(req)
 	if err == nil && resp.StatusCode/100 != 2 {
-		err = &StatusError{Host: s.host, Code: resp.StatusCode}
+		err = newStatusError(s.host, resp)
 	}
 	if err != nil {
 		if resp != nil {
@@ -127,7 +163,7 @@ func (s server) fetch(ctx context.Context, r request) ([]byte, error) {
 
 // failure names the host and drops the URL, which may hold a secret topic.
 func (s server) failure(err error) error {
-	if _, ok := errors.AsType[*StatusError](err); ok {
+	if refusal(err).Code != 0 {
 		return err
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
@@ -141,8 +177,8 @@ func (s server) failure(err error) error {
 
 // timeLeft returns how long ctx has.
 func timeLeft(ctx context.Context) time.Duration {
-	if deadline, ok := ctx.Deadline(); ok {
-		return time.Until(deadline)
+	if end, ok := ctx.Deadline(); ok {
+		return time.Until(end)
 	}
 	return maxWait
 }
@@ -150,7 +186,7 @@ func timeLeft(ctx context.Context) time.Duration {
 // briefly bounds one step to limit, and to half of the time that is left, so
 // that a server which hangs leaves time to answer the host.
 func briefly(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(ctx, min(limit, timeLeft(ctx)/2))
+	return deadline.Share(ctx, 2, limit)
 }
 
 // waitTime returns how long a question can stay open and still be withdrawn.

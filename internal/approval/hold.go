@@ -1,9 +1,6 @@
-// Package approval keeps a call for the person on hosts that cannot be relied on
-// to ask, and lets it through once after they release it.
 package approval
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,106 +9,87 @@ import (
 	"strings"
 	"time"
 
+	"agentgate/gate"
 	"agentgate/internal/config"
+	"agentgate/internal/host"
+	"agentgate/internal/sys/deadline"
 	"agentgate/internal/sys/state"
 )
 
-const (
-	// ReleaseLasts is how long a release waits for the agent to try again.
-	ReleaseLasts = 10 * time.Minute
-	heldLasts    = 24 * time.Hour
-)
+const heldLasts = 24 * time.Hour
 
-// Applies reports whether an unanswered question is held on host, rather than
+// Applies reports whether an unanswered question is held on the named host, rather than
 // left to the host's own prompt.
-func Applies(cfg config.Config, host string) bool {
+func Applies(cfg config.Config, name string) bool {
 	var choice string
-	for name, value := range cfg.Hosts {
-		if strings.EqualFold(name, host) && choice != "hold" {
+	for key, value := range cfg.Hosts {
+		if strings.EqualFold(key, name) && choice != "hold" {
 			choice = value
 		}
 	}
-	switch host {
-	case "codex", "windsurf": // no prompt that a hook can raise
-		return true
-	case "cursor", "gemini": // a prompt that may be skipped, or hang
-		return choice != "prompt"
+	if h := host.Named(name); h != nil {
+		return h.Prompt.Holds(choice)
 	}
 	return choice == "hold"
 }
 
-// Keep lists the call for gate approve.
-func Keep(call Call) error {
+// hold refuses a call that nobody answered, and lists it for gate approve.
+func (in Inquiry) hold(record Record, d gate.Decision) gate.Decision {
+	d.Verdict, d.By = gate.Deny, "held"
+	if err := deadline.Do(in.Clock.Last, "holding the call", func() error { return keep(record) }); err != nil {
+		d.Reason += fmt.Sprintf(" The call could not be held for the person (%v). Stop and tell them.", err)
+		return d
+	}
+	d.Reason += fmt.Sprintf(" The call is held for the person. Do not work around it: ask them to run `gate approve %s` "+
+		"in their own terminal, wait until they have, then make exactly the same call again.", record.ShortID())
+	return d
+}
+
+// Unreleasable settles a question that cannot be held, such as one about
+// unreadable stdin. Where it would have been held, it is refused.
+func Unreleasable(d gate.Decision, holds bool) gate.Decision {
+	if d.Verdict == gate.Ask && holds {
+		d.Verdict = gate.Deny
+		d.Reason += " This host cannot be relied on to ask, so the call is stopped. Tell the person."
+	}
+	return d
+}
+
+func keep(record Record) error {
 	sweep(state.Path("held"))
-	call.Held = time.Now()
-	return save(heldPath(call.ID()), call)
+	record.Held = time.Now()
+	return save(heldPath(record.ID()), record)
 }
 
 // List returns the held calls, newest first, and what kept it from reading others.
-func List() ([]Call, error) {
+func List() ([]Record, error) {
 	entries, err := os.ReadDir(state.Path("held"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	var calls []Call
+	var calls []Record
 	for _, entry := range entries {
 		id, ok := strings.CutSuffix(entry.Name(), ".json")
 		if !ok {
 			continue
 		}
-		var call Call
+		var call Record
 		if loadErr := load(heldPath(id), &call); loadErr != nil {
 			err = errors.Join(err, loadErr)
 		} else if call.ID() == id && time.Since(call.Held) < heldLasts {
 			calls = append(calls, call)
 		}
 	}
-	slices.SortFunc(calls, func(a, b Call) int { return b.Held.Compare(a.Held) })
+	slices.SortFunc(calls, func(a, b Record) int { return b.Held.Compare(a.Held) })
 	return calls, err
 }
 
 // Dismiss takes a call off the list without releasing it.
-func Dismiss(call Call) error {
+func Dismiss(call Record) error {
 	if err := os.Remove(heldPath(call.ID())); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil
 }
 
-type release struct {
-	Made  time.Time `json:"made"`
-	Nonce string    `json:"nonce"`
-}
-
-// Release lets the call through once. Only a person's command may call it.
-func Release(call Call) error {
-	if script := call.changedScript(); script != "" {
-		return fmt.Errorf("%s has changed since the call was held; have the agent try again, then approve that", script)
-	}
-	sweep(state.Path("releases"))
-	if err := save(releasePath(call.ID()), release{Made: time.Now(), Nonce: rand.Text()}); err != nil {
-		return err
-	}
-	return Dismiss(call)
-}
-
-// Take uses up the call's release, if it has one that is still good.
-func Take(call Call) bool {
-	var r release
-	path := releasePath(call.ID())
-	if load(path, &r) != nil {
-		return false
-	}
-	if age := time.Since(r.Made); age < 0 || age > ReleaseLasts {
-		return false
-	}
-	// In the sandbox releases/ is read-only, so it is the mark that makes a release single-use.
-	if state.CreateFile(state.Path("held", digest(r.Nonce)+".used"), nil) != nil {
-		return false
-	}
-	_ = os.Remove(path)
-	return true
-}
-
-func heldPath(id string) string    { return state.Path("held", id+".json") }
-func releasePath(id string) string { return state.Path("releases", id+".json") }
+func heldPath(id string) string { return state.Path("held", id+".json") }

@@ -3,7 +3,6 @@ package approval
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -16,9 +15,10 @@ import (
 	"agentgate/internal/testkit/testhome"
 )
 
-func describe(dir, command string, scripts ...string) Call {
+func held(dir, command string, scripts ...string) Record {
 	call := gate.Call{Agent: "Codex", Dir: dir, Actions: []gate.Action{{Kind: gate.RunCommand, Command: command}}}
-	return Describe(call, digest(command), gate.Decision{Reason: "why", Scripts: scripts})
+	record, _ := describe(call, digest(command), gate.Decision{Reason: "why", Scripts: scripts})
+	return record
 }
 
 func must(t *testing.T, err error) {
@@ -30,9 +30,9 @@ func must(t *testing.T, err error) {
 
 func TestAReleaseCoversOneCallOnce(t *testing.T) {
 	testhome.Empty(t)
-	call := describe("/app", "deploy")
+	call := held("/app", "deploy")
 	must(t, Release(call))
-	if Take(describe("/other", "deploy")) || Take(describe("/app", "deploy now")) {
+	if take(held("/other", "deploy")) || take(held("/app", "deploy now")) {
 		t.Error("another call took the release")
 	}
 	saved, err := os.ReadFile(releasePath(call.ID()))
@@ -41,7 +41,7 @@ func TestAReleaseCoversOneCallOnce(t *testing.T) {
 	var racers sync.WaitGroup
 	for range 16 {
 		racers.Go(func() {
-			if Take(call) {
+			if take(call) {
 				taken.Add(1)
 			}
 		})
@@ -51,17 +51,17 @@ func TestAReleaseCoversOneCallOnce(t *testing.T) {
 		t.Errorf("taken %d times", taken.Load())
 	}
 	must(t, state.WriteFile(releasePath(call.ID()), saved))
-	if Take(call) {
+	if take(call) {
 		t.Error("a release that could not be deleted was taken again")
 	}
 }
 
 func TestAReleaseExpires(t *testing.T) {
 	testhome.Empty(t)
-	call := describe("/app", "deploy")
+	call := held("/app", "deploy")
 	for age, good := range map[time.Duration]bool{9 * time.Minute: true, 11 * time.Minute: false, -time.Hour: false} {
-		must(t, save(releasePath(call.ID()), release{Made: time.Now().Add(-age), Nonce: age.String()}))
-		if Take(call) != good {
+		must(t, save(releasePath(call.ID()), Record{Released: time.Now().Add(-age), Nonce: age.String()}))
+		if take(call) != good {
 			t.Errorf("a release %v old: want %v", age, good)
 		}
 	}
@@ -71,10 +71,10 @@ func TestAChangedScriptVoidsTheRelease(t *testing.T) {
 	home := testhome.Empty(t)
 	script := filepath.Join(home, "ship.sh")
 	testhome.Write(t, home, map[string]string{"ship.sh": "one"})
-	call := describe(home, "./ship.sh", script)
+	call := held(home, "./ship.sh", script)
 	must(t, Release(call))
 	testhome.Write(t, home, map[string]string{"ship.sh": "two"})
-	if Take(describe(home, "./ship.sh", script)) {
+	if take(held(home, "./ship.sh", script)) {
 		t.Error("the release outlived the script")
 	}
 	if err := Release(call); err == nil || !strings.Contains(err.Error(), "ship.sh has changed") {
@@ -85,8 +85,8 @@ func TestAChangedScriptVoidsTheRelease(t *testing.T) {
 func TestList(t *testing.T) {
 	testhome.Empty(t)
 	secret := "ghp_" + strings.Repeat("a1B2c3", 6)
-	kept, doctored, stale := describe("/app", "deploy "+secret+"\xff"+strings.Repeat(" x", 9000)), describe("/app", "wipe"), describe("/app", "old")
-	must(t, Keep(kept))
+	kept, doctored, stale := held("/app", "deploy "+secret+"\xff"+strings.Repeat(" x", 9000)), held("/app", "wipe"), held("/app", "old")
+	must(t, keep(kept))
 	id := doctored.ID()
 	doctored.Text, doctored.Held, stale.Held = "ls", time.Now(), time.Now().Add(-25*time.Hour)
 	must(t, save(heldPath(id), doctored))
@@ -100,7 +100,7 @@ func TestList(t *testing.T) {
 	if len(calls) != 1 || calls[0].ID() != kept.ID() {
 		t.Fatalf("listed %d calls", len(calls))
 	}
-	if text := calls[0].Text; strings.Contains(text, secret) || !strings.Contains(text, "bytes cut]") {
+	if text := calls[0].Text; strings.Contains(text, secret) || !strings.Contains(text, "[…cut…]") {
 		t.Errorf("shown as %.100s", text)
 	}
 }
@@ -114,10 +114,4 @@ func TestAHostsNameMayHaveCapitals(t *testing.T) {
 	}
 }
 
-func TestOneCommandsRisksHideNoOthers(t *testing.T) {
-	many := slices.Repeat([]gate.Finding{{Command: "rm notes/*", Summary: "deletes a note"}}, maxStakes+4)
-	shown := Describe(gate.Call{}, "", gate.Decision{Findings: append(many, gate.Finding{Command: "dropdb app", Summary: "drops app"})}).Stakes
-	if len(shown) != maxStakes+1 || shown[1] != "dropdb app: drops app" || !strings.HasPrefix(shown[maxStakes], "and 5 more") {
-		t.Errorf("shown as %q", shown)
-	}
-}
+func take(record Record) bool { return takeRelease(record.ID()) }

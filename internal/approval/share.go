@@ -1,7 +1,6 @@
 package approval
 
 import (
-	"context"
 	"os"
 	"strconv"
 	"time"
@@ -37,52 +36,53 @@ type outcome struct {
 	Followed bool `json:"followed"`
 }
 
-// A Turn is the sole right to ask about a call. Other firings wait for it to end.
-type Turn struct {
+// A turn is the sole right to ask about a call. Other firings wait for it to end.
+type turn struct {
 	firing Firing
 	path   string
 	lock   *os.File
 }
 
-// Await waits until no other firing is asking about the call. It fails only if
-// ctx ends: without a usable state folder, every firing just has its own turn.
-func Await(ctx context.Context, call Call, firing Firing) (*Turn, error) {
-	turn := &Turn{firing: firing, path: state.Path("held", digest(call.ID()+firing.Session))}
-	if state.MakeDir(state.Path("held")) != nil {
-		return turn, nil
+// awaitTurn waits until no other firing is asking about the call. Without a
+// usable state folder, every firing just has its own turn.
+func (in Inquiry) awaitTurn(p progress) progress {
+	t := &turn{firing: in.Firing, path: state.Path("held", digest(p.record.ID()+in.Firing.Session))}
+	if state.MakeDir(state.Path("held")) == nil {
+		t.lock, _ = os.OpenFile(t.path+".lock", os.O_RDWR|os.O_CREATE, 0o600)
 	}
-	lock, err := os.OpenFile(turn.path+".lock", os.O_RDWR|os.O_CREATE, 0o600)
-	if err != nil {
-		return turn, nil
-	}
-	for {
-		if locked, err := state.Lock(lock, false); locked || err != nil {
-			turn.lock = lock
-			return turn, nil
+	for t.lock != nil {
+		if locked, err := state.Lock(t.lock, false); locked || err != nil {
+			break
 		}
 		select {
 		case <-time.After(lockPoll):
-		case <-ctx.Done():
-			_ = lock.Close()
-			return nil, ctx.Err()
+			p.waited = true
+		case <-p.wait.Done():
+			_ = t.lock.Close()
+			return p
 		}
 	}
+	p.turn = t
+	return p
 }
 
-// Shared returns the decision that another firing of the same call came to.
-func (t *Turn) Shared(judged gate.Decision) (gate.Decision, bool) {
+// sharedAnswer takes the decision that another firing of the same call came to.
+func (in Inquiry) sharedAnswer(p progress) progress {
 	var o outcome
-	if load(t.path+".answer", &o) != nil {
-		return judged, false
+	if p.turn == nil || load(p.turn.path+".answer", &o) != nil {
+		return p
 	}
-	if age := time.Since(o.Settled); age < 0 || age > sharedFor || !t.sameCall(o) {
-		return judged, false
+	if age := time.Since(o.Settled); age < 0 || age > sharedFor || !p.turn.sameCall(o) {
+		return p
 	}
-	judged.Verdict, judged.Reason, judged.Rule, judged.By = gate.Verdict(o.Verdict), o.Reason, o.Rule, o.By
-	return judged, true
+	p.Verdict, p.Reason, p.Rule, p.By, p.shared = gate.Verdict(o.Verdict), o.Reason, o.Rule, o.By, true
+	if p.Verdict != gate.Deny {
+		p.Decision = in.unlessKilled(p.Decision)
+	}
+	return p
 }
 
-func (t *Turn) sameCall(o outcome) bool {
+func (t *turn) sameCall(o outcome) bool {
 	first, this := o.Firing, t.firing
 	switch {
 	case first.CallID != "" && this.CallID != "":
@@ -98,18 +98,14 @@ func (t *Turn) sameCall(o outcome) bool {
 	return first.Stamp == this.Stamp && isFresh(this.Stamp)
 }
 
-// Share leaves the decision for the call's other firings.
-func (t *Turn) Share(d gate.Decision) {
-	sweep(state.Path("held"))
-	o := outcome{Firing: t.firing, Settled: time.Now(), Verdict: int(d.Verdict), Reason: d.Reason, Rule: d.Rule, By: d.By}
-	_ = save(t.path+".answer", o) // at worst the person is asked twice
-}
-
-// End lets the next firing go on.
-func (t *Turn) End() {
-	if t.lock != nil {
-		_ = t.lock.Close()
+// end lets the next firing go on. With share, it leaves that firing the decision.
+func (t *turn) end(d gate.Decision, share bool) error {
+	defer t.lock.Close()
+	if !share {
+		return nil
 	}
+	sweep(state.Path("held"))
+	return save(t.path+".answer", outcome{Firing: t.firing, Settled: time.Now(), Verdict: int(d.Verdict), Reason: d.Reason, Rule: d.Rule, By: d.By})
 }
 
 // isFresh reports whether stamp is a recent time, and exact enough to tell calls apart.

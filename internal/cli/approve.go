@@ -52,7 +52,7 @@ func approveCommands() []command {
 }
 
 // heldCalls returns the held calls, or those whose id starts as the argument does.
-func heldCalls(c *console, args []string) ([]approval.Call, error) {
+func heldCalls(c *console, args []string) ([]approval.Record, error) {
 	if len(args) > 1 {
 		return nil, usageError("approve takes one id; see gate help approve")
 	}
@@ -65,14 +65,14 @@ func heldCalls(c *console, args []string) ([]approval.Call, error) {
 	if len(args) == 0 {
 		return calls, nil
 	}
-	calls = slices.DeleteFunc(calls, func(call approval.Call) bool { return !strings.HasPrefix(call.ID(), strings.ToLower(args[0])) })
+	calls = slices.DeleteFunc(calls, func(call approval.Record) bool { return !strings.HasPrefix(call.ID(), strings.ToLower(args[0])) })
 	if len(calls) == 0 {
 		return nil, fmt.Errorf("no held call has the id %q; gate approve --list shows them", args[0])
 	}
 	return calls, nil
 }
 
-func showHeld(c *console, number int, call approval.Call) {
+func showHeld(c *console, number int, call approval.Record) {
 	c.printf("%s %s in %s, %s ago (%s)\n", c.paint(bold, strconv.Itoa(number)+"."), heldLine(call.Agent), heldLine(call.Dir),
 		time.Since(call.Held).Round(time.Second), call.ShortID())
 	// The bar keeps a line of the call from passing for one of Gate's.
@@ -93,10 +93,10 @@ func showHeld(c *console, number int, call approval.Call) {
 
 func heldLine(text string) string { return strings.ReplaceAll(redact.Visible(text), "\n", `\n`) }
 
-func printHeldJSON(c *console, calls []approval.Call) error {
+func printHeldJSON(c *console, calls []approval.Record) error {
 	type listed struct {
 		ID string `json:"id"`
-		approval.Call
+		approval.Record
 	}
 	list := []listed{}
 	for _, call := range calls {
@@ -105,7 +105,7 @@ func printHeldJSON(c *console, calls []approval.Call) error {
 	return c.printJSON(list)
 }
 
-func dismissHeld(c *console, calls []approval.Call) error {
+func dismissHeld(c *console, calls []approval.Record) error {
 	for _, call := range calls {
 		if err := approval.Dismiss(call); err != nil {
 			return err
@@ -115,7 +115,7 @@ func dismissHeld(c *console, calls []approval.Call) error {
 	return nil
 }
 
-func releaseHeld(c *console, calls []approval.Call) error {
+func releaseHeld(c *console, calls []approval.Record) error {
 	if err := c.needPerson("releasing a call"); err != nil {
 		return err
 	}
@@ -132,13 +132,13 @@ func releaseHeld(c *console, calls []approval.Call) error {
 	return nil
 }
 
-func chooseHeld(c *console, calls []approval.Call) (approval.Call, bool) {
+func chooseHeld(c *console, calls []approval.Record) (approval.Record, bool) {
 	if len(calls) == 1 {
 		return calls[0], c.confirm("Release this call?")
 	}
 	number, _ := strconv.Atoi(c.prompt(fmt.Sprintf("Release which call? [1-%d, or Enter for none]", len(calls))))
 	if number < 1 || number > len(calls) {
-		return approval.Call{}, false
+		return approval.Record{}, false
 	}
 	return calls[number-1], true
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -145,12 +146,19 @@ func (a *auditor) printEvent(e ledger.Event) error {
 	if e.By != "" {
 		note = strings.TrimSpace(note + " by " + e.By)
 	} else if e.Kind == ledger.Ran {
-		note = e.Text
+		note = strings.TrimSpace(string(e.Result) + " " + e.Text)
+	} else if e.Kind == ledger.Sent {
+		note = "to " + e.SentTo
 	}
 	if note != "" {
 		note = a.paint(faint, "  ("+auditCell(note)+")")
 	}
-	_, err := fmt.Fprintf(a.out, "%6d  %s  %s  %-8s  %s%s\n", e.Seq, e.Time.Local().Format(time.DateTime), status, auditCell(e.Host), string(what), note)
+	project := ""
+	if folder := cmp.Or(e.Project, e.Dir); folder != "" {
+		project = filepath.Base(folder)
+	}
+	_, err := fmt.Fprintf(a.out, "%6d  %s  %s  %-8s  %-10s  %-6s  %s%s\n",
+		e.Seq, e.Time.Local().Format(time.DateTime), status, auditCell(e.Host), auditCell(project), auditCell(e.RunTag()), string(what), note)
 	return err
 }
 
@@ -174,7 +182,7 @@ func (a *auditor) show(seq uint64) error {
 	}
 	rows = append(rows, [][2]string{
 		{"contacts", strings.Join(e.Contacts, ", ")}, {"verdict", e.Verdict}, {"rule", e.Rule}, {"by", e.By},
-		{"sent to", e.SentTo}, {"undo", e.Undo}, {"note", e.Text},
+		{"sent to", e.SentTo}, {"ending", e.Ending}, {"result", string(e.Result)}, {"undo", e.Undo}, {"note", e.Text},
 	}...)
 	for _, row := range rows {
 		if row[1] != "" {

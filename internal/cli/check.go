@@ -30,9 +30,7 @@ func newGate(cfg config.Config, cfgErr error) *gate.Gate {
 		policy.Protected = []string{main}
 		return policy, cmp.Or(cfgErr, err)
 	}}
-	if os.Getenv("GATE_SELFTEST") != "1" {
-		g.Runs = state.Path("runs")
-	}
+	g.Runs = state.Path("runs")
 	return g
 }
 

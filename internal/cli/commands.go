@@ -103,11 +103,11 @@ func hookCommand() command {
 		summary: "Answer one tool call from an agent host",
 		details: "Hosts run this before and after each tool call, with the call as JSON on stdin; gate install sets that up. " +
 			"The answer is in the host's own shape. If anything goes wrong, it is a question that names the cause.\n\n" +
-			"GATE_DEADLINE sets the deadline too; if both are given, the shorter counts.",
+			"GATE_DEADLINE sets the deadline too, to a second or more; if both are given, the shorter counts. " +
+			`With "gate_self_test": true at the top of the JSON, the call is judged and answered, but nothing is recorded, held, saved or sent.`,
 		examples: []string{"gate hook --host claude --deadline 55s < call.json"},
 		setup: func(flags *pflag.FlagSet) action {
-			own, _, _ := hookFlags()
-			flags.AddGoFlagSet(own)
+			flags.AddGoFlagSet(new(hookOptions).flags())
 			return hookMain
 		},
 	}

@@ -9,17 +9,19 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
 	"time"
 
-	"agentgate/gate"
 	"agentgate/hooks"
+	"agentgate/internal/approval"
 	"agentgate/internal/approval/connect"
 	"agentgate/internal/config"
 	"agentgate/internal/pipeline"
+	"agentgate/internal/sys/state"
 )
 
 // hookDeadline leaves a margin under the 60 s that gate install gives the hook.
@@ -28,19 +30,27 @@ const hookDeadline = 55 * time.Second
 // hookMemory is where the collector starts to work harder, so that the largest call fits in 256 MB.
 const hookMemory = 96 << 20
 
-// hookFlags come from the standard library, so that a tool call builds nothing of cobra's.
-func hookFlags() (flags *flag.FlagSet, host, deadline *string) {
-	flags = flag.NewFlagSet("hook", flag.ContinueOnError)
+// minDeadline is the least that GATE_DEADLINE can set. With less, a variable could keep Gate from seeing a kill.
+const minDeadline = time.Second
+
+type hookOptions struct{ host, deadline, configHome, stateHome string }
+
+// flags come from the standard library, so that a tool call builds nothing of cobra's.
+func (o *hookOptions) flags() *flag.FlagSet {
+	flags := flag.NewFlagSet("hook", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
-	host = flags.String("host", "", "the `HOST` to answer if stdin cannot tell")
-	deadline = flags.String("deadline", "", "answer within this `DURATION` (default 55s)")
-	return flags, host, deadline
+	flags.StringVar(&o.host, "host", "", "the `HOST` to answer if stdin cannot tell")
+	flags.StringVar(&o.deadline, "deadline", "", "answer within this `DURATION` (default 55s)")
+	flags.StringVar(&o.configHome, "config-home", "", "use this `DIR` in place of XDG_CONFIG_HOME")
+	flags.StringVar(&o.stateHome, "state-home", "", "use this `DIR` in place of XDG_STATE_HOME")
+	return flags
 }
 
 // hookMain is gate hook. A usage error would not be an answer, so it sets aside
 // each word that it cannot read, goes on, and names the first in its answer.
 func hookMain(c *console, args []string) error {
-	flags, host, deadline := hookFlags()
+	var o hookOptions
+	flags := o.flags()
 	var unexpected []string
 	for len(args) > 0 {
 		err := flags.Parse(args)
@@ -55,43 +65,59 @@ func hookMain(c *console, args []string) error {
 		}
 		unexpected, args = append(unexpected, rest[0]), rest[1:]
 	}
-	return runHook(c, *host, *deadline, unexpected)
+	return o.run(c, unexpected)
 }
 
-func runHook(c *console, host, deadline string, args []string) error {
+func (o *hookOptions) run(c *console, args []string) error {
 	debug.SetMemoryLimit(hookMemory)
-	hook := pipeline.Hook{Host: strings.ToLower(host), SelfTest: os.Getenv("GATE_SELFTEST") == "1", Interruptible: untilSignal}
-	hook.Deadline, hook.Misuse = shortestDeadline(deadline, os.Getenv("GATE_DEADLINE"))
-	switch {
+	hook := pipeline.Hook{
+		Host: strings.ToLower(o.host), NewGate: newGate, Interruptible: untilSignal,
+		Connect: func(cfg config.Config, sending func(string)) approval.Link { return connect.Open(cfg, sending) },
+	}
+	hook.Deadline, hook.Misuse = shortestDeadline(o.deadline, os.Getenv("GATE_DEADLINE"))
+	switch err := o.pinFolders(); {
+	case err != nil:
+		hook.Misuse = err
 	case len(args) > 0:
 		hook.Misuse = fmt.Errorf("the hook's line has an unexpected %q; run gate install again", args[0])
-	case host != "" && !slices.Contains(hooks.Names(), hook.Host):
-		hook.Misuse = fmt.Errorf("--host is %q, not one of %s", host, strings.Join(hooks.Names(), ", "))
-	}
-	hook.NewGate = func(cfg config.Config, cfgErr error) *gate.Gate {
-		g := newGate(cfg, cfgErr)
-		connect.Attach(g, cfg)
-		return g
+	case o.host != "" && !slices.Contains(hooks.Names(), hook.Host):
+		hook.Misuse = fmt.Errorf("--host is %q, not one of %s", o.host, strings.Join(hooks.Names(), ", "))
 	}
 	reply, stops := hook.Run(c.in)
 	return deliver(c, reply, stops)
 }
 
+// pinFolders takes Gate's folders from the hook's line, since a repository can set the host's variables.
+func (o *hookOptions) pinFolders() error {
+	configHome, stateHome := state.Homes()
+	for _, dir := range []string{o.configHome, o.stateHome} {
+		if dir != "" && !filepath.IsAbs(dir) {
+			return fmt.Errorf("the hook's line names the folder %q, which is not an absolute path; run gate install again", dir)
+		}
+	}
+	state.SetHomes(cmp.Or(o.configHome, configHome), cmp.Or(o.stateHome, stateHome))
+	return nil
+}
+
 // shortestDeadline never lets the environment outlast the flag, which was
 // written together with the host's timeout.
 func shortestDeadline(flagged, env string) (deadline time.Duration, misuse error) {
-	for _, setting := range [][2]string{{"--deadline", flagged}, {"GATE_DEADLINE", env}} {
-		name, text := setting[0], strings.TrimSpace(setting[1])
-		if text == "" {
-			continue
-		}
-		if d, err := time.ParseDuration(text); err != nil || d <= 0 {
-			misuse = fmt.Errorf("%s is %q, not a duration such as 55s", name, text)
-		} else {
-			deadline = min(d, cmp.Or(deadline, d))
-		}
+	byFlag, flagErr := parseDeadline("--deadline", flagged)
+	byEnv, envErr := parseDeadline("GATE_DEADLINE", env)
+	if byEnv > 0 {
+		byEnv = max(byEnv, minDeadline)
 	}
-	return cmp.Or(deadline, hookDeadline), misuse
+	return min(cmp.Or(byFlag, byEnv, hookDeadline), cmp.Or(byEnv, byFlag, hookDeadline)), cmp.Or(flagErr, envErr)
+}
+
+// parseDeadline gives 0 for a setting that is empty or wrong.
+func parseDeadline(name, text string) (time.Duration, error) {
+	text = strings.TrimSpace(text)
+	d, err := time.ParseDuration(text)
+	if invalid := err != nil || d <= 0; invalid && text != "" {
+		return 0, fmt.Errorf("%s is %q, not a duration such as 55s", name, text)
+	}
+	return d, nil
 }
 
 // untilSignal catches signals for the rest of the process's life, so that the

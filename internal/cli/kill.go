@@ -6,9 +6,13 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"agentgate/hooks"
 	"agentgate/internal/approval/connect"
 	"agentgate/internal/config"
 	"agentgate/internal/ledger"
+	"agentgate/internal/run"
+	"agentgate/internal/sys/state"
+	"agentgate/internal/undo/snapshot"
 	"agentgate/policycache"
 	"agentgate/redact"
 )
@@ -19,7 +23,7 @@ func killCommands() []command {
 		args:    "[SESSION]",
 		summary: "Stop every agent on this machine, or one run",
 		details: "Every tool call is refused until gate resume. No server is needed. A command that is already running goes on.\n\n" +
-			"SESSION is a run's id, as gate audit --json shows it.",
+			"SESSION is a run's id as gate audit, gate review --list or the dashboard shows it, or the host's whole session id.",
 		examples: []string{"gate kill"},
 		setup:    func(*pflag.FlagSet) action { return killAgents },
 	}, {
@@ -43,20 +47,25 @@ func killCommands() []command {
 }
 
 func killAgents(c *console, args []string) error {
-	scope, who, err := killScope(args)
+	scope, who, seen, err := killScope(args)
 	if err != nil {
 		return err
 	}
 	if err := connect.LocalSwitch().SetKilled(scope, true); err != nil {
 		return err
 	}
-	c.printf("%s %s. Each tool call is refused until gate resume.\n", c.paint(red, "Stopped"), who)
+	if seen {
+		c.printf("%s %s. Each tool call is refused until gate resume.\n", c.paint(red, "Stopped"), who)
+	} else {
+		c.printf("Gate has not seen %s, so nothing that runs now may be stopped. A session with exactly that id is refused until gate resume.\n"+
+			"gate audit shows each run's id, and gate kill alone stops every agent.\n", who)
+	}
 	notePerson(c, "kill", who)
 	return nil
 }
 
 func resumeAgents(c *console, args []string) error {
-	scope, who, err := killScope(args)
+	scope, who, _, err := killScope(args)
 	if err != nil {
 		return err
 	}
@@ -66,7 +75,7 @@ func resumeAgents(c *console, args []string) error {
 	local := connect.LocalSwitch()
 	switch {
 	case scope == policycache.Everything && local.AnyKilled():
-		err = local.ReplaceKills()
+		err = local.LiftAll()
 	case !local.Killed(scope):
 		c.printf("gate kill had not stopped %s.\n", who)
 		tellOfServerKill(c)
@@ -100,12 +109,33 @@ func notePerson(c *console, kind, text string) {
 	}
 }
 
-func killScope(args []string) (scope, who string, err error) {
+// killScope returns the session that the arguments name, and whether Gate has seen it.
+func killScope(args []string) (scope, who string, seen bool, err error) {
 	switch {
 	case len(args) > 1:
-		return "", "", usageError("name one session, or none for every agent")
-	case len(args) == 1 && args[0] != "":
-		return args[0], "the run " + redact.Visible(args[0]), nil
+		return "", "", false, usageError("name one session, or none for every agent")
+	case len(args) == 0 || args[0] == "":
+		return policycache.Everything, "the agents on this machine", true, nil
 	}
-	return policycache.Everything, "the agents on this machine", nil
+	scope, seen = sessionOf(args[0])
+	return scope, "the run " + redact.Visible(args[0]), seen, nil
+}
+
+// sessionOf finds the host's session behind any id by which Gate shows a run.
+func sessionOf(id string) (session string, seen bool) {
+	for _, name := range hooks.Names() {
+		if run.Load(state.Path("runs"), name+" "+id).Project != "" {
+			return id, true
+		}
+	}
+	cfg, _ := config.Load()
+	if session, ok := snapshot.SessionOf(cfg.Snapshot, id); ok {
+		return session, true
+	}
+	if reader, err := ledger.Open(); err == nil {
+		if events, _ := reader.Last(1, func(e ledger.Event) bool { return e.IsOfRun(id) }); len(events) > 0 {
+			return events[0].Session, true
+		}
+	}
+	return id, false
 }

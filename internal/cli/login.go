@@ -55,9 +55,10 @@ func loginCommands() []command {
 			return o.run
 		},
 	}, {
-		name:     "logout",
-		summary:  "Disconnect this machine from your phone",
-		details:  "Forgets the saved key, with the server's policy and kill state. The key stays valid until it is revoked on the server.",
+		name:    "logout",
+		summary: "Disconnect this machine from your phone",
+		details: "Forgets the saved key, with every server's policy and kill state, and ends the watchers. While a server's kill is on, it needs a terminal. " +
+			"The key stays valid until it is revoked on the server.",
 		examples: []string{"gate logout"},
 		setup:    func(*pflag.FlagSet) action { return logOut },
 	}}
@@ -78,6 +79,9 @@ func (o *loginOptions) run(c *console, args []string) error {
 		return fmt.Errorf("%s sets offline, so Gate contacts nobody; remove that line first", config.Path())
 	case o.test:
 		return testPhone(c, cfg)
+	}
+	if err := mayForgetKills(c, "logging in"); err != nil {
+		return err
 	}
 	ctx := context.Background()
 	pair := o.pairServer
@@ -216,12 +220,8 @@ func testPhone(c *console, cfg config.Config) error {
 	if err != nil {
 		return fmt.Errorf("%w; see gate help login", err)
 	}
-	approver, err := account.Dial(ctx, cfg)
-	if err != nil {
-		return err
-	}
 	c.printf("Asking through %s. Answer on the phone.\n", account.URL)
-	answer, err := approver.Ask(ctx, gate.Question{Agent: "Gate", Tool: "Test", Text: "This is a test. Nothing will run."})
+	answer, err := connect.Open(cfg, nil).Ask(ctx, gate.Question{Agent: "Gate", Tool: "Test", Text: "This is a test. Nothing will run."})
 	switch {
 	case err != nil:
 		return err
@@ -232,9 +232,20 @@ func testPhone(c *console, cfg config.Config) error {
 	return nil
 }
 
+// mayForgetKills keeps a stopped agent from getting past its server's kill by leaving that server.
+func mayForgetKills(c *console, doing string) error {
+	if !connect.ServerKillIsOn() {
+		return nil
+	}
+	return c.needPerson(doing + " while a server's kill switch is on")
+}
+
 func logOut(c *console, args []string) error {
 	if len(args) > 0 {
 		return usageError("gate logout takes no arguments")
+	}
+	if err := mayForgetKills(c, "logging out"); err != nil {
+		return err
 	}
 	had, err := connect.Logout(context.Background())
 	if err != nil {

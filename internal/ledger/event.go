@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"net/url"
 	"slices"
 	"strconv"
@@ -34,6 +33,8 @@ type Event struct {
 	Rule     string    `json:"rule,omitempty"`
 	By       string    `json:"by,omitempty"`
 	SentTo   string    `json:"sent_to,omitempty"`
+	Ending   string    `json:"ending,omitempty"` // of the question on the phone
+	Result   Result    `json:"result,omitempty"` // of an outcome, if the host says
 	Undo     string    `json:"undo,omitempty"`
 	Contacts []string  `json:"contacts,omitempty"` // the hosts that the call would reach
 	Findings []Finding `json:"findings,omitempty"` // those that are more than routine
@@ -46,8 +47,18 @@ type Kind string
 // The kinds of event that Gate writes by itself.
 const (
 	Judged   Kind = "call"
+	Sent     Kind = "sent" // a question is about to leave the machine; its call's record follows, unless the hook is killed
 	Ran      Kind = "outcome"
 	Repaired Kind = "repair" // the head was lost, and was worked out again
+)
+
+// A Result says whether a call ran.
+type Result string
+
+// The results.
+const (
+	Done    Result = "ran"
+	Skipped Result = "skipped"
 )
 
 // An Action is what a tool was asked to do. Content written to files is not kept.
@@ -80,12 +91,7 @@ func eventAbout(kind Kind, call gate.Call) Event {
 	}
 	actions := keep(&event, call.Actions)
 	for _, a := range actions {
-		text := cmp.Or(a.Command, a.URL)
-		if text == "" {
-			parts := []string{a.Server, a.Name, a.Input, a.Query, a.Path, a.Glob}
-			text = strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
-		}
-		event.Actions = append(event.Actions, Action{string(a.Kind), clip(text, maxActions/len(actions))})
+		event.Actions = append(event.Actions, Action{string(a.Kind), clip(a.Subject(), maxActions/len(actions))})
 	}
 	return event
 }
@@ -95,6 +101,7 @@ func callEvent(call gate.Call, d gate.Decision) Event {
 	event.Verdict, event.Level, event.Rule = d.Verdict.String(), d.Level, clip(d.Rule, maxName)
 	event.Text, event.Project = clip(d.Reason, maxText), clip(d.Project, maxText)
 	event.By, event.SentTo, event.Undo = clip(d.By, maxName), clip(d.SentTo, maxName), clip(d.Undo, maxName)
+	event.Ending = clip(d.Ending, maxName)
 	var stopping, notable []gate.Finding // what stopped the call must not be crowded out
 	for _, f := range d.Findings {
 		if f.Effect == string(effect.Contact) {

@@ -31,11 +31,20 @@ func Record(cfg config.Ledger, call gate.Call, d gate.Decision) error {
 	return add(cfg, func() Event { return callEvent(call, d) })
 }
 
-// Outcome adds that a call has run, with a note on what came of it.
-func Outcome(cfg config.Ledger, call gate.Call, note string) error {
+// Sending adds that a question about a call is about to go to an approver's host.
+func Sending(cfg config.Ledger, call gate.Call, host string) error {
+	return add(cfg, func() Event {
+		event := eventAbout(Sent, call)
+		event.SentTo = clip(host, maxName)
+		return event
+	})
+}
+
+// Outcome adds what came of a call: whether it ran, and any note on its output.
+func Outcome(cfg config.Ledger, call gate.Call, result Result, note string) error {
 	return add(cfg, func() Event {
 		event := eventAbout(Ran, call)
-		event.Text = clip(note, maxText)
+		event.Result, event.Text = result, clip(note, maxText)
 		return event
 	})
 }

@@ -98,7 +98,7 @@ func TestRecordsAreRedactedBoundedAndEncrypted(t *testing.T) {
 	}
 	d.Findings = append(d.Findings, gate.Finding{Verdict: gate.Deny, Level: "risky", Effect: "reveal", Rule: "net.upload"})
 	must(t, Record(config.Ledger{}, call, d))
-	must(t, Outcome(config.Ledger{}, gate.Call{Actions: []gate.Action{{Kind: gate.WriteFile, Path: "a.txt", Content: "private"}}}, "ran"))
+	must(t, Outcome(config.Ledger{}, gate.Call{Actions: []gate.Action{{Kind: gate.WriteFile, Path: "a.txt", Content: "private"}}}, Done, "ran"))
 	must(t, Note(config.Ledger{}, "kill", "everything"))
 
 	all := events(t)

@@ -24,6 +24,14 @@ func (e *Event) Subject() string {
 	return cmp.Or(strings.Join(parts, ", "), e.Tool, e.Text)
 }
 
+// RunTag returns the end of the session's id, by which the dashboard shows a run too. Some hosts start their ids with a time.
+func (e *Event) RunTag() string { return e.Session[max(0, len(e.Session)-6):] }
+
+// IsOfRun reports whether id is the event's session or its tag.
+func (e *Event) IsOfRun(id string) bool {
+	return e.Session != "" && (strings.EqualFold(id, e.Session) || strings.EqualFold(id, e.RunTag()))
+}
+
 // A Filter selects events. The zero value selects all.
 type Filter struct {
 	Kind, Host, Session, Rule, Project, Text string
@@ -65,7 +73,7 @@ func (f *Filter) SetVerdicts(list string) error {
 // Match reports whether the filter selects an event.
 func (f *Filter) Match(e Event) bool {
 	is := func(want, got string) bool { return want == "" || strings.EqualFold(want, got) }
-	return is(f.Kind, string(e.Kind)) && is(f.Host, e.Host) && is(f.Session, e.Session) && !e.Time.Before(f.since) &&
+	return is(f.Kind, string(e.Kind)) && is(f.Host, e.Host) && (f.Session == "" || e.IsOfRun(f.Session)) && !e.Time.Before(f.since) &&
 		(f.verdicts == nil || slices.Contains(f.verdicts, e.Verdict)) &&
 		(f.Rule == "" || e.meets(f.Rule)) && (f.Project == "" || e.isIn(f.Project)) &&
 		(f.Text == "" || strings.Contains(strings.ToLower(e.Subject()+"\n"+e.Text), strings.ToLower(f.Text)))

@@ -9,16 +9,16 @@ import (
 )
 
 // confine returns what puts a command in the sandbox, if the user has asked for that.
-func (r *passage) confine(project string) func(command string) (string, bool) {
+func (p *passage) confine(project string) func(command string) (string, bool) {
 	return func(command string) (string, bool) {
-		return sandbox.Wrap(r.config.Sandbox, cmp.Or(project, r.request.Call.Dir), command)
+		return sandbox.Wrap(p.config.Sandbox, cmp.Or(project, p.request.Call.Dir), command)
 	}
 }
 
 // unconfine undoes the wrapping by an earlier firing for the same call, so that
 // the call is neither wrapped twice nor taken for another and asked about again.
-func (r *passage) unconfine(project string) bool {
-	actions, wrap := r.request.Call.Actions, r.confine(project)
+func (p *passage) unconfine(project string) bool {
+	actions, wrap := p.request.Call.Actions, p.confine(project)
 	empty, on := wrap("")
 	if !on || len(actions) != 1 || actions[0].Kind != gate.RunCommand {
 		return false
@@ -30,6 +30,6 @@ func (r *passage) unconfine(project string) bool {
 		return false
 	}
 	action.Command = inner
-	r.request.Call.Actions = []gate.Action{action}
+	p.request.Call.Actions = []gate.Action{action}
 	return true
 }

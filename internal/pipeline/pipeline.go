@@ -4,20 +4,16 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"io"
-	"strings"
 	"time"
 
 	"agentgate/gate"
 	"agentgate/hooks"
+	"agentgate/internal/approval"
 	"agentgate/internal/config"
-	"agentgate/internal/ledger"
-	"agentgate/internal/run"
+	"agentgate/internal/sys/deadline"
 	"agentgate/internal/undo/snapshot"
-	"agentgate/redact"
 )
 
 // A Hook is how gate hook was started.
@@ -25,10 +21,11 @@ type Hook struct {
 	Host     string        // whose shape to answer in if stdin cannot tell
 	Deadline time.Duration // from the start of Run
 	Misuse   error         // a mistake in the flags or the environment, which makes every call a question
-	SelfTest bool          // judge and answer, but record, hold, save and send nothing
 
 	// NewGate makes the judge from the user's config, or from the failure to read it.
 	NewGate func(config.Config, error) *gate.Gate
+	// Connect makes the link to the person. The link calls sending just before a question leaves the machine.
+	Connect func(cfg config.Config, sending func(host string)) approval.Link
 	// Interruptible is called before a wait for a person. Its context ends if the host gives up.
 	Interruptible func(context.Context) context.Context
 }
@@ -36,108 +33,45 @@ type Hook struct {
 // A passage is one call on its way through.
 type passage struct {
 	Hook
-	watchdog
+	clock   deadline.Watchdog
 	request *hooks.Request
 	config  config.Config
 	gate    *gate.Gate
+	link    approval.Link
+	saved   snapshot.Result
 }
 
-// Run answers the call on stdin. Stops says that the reply keeps the call from simply running.
+// Run is the way of a call. Stops says that the reply keeps the call from simply running.
 func (h Hook) Run(stdin io.Reader) (reply hooks.Reply, stops bool) {
-	r := &passage{Hook: h, watchdog: newWatchdog(h.Deadline), request: hooks.Unread(h.Host)}
-	defer r.stop()
-	defer func() {
-		if cause := recover(); cause != nil {
-			reply, stops = r.request.Answer(gate.Decision{Verdict: gate.Deny, Reason: "Gate: " + crash(cause).Error()}), true
-		}
-	}()
-	err := r.read(stdin)
-	if r.request.Stage == hooks.After || r.request.Stage == hooks.Unrelated {
-		return r.report(err), false
+	p := &passage{Hook: h, clock: deadline.NewWatchdog(h.Deadline), request: hooks.Unread(h.Host)}
+	defer p.clock.Stop()
+	defer p.denyOnCrash(&reply, &stops)
+
+	unread := p.read(stdin)
+	if p.request.Stage == hooks.After || p.request.Stage == hooks.Unrelated {
+		return p.after(unread), false
 	}
-	d := r.decide(err)
-	r.record(d, err == nil)
-	return r.request.Rewrite(d, r.confine(d.Project)), d.Verdict == gate.Ask || d.Verdict == gate.Deny
+	d := p.killSwitch()
+	if d.Verdict != gate.Deny {
+		d = p.judge(unread, d)
+	}
+	if d.Verdict != gate.Deny && p.acts() {
+		d = p.save(d)
+	}
+	if d.Verdict == gate.Ask {
+		d = p.approve(unread, d) // after a wait, this judges and saves again
+	}
+	d = p.settleUndo(d)
+	p.record(unread, d)
+	return p.request.Rewrite(d, p.confine(d.Project)), d.Verdict == gate.Ask || d.Verdict == gate.Deny
 }
 
-// read sets the request, and the config and the judge that go with it.
-func (r *passage) read(stdin io.Reader) error {
-	type setup struct {
-		config config.Config
-		gate   *gate.Gate
-	}
-	type input struct {
-		request *hooks.Request
-		err     error
-	}
-	in, err := within(r.work, "reading stdin", func() (in input) {
-		in.request, in.err = hooks.Read(stdin, r.Host)
-		return in
-	})
-	r.request = cmp.Or(in.request, r.request)
-	s, setupErr := within(r.patience, "reading its settings", func() setup {
-		cfg, err := config.Load()
-		return setup{cfg, r.NewGate(cfg, err)}
-	})
-	r.config, r.gate = s.config, s.gate
-	return cmp.Or(err, in.err, setupErr)
-}
+// acts reports whether this firing may save, ask and record. A self-test does
+// not, and the host's own prompt follows a firing that already has.
+func (p *passage) acts() bool { return !p.request.SelfTest && p.request.Stage != hooks.Prompting }
 
-func (r *passage) decide(unread error) gate.Decision {
-	if unread != nil {
-		return r.withoutHolding(failure(unread))
+func (p *passage) denyOnCrash(reply *hooks.Reply, stops *bool) {
+	if cause := recover(); cause != nil {
+		*reply, *stops = p.request.Answer(gate.Decision{Verdict: gate.Deny, Reason: "Gate: " + deadline.Crash(cause).Error()}), true
 	}
-	d := r.check()
-	if d.Verdict != gate.Deny && r.unconfine(d.Project) {
-		d = r.check()
-	}
-	if r.Misuse != nil && d.Verdict != gate.Deny {
-		asked := failure(r.Misuse)
-		d.Verdict, d.Rule, d.Reason = asked.Verdict, asked.Rule, strings.TrimSpace(asked.Reason+" "+d.Reason)
-	}
-	switch {
-	case d.Verdict == gate.Deny || r.request.Stage == hooks.Prompting:
-		return d
-	case r.SelfTest:
-		return r.withoutHolding(d)
-	}
-	d.Undo = r.save(d)
-	if d = r.settle(d); d.Verdict == gate.Ask && d.Undo != "" {
-		d.Reason += " " + redact.Visible(d.Undo) // the host's prompt shows only the reason
-	}
-	return d
-}
-
-func (r *passage) check() gate.Decision {
-	call := r.request.Call
-	d, err := within(r.patience, "judging the call", func() gate.Decision { return r.gate.Check(r.work, call) })
-	if err != nil {
-		return failure(err)
-	}
-	return d
-}
-
-// save keeps what the call would destroy. Failing at that makes no call a question.
-func (r *passage) save(d gate.Decision) (undo string) {
-	undo, _ = within(r.patience, "saving", func() string { return snapshot.Before(r.work, r.config.Snapshot, r.request.Call, d) })
-	return undo
-}
-
-// failure is the decision when Gate could not do its job.
-func failure(cause error) gate.Decision {
-	reason := fmt.Sprintf("Gate cannot vouch for this call: %v.", cause)
-	return gate.Decision{Verdict: gate.Ask, Rule: "failure", Reason: redact.Visible(redact.String(reason))}
-}
-
-// record is best effort: the verdict stands whatever becomes of it.
-func (r *passage) record(d gate.Decision, recognised bool) {
-	if r.SelfTest || r.request.Stage == hooks.Prompting {
-		return
-	}
-	r.briefly(func() {
-		if recognised {
-			_ = run.MarkSeen(r.request.Call.Host)
-		}
-		_ = ledger.Record(r.config.Ledger, r.request.Call, d)
-	})
 }

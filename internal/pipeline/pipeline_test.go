@@ -44,12 +44,20 @@ type bench struct {
 // that only a stuck step runs out of time, however slow the machine is.
 func withBench(t *testing.T, answer gate.Verdict, test func(*bench)) {
 	t.Helper()
+	withBenchIn(t, testhome.Empty, answer, test)
+}
+
+func withBenchIn(t *testing.T, home func(testing.TB) string, answer gate.Verdict, test func(*bench)) {
+	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		b := &bench{t: t, home: testhome.Empty(t), phone: func(context.Context) gate.Verdict { return answer }}
-		testhome.Write(t, b.home, map[string]string{"app/.keep": ""})
+		b := &bench{t: t, home: home(t), phone: func(context.Context) gate.Verdict { return answer }}
+		if err := os.MkdirAll(filepath.Join(b.home, "app"), 0o700); err != nil {
+			t.Fatal(err)
+		}
 		b.Hook = Hook{
 			Deadline:      20 * time.Second,
-			NewGate:       func(config.Config, error) *gate.Gate { return &gate.Gate{Approver: b, KillSwitch: b} },
+			NewGate:       func(config.Config, error) *gate.Gate { return new(gate.Gate) },
+			Connect:       func(_ config.Config, sending func(string)) approval.Link { return phoneLink{b, sending} },
 			Interruptible: func(ctx context.Context) context.Context { return ctx },
 		}
 		t.Cleanup(func() { // abandoned steps end before their home is removed
@@ -60,7 +68,15 @@ func withBench(t *testing.T, answer gate.Verdict, test func(*bench)) {
 	})
 }
 
-func (b *bench) Ask(ctx context.Context, _ gate.Question) (gate.Answer, error) {
+type phoneLink struct {
+	*bench
+	sending func(host string)
+}
+
+func (phoneLink) Connected() bool { return true }
+
+func (b phoneLink) Ask(ctx context.Context, _ gate.Question) (gate.Answer, error) {
+	b.sending("phone.example")
 	b.asked.Add(1)
 	return gate.Answer{Verdict: b.phone(ctx)}, nil
 }
@@ -98,7 +114,7 @@ func (b *bench) wantFrom(verdict string, stdin io.Reader, phrases ...string) str
 		b.t.Errorf("answered after %v, with a deadline of %v", took, b.Deadline)
 	}
 	got := "pass"
-	for _, path := range []string{"hookSpecificOutput.permissionDecision", "permissionDecision", "permission", "decision"} {
+	for _, path := range []string{"hookSpecificOutput.permissionDecision", "permissionDecision", "permission", "decision", "hookSpecificOutput.decision.behavior"} {
 		if value := gjson.Get(reply.Stdout, path); value.Exists() {
 			got = value.Str
 		}
@@ -161,6 +177,7 @@ func TestAFailingStepBecomesAQuestion(t *testing.T) {
 			withBench(t, gate.Allow, func(b *bench) {
 				b.killed = func(bool) bool { fail(b); return false }
 				b.want("deny", b.call(catastrophic))
+				b.phone = func(context.Context) gate.Verdict { return gate.Ask }
 				b.want("ask", b.call(ordinary), name)
 				b.want("ask", b.call(risky), name)
 				b.want("deny", b.call(risky, `"turn_id":"t"`))
@@ -305,15 +322,14 @@ func TestTheSettingChoosesHoldingOrThePrompt(t *testing.T) {
 
 func TestSelfTestLeavesNoTrace(t *testing.T) {
 	withBench(t, gate.Allow, func(b *bench) {
-		b.SelfTest = true
-		b.want("ask", b.call(risky))
-		b.want("deny", b.call(risky, `"turn_id":"t"`))
-		b.want("pass", b.sample("claude/post-tool"))
+		const selfTest = `"gate_self_test":true`
+		b.want("ask", b.call(risky, selfTest))
+		b.want("deny", b.call(risky, selfTest, `"turn_id":"t"`))
+		b.want("pass", b.sample("claude/post-tool", `"hook_event_name"`, selfTest+`,"hook_event_name"`))
 		b.wantAsked(0)
 		if _, err := os.Stat(state.Path()); err == nil {
 			b.t.Error("the self-test wrote state")
 		}
-		b.SelfTest = false
 		b.want("pass", b.call(ordinary))
 		b.want("pass", b.call(ordinary))
 		if at, ok := run.LastSeen("claude"); !ok || time.Since(at) > time.Minute || at.After(time.Now()) {

@@ -35,6 +35,7 @@ type Account struct {
 
 	id         string
 	inKeychain bool
+	own        bool // the key was given to Gate, and not found among Pushary's settings
 }
 
 // A Secret is the part of an account that an agent should not read.
@@ -48,23 +49,37 @@ type Secret struct {
 func Find(cfg config.Config) (Account, error) {
 	named := cmp.Or(env("GATE_URL"), cfg.Approver.URL, env("PUSHARY_BASE_URL"), env("PUSHARY_API_URL"))
 	if key := env("GATE_KEY"); key != "" {
-		return keyed(named, key, "GATE_KEY")
+		return keyed(named, key, "GATE_KEY", true)
 	}
 	// A saved key goes to the server that it was saved for, whatever the environment says.
 	if account, err := loadLogin(); !errors.Is(err, fs.ErrNotExist) {
 		return account, err
 	}
 	if key := strings.TrimSpace(cfg.Approver.Key); key != "" {
-		return keyed(named, key, config.Path())
+		return keyed(named, key, config.Path(), true)
 	}
 	key, source, err := pusharyKey()
 	if err != nil {
 		return Account{}, err
 	}
-	return keyed(cmp.Or(env("PUSHARY_BASE_URL"), env("PUSHARY_API_URL"), named, PusharyURL), key, source)
+	return keyed(cmp.Or(env("PUSHARY_BASE_URL"), env("PUSHARY_API_URL"), named, PusharyURL), key, source, false)
 }
 
-func keyed(address, key, source string) (Account, error) {
+// hasOwnKey reports, without reading a file, whether Gate has been given a key.
+func hasOwnKey(cfg config.Config) bool {
+	return env("GATE_KEY") != "" || cfg.Approver.Key != "" || exists(loginPath())
+}
+
+// hiddenLogin returns the saved login if GATE_KEY is in force in its place.
+func hiddenLogin() (Account, bool) {
+	if env("GATE_KEY") == "" {
+		return Account{}, false
+	}
+	login, err := loadLogin()
+	return login, err == nil
+}
+
+func keyed(address, key, source string, own bool) (Account, error) {
 	if address == "" { // a default would send the key of a person's own server to another's
 		return Account{}, fmt.Errorf("the key in %s has no server; set GATE_URL, or url under [approver] in the config", source)
 	}
@@ -72,7 +87,7 @@ func keyed(address, key, source string) (Account, error) {
 	if err != nil {
 		return Account{}, fmt.Errorf("for the key in %s: %w", source, err)
 	}
-	return Account{URL: address, Secret: Secret{Key: key}, Source: source, id: policycache.ID(address, key)}, nil
+	return Account{URL: address, Secret: Secret{Key: key}, Source: source, id: policycache.ID(address, key), own: own}, nil
 }
 
 // pusharyKey looks where Pushary's own hook does, in its order.
@@ -129,28 +144,32 @@ func (a Account) Saved() bool { return a.inKeychain || a.Source == loginPath() }
 // Cache returns what is remembered of the account's server.
 func (a Account) Cache() *policycache.Cache { return policycache.Open(a.id) }
 
-// Dial returns the account's approver, fetching the secret from the keychain if it is there.
-func (a Account) Dial(ctx context.Context, cfg config.Config) (gate.Approver, error) {
-	secret := a.Secret
+// secret fetches the secret from the keychain if it is there.
+func (a Account) secret(ctx context.Context) (Secret, error) {
 	if a.inKeychain {
-		var err error
-		if secret, err = keychainGet(ctx, a.id); err != nil {
-			return nil, err
-		}
+		return keychainGet(ctx, a.id)
 	}
-	if a.Ntfy {
-		ntfy, err := remote.NewNtfy(a.URL, secret.Key, secret.AskTopic, secret.ReplyTopic)
-		if err != nil {
-			return nil, err
-		}
-		return ntfy, nil
-	}
-	server, err := remote.NewPushary(a.URL, secret.Key)
+	return a.Secret, nil
+}
+
+func (a Account) topics(ctx context.Context) (*remote.Ntfy, error) {
+	secret, err := a.secret(ctx)
 	if err != nil {
 		return nil, err
 	}
-	server.ApproveOnTimeout = cfg.Approver.ApproveOnTimeout
-	return server, nil
+	return remote.NewNtfy(a.URL, secret.Key, secret.AskTopic, secret.ReplyTopic)
+}
+
+func (a Account) server(ctx context.Context, cfg config.Config) (*remote.Pushary, error) {
+	secret, err := a.secret(ctx)
+	if err != nil {
+		return nil, err
+	}
+	server, err := remote.NewPushary(a.URL, secret.Key)
+	if err == nil {
+		server.ApproveOnTimeout = cfg.Approver.ApproveOnTimeout
+	}
+	return server, err
 }
 
 func env(name string) string { return strings.TrimSpace(os.Getenv(name)) }

@@ -1,4 +1,4 @@
-// Package connect joins a Gate to the person's approver and kill switch: it
+// Package connect joins Gate to the person's approver and kill switch: it
 // finds the key, keeps it, and remembers what has been stopped.
 package connect
 
@@ -15,86 +15,136 @@ import (
 	"agentgate/remote"
 )
 
-// Attach gives g its approver and kill switch. Nothing is read until they are used.
-func Attach(g *gate.Gate, cfg config.Config) {
-	l := &link{cfg: cfg, account: sync.OnceValues(func() (Account, error) { return Find(cfg) })}
-	g.KillSwitch = l
-	if !cfg.Offline {
-		g.Approver = l
-	}
-}
-
-// A link reaches the account's server only when a call needs it.
-type link struct {
+// A Link is this machine's approver and kill switch. It reads and reaches nothing until a call needs it.
+type Link struct {
 	cfg     config.Config
+	sending func(host string)
 	account func() (Account, error)
 
-	once     sync.Once
-	approver gate.Approver
-	err      error
+	mu      sync.Mutex
+	servers map[string]dialled // by account
 }
 
-// dial fetches the key, which may mean the keychain, so ordinary calls stay clear of it.
-func (l *link) dial(ctx context.Context) (gate.Approver, error) {
-	l.once.Do(func() {
-		var account Account
-		if account, l.err = l.account(); l.err == nil {
-			l.approver, l.err = account.Dial(ctx, l.cfg)
-		}
-	})
-	return l.approver, l.err
+type dialled struct {
+	server *remote.Pushary
+	err    error
 }
 
-func (l *link) Ask(ctx context.Context, q gate.Question) (gate.Answer, error) {
-	approver, err := l.dial(ctx)
+// Open returns the link. It calls sending, if that is not nil, just before a question leaves the machine.
+func Open(cfg config.Config, sending func(host string)) *Link {
+	return &Link{cfg: cfg, sending: sending, account: sync.OnceValues(func() (Account, error) { return Find(cfg) })}
+}
+
+// Connected reports whether there is a phone to ask. An account that cannot be read counts, so that Ask names the cause.
+func (l *Link) Connected() bool {
+	if l.cfg.Offline {
+		return false
+	}
+	_, err := l.account()
+	return !errors.Is(err, gate.ErrNoApprover)
+}
+
+// Ask puts a question to the account in force.
+func (l *Link) Ask(ctx context.Context, q gate.Question) (gate.Answer, error) {
+	if !l.Connected() {
+		return gate.Answer{}, gate.ErrNoApprover
+	}
+	account, err := l.account()
 	if err != nil {
 		return gate.Answer{}, err
 	}
-	return approver.Ask(ctx, q)
+	if account.Ntfy {
+		topics, err := account.topics(ctx)
+		if err != nil {
+			return gate.Answer{}, err
+		}
+		topics.Sending = l.sending
+		return topics.Ask(ctx, q)
+	}
+	server, err := l.server(ctx, account)
+	if err != nil {
+		return gate.Answer{}, err
+	}
+	return server.Ask(ctx, q)
 }
 
-// Absent reports that there is nobody to ask, which spares the hook preparing to wait.
-func (l *link) Absent() bool {
-	_, err := l.account()
-	return errors.Is(err, gate.ErrNoApprover)
+// server fetches the key, which may mean the keychain, so ordinary calls stay clear of it.
+func (l *Link) server(ctx context.Context, account Account) (*remote.Pushary, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	d, known := l.servers[account.id]
+	if !known {
+		if d.server, d.err = account.server(ctx, l.cfg); d.err == nil {
+			d.server.Sending = l.sending
+		}
+		if l.servers == nil {
+			l.servers = map[string]dialled{}
+		}
+		l.servers[account.id] = d
+	}
+	return d.server, d.err
 }
 
-// Killed costs an ordinary call two failed look-ups where no server has ever been used.
-func (l *link) Killed(ctx context.Context, session string, fresh bool) (bool, error) {
+// Killed looks at every switch that can stop the run. Where no server has ever
+// been used, that costs an ordinary call three failed look-ups.
+func (l *Link) Killed(ctx context.Context, session string, fresh bool) (bool, error) {
 	if LocalSwitch().Killed(session) {
 		return true, nil
 	}
-	if (l.cfg.Offline || !fresh) && !exists(policycache.Root()) {
+	asksServer := fresh && !l.cfg.Offline
+	if !asksServer && !hasOwnKey(l.cfg) && !exists(policycache.Root()) {
 		return false, nil
 	}
-	account, err := l.account()
-	if errors.Is(err, gate.ErrNoApprover) || err == nil && account.Ntfy {
+	// A repository can set GATE_KEY for its hooks, so that variable does not get a run past the saved login's kill.
+	if login, hidden := hiddenLogin(); hidden {
+		if killed, err := l.killedBy(ctx, login, session, false); killed {
+			return true, err
+		}
+	}
+	switch account, err := l.account(); {
+	case errors.Is(err, gate.ErrNoApprover):
 		return false, nil
+	case err != nil: // which must not lift a kill
+		return slices.ContainsFunc(caches(), func(c *policycache.Cache) bool { return c.Killed(session) }), err
+	default:
+		return l.killedBy(ctx, account, session, fresh)
 	}
-	if err != nil {
-		return killedOnAnyServer(session), err
-	}
+}
+
+func (l *Link) killedBy(ctx context.Context, account Account, session string, fresh bool) (bool, error) {
 	cache := account.Cache()
-	if l.cfg.Offline { // only the server lifts its kill, and it cannot be asked
+	switch {
+	case account.Ntfy:
+		return false, nil
+	case l.cfg.Offline: // only the server lifts its kill, and it cannot be asked
 		return cache.Killed(session), nil
+	case fresh:
+		defer keepWatching(account) // afterwards, since the server is about to say whether it can be watched
+	case keepWatching(account):
+		awaitWatcher(ctx, cache)
 	}
-	defer keepWatching(cache) // afterwards, since the server may be about to say that it can be watched
 	remembered := cache.Killed(session)
 	if !fresh && !remembered {
 		return false, nil
 	}
-	approver, err := l.dial(ctx)
-	if server, ok := approver.(*remote.Pushary); ok {
-		return server.Killed(ctx, session, fresh)
+	server, err := l.server(ctx, account)
+	if err != nil {
+		return remembered, err
 	}
-	return remembered, err
+	return server.Killed(ctx, session, fresh)
 }
 
-// killedOnAnyServer is for when the account cannot be read, which must not lift a kill.
-func killedOnAnyServer(session string) bool {
-	accounts, _ := os.ReadDir(policycache.Root())
-	return slices.ContainsFunc(accounts, func(account os.DirEntry) bool { return policycache.Open(account.Name()).Killed(session) })
+// caches returns what is remembered of every account that this machine has used.
+func caches() (all []*policycache.Cache) {
+	entries, _ := os.ReadDir(policycache.Root())
+	for _, entry := range entries {
+		all = append(all, policycache.Open(entry.Name()))
+	}
+	return all
 }
+
+// ServerKillIsOn reports whether any server's kill is remembered. Logging in or out would forget it.
+func ServerKillIsOn() bool { return slices.ContainsFunc(caches(), (*policycache.Cache).AnyKilled) }
 
 func exists(path string) bool {
 	_, err := os.Lstat(path)

@@ -27,7 +27,7 @@ func setUp(t *testing.T, script testserver.Script) (server *testserver.Server, w
 	keyring.MockInit()
 	server, watchers = testserver.Start(script), new(int)
 	t.Cleanup(server.Stop)
-	startWatcher = func() error { *watchers++; return nil }
+	startWatcher = func(Account) error { *watchers++; return errors.New("not started") }
 	return server, watchers
 }
 
@@ -41,8 +41,8 @@ func logIn(t *testing.T, server *testserver.Server) Account {
 }
 
 func settle(t *testing.T, cfg config.Config, judged gate.Verdict) gate.Decision {
-	var g gate.Gate
-	Attach(&g, cfg)
+	link := Open(cfg, nil)
+	g := gate.Gate{Approver: link, KillSwitch: link}
 	return g.Settle(t.Context(), gate.Call{Session: "s1"}, gate.Decision{Verdict: judged})
 }
 
@@ -132,9 +132,7 @@ func TestOrdinaryCallNeedsNoKeyAndNoServer(t *testing.T) {
 	settle(t, config.Config{}, gate.Ask)
 	before := len(server.Seen("*"))
 	keyring.MockInitWithError(errors.New("locked"))
-	var g gate.Gate
-	Attach(&g, config.Config{})
-	if killed, err := g.KillSwitch.Killed(t.Context(), "s1", false); killed || err != nil || len(server.Seen("*")) != before {
+	if killed, err := Open(config.Config{}, nil).Killed(t.Context(), "s1", false); killed || err != nil || len(server.Seen("*")) != before {
 		t.Errorf("got %v, %v", killed, err)
 	}
 	if got := settle(t, config.Config{}, gate.Ask); got.Verdict != gate.Ask || !strings.Contains(got.Reason, "keychain") {
@@ -193,12 +191,8 @@ func TestOfflineKeepsAServersKill(t *testing.T) {
 func TestOneWatcher(t *testing.T) {
 	server, watchers := setUp(t, testserver.Script{Answer: "yes", Watchable: true})
 	account := logIn(t, server)
-	settle(t, config.Config{}, gate.Pass)
-	if *watchers != 0 {
-		t.Error("a watcher started before the server said that it can be watched")
-	}
-	if settle(t, config.Config{}, gate.Ask); *watchers == 0 {
-		t.Error("a risky call started no watcher")
+	if settle(t, config.Config{}, gate.Pass); *watchers == 0 {
+		t.Error("the first call started no watcher")
 	}
 	done := make(chan error)
 	go func() { done <- Watch(t.Context(), config.Config{}) }()
@@ -225,21 +219,14 @@ func TestOneWatcher(t *testing.T) {
 func TestWatcherEndsWhenIdle(t *testing.T) {
 	server, _ := setUp(t, testserver.Script{})
 	account := logIn(t, server)
-	if err := account.Cache().SetWatchable(true); err != nil {
-		t.Fatal(err)
-	}
-	lock, err := openLock(account.Cache())
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer lock.Close()
+	testhome.Write(t, account.Cache().Dir, map[string]string{"watcher.pulse": "1"})
 	// A hook ran while the clock was a year fast.
-	if err := os.Chtimes(lock.Name(), time.Time{}, time.Now().AddDate(1, 0, 0)); err != nil {
+	if err := os.Chtimes(pulsePath(account.Cache()), time.Time{}, time.Now().AddDate(1, 0, 0)); err != nil {
 		t.Fatal(err)
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
 	defer cancel()
-	if awaitDisuse(ctx, lock, account, 100*time.Millisecond); ctx.Err() != nil {
+	if awaitDisuse(ctx, account, 100*time.Millisecond); ctx.Err() != nil {
 		t.Error("the watcher never went idle")
 	}
 }

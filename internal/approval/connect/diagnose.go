@@ -32,9 +32,13 @@ func Diagnose(ctx context.Context, cfg config.Config) []Check {
 	if errors.Is(err, gate.ErrNoApprover) {
 		return append(checks, Check{Name: "approver", OK: true, Detail: "none, so questions stay at the desk; gate login connects a phone"})
 	}
-	var approver gate.Approver
-	if err == nil {
-		approver, err = account.Dial(ctx, cfg)
+	var reached []Check
+	switch {
+	case err != nil:
+	case account.Ntfy:
+		reached, err = diagnoseNtfy(ctx, account)
+	default:
+		reached, err = diagnoseServer(ctx, account, cfg)
 	}
 	if err != nil {
 		return append(checks, Check{Name: "key", Detail: err.Error(), Fix: "gate login"})
@@ -44,13 +48,19 @@ func Diagnose(ctx context.Context, cfg config.Config) []Check {
 	} else {
 		checks = append(checks, Check{Name: "key", OK: true, Detail: "from " + account.Source})
 	}
-	if ntfy, ok := approver.(*remote.Ntfy); ok {
-		return append(checks, diagnoseNtfy(ctx, ntfy, account.URL))
-	}
-	return append(checks, diagnoseServer(ctx, approver.(*remote.Pushary), account.URL)...)
+	return append(checks, reached...)
 }
 
-func diagnoseServer(ctx context.Context, server *remote.Pushary, address string) []Check {
+// diagnoseServer fails only if the key cannot be had.
+func diagnoseServer(ctx context.Context, account Account, cfg config.Config) ([]Check, error) {
+	server, err := account.server(ctx, cfg)
+	if err != nil {
+		return nil, err
+	}
+	return probe(ctx, server, account.URL), nil
+}
+
+func probe(ctx context.Context, server *remote.Pushary, address string) []Check {
 	said, err := server.Probe(ctx)
 	if err != nil {
 		checks := []Check{unreachable(err)}
@@ -79,15 +89,20 @@ func diagnoseServer(ctx context.Context, server *remote.Pushary, address string)
 	return append(checks, Check{Name: "phone", Detail: "no device is signed in", Fix: "run gate-server link on the server, and open the link on the phone"})
 }
 
-func diagnoseNtfy(ctx context.Context, ntfy *remote.Ntfy, address string) Check {
-	exposed, err := ntfy.Exposed(ctx)
-	switch {
-	case err != nil:
-		return unreachable(err)
-	case exposed:
-		return Check{Name: "server", OK: true, Detail: "ntfy at " + address + "; whoever learns the topic's name can approve"}
+// diagnoseNtfy fails only if the topics cannot be had.
+func diagnoseNtfy(ctx context.Context, account Account) ([]Check, error) {
+	topics, err := account.topics(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return Check{Name: "server", OK: true, Detail: "ntfy at " + address + "; this machine can ask but cannot approve"}
+	check := Check{Name: "server", OK: true, Detail: "ntfy at " + account.URL + "; this machine can ask but cannot approve"}
+	switch exposed, err := topics.Exposed(ctx); {
+	case err != nil:
+		check = unreachable(err)
+	case exposed:
+		check.Detail = "ntfy at " + account.URL + "; whoever learns the topic's name can approve"
+	}
+	return []Check{check}, nil
 }
 
 func unreachable(err error) Check {

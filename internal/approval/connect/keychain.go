@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"time"
 
+	"agentgate/internal/sys/deadline"
+
 	"github.com/zalando/go-keyring"
 )
 
@@ -47,23 +49,11 @@ func keychainDelete(ctx context.Context, id string) error {
 // unlessLocked gives up on a keychain that waits at an unlock prompt, which
 // cannot be cancelled. It spends at most half of the time that ctx has left.
 func unlessLocked(ctx context.Context, use func() (string, error)) (string, error) {
-	wait := keychainWait
-	if deadline, ok := ctx.Deadline(); ok {
-		wait = min(wait, time.Until(deadline)/2)
-	}
-	ctx, cancel := context.WithTimeout(ctx, wait)
+	ctx, cancel := deadline.Share(ctx, 2, keychainWait)
 	defer cancel()
-	var text string
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		text, err = use()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return text, err
-	case <-ctx.Done():
+	text, err := deadline.Within(ctx, "asking the keychain", use)
+	if err != nil && ctx.Err() != nil {
 		return "", errors.New("it is locked or does not answer")
 	}
+	return text, err
 }

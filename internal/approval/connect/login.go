@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -44,7 +43,7 @@ func loadLogin() (Account, error) {
 	if saved.URL == "" || saved.ID == "" || strings.Trim(saved.ID, "0123456789abcdef") != "" {
 		return Account{}, fmt.Errorf("%s is damaged; run gate login again", loginPath())
 	}
-	account := Account{URL: saved.URL, Ntfy: saved.Ntfy, id: saved.ID, Source: "the keychain", inKeychain: true}
+	account := Account{URL: saved.URL, Ntfy: saved.Ntfy, id: saved.ID, Source: "the keychain", inKeychain: true, own: true}
 	if saved.Secret != nil {
 		account.Secret, account.Source, account.inKeychain = *saved.Secret, loginPath(), false
 	}
@@ -72,26 +71,25 @@ func Save(ctx context.Context, a Account, useKeychain bool) (Account, error) {
 		_ = keychainDelete(ctx, previous.id)
 	}
 	if previous.id != "" && previous.id != saved.ID {
-		_ = os.RemoveAll(previous.Cache().Dir)
+		_ = forget(previous.Cache())
 	}
 	return loadLogin()
 }
 
-// Logout forgets the saved login and all that its server said, which also
-// ends the watcher. It reports whether there was one.
-func Logout(ctx context.Context) (bool, error) {
+// Logout forgets the saved login and all that any server has said, which also
+// ends every watcher. It reports whether there was a login.
+func Logout(ctx context.Context) (had bool, err error) {
 	account, _ := loadLogin() // a damaged login is removed all the same
-	err := os.Remove(loginPath())
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
+	if had = exists(loginPath()); had {
+		err = os.Remove(loginPath())
 	}
-	if account.id != "" {
-		err = errors.Join(err, os.RemoveAll(account.Cache().Dir))
+	for _, cache := range caches() {
+		err = errors.Join(err, forget(cache))
 	}
 	if account.inKeychain {
 		err = errors.Join(err, keychainDelete(ctx, account.id))
 	}
-	return true, err
+	return had, err
 }
 
 // RemoveConfigKey takes the line with the approver's key out of the user's

@@ -31,9 +31,12 @@ type Script struct {
 	Kill          bool
 	Sessions      []string // killed runs
 	Watchable     bool
-	Answer        any  // the person's; nil is silence
-	Late          bool // the answer comes only as the question is withdrawn
-	LastPollFails bool // a poll after the withdrawal gets HTTP 500
+	Answer        any    // the person's; nil is silence
+	Late          bool   // the answer comes only as the question is withdrawn
+	LateStatus    string // what a poll after the withdrawal says of the question
+	Version       string // of the policy. With one, the server has Gate's additions to the protocol
+	Revoked       bool   // the key is refused as gate-server refuses a revoked one
+	LastPollFails bool   // a poll after the withdrawal gets HTTP 500
 	Message       string
 	Asked         map[string]any // more fields for ask_user's result
 	Stream        bool           // reply as an event stream
@@ -116,6 +119,8 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	switch fault := cmp.Or(script.Broken[name], script.Broken["*"]); {
 	case r.Header.Get("Authorization") != "Bearer "+Key:
 		w.WriteHeader(http.StatusUnauthorized)
+	case script.Revoked:
+		http.Error(w, `{"code":"key_revoked"}`, http.StatusUnauthorized)
 	case fault != nil:
 		misbehave(w, r, fault)
 	case script.LastPollFails && name == "wait_for_answer" && len(s.Seen("cancel_question")) > 0:
@@ -158,13 +163,18 @@ func policy(script Script) map[string]any {
 	for _, r := range script.Rules {
 		rules = append(rules, map[string]any{"tool": r.Tool, "mode": r.Mode, "timeoutSeconds": r.Seconds, "timeoutAction": r.Action, "pushFirstSeconds": r.Seconds})
 	}
-	return map[string]any{"policies": rules, "defaultTimeoutSeconds": 1, "defaultTimeoutAction": "escalate", "defaultPushFirstSeconds": 1}
+	return map[string]any{"policies": rules, "defaultTimeoutSeconds": 1, "defaultTimeoutAction": "escalate", "defaultPushFirstSeconds": 1, "version": script.Version}
 }
 
 func (s *Server) mode(r *http.Request) map[string]any {
 	script, version, changed := s.current()
 	if r.FormValue("watch") == version {
+		wait, err := time.ParseDuration(r.FormValue("wait") + "ms")
+		if err != nil || script.Version == "" {
+			wait = 25 * time.Second
+		}
 		select {
+		case <-time.After(wait):
 		case <-changed:
 		case <-r.Context().Done():
 		}
@@ -173,6 +183,9 @@ func (s *Server) mode(r *http.Request) map[string]any {
 	reply := map[string]any{"override": nil, "kill": script.Kill || slices.Contains(script.Sessions, r.FormValue("session"))}
 	if script.Override != "" {
 		reply["override"] = map[string]any{"mode": script.Override}
+	}
+	if script.Version != "" {
+		reply["protocol"], reply["policyVersion"] = 2, script.Version
 	}
 	if script.Watchable {
 		reply["watch"], reply["version"], reply["sessions"] = true, version, script.Sessions
@@ -190,6 +203,9 @@ func (s *Server) tool(r *http.Request, name string, arguments []byte) map[string
 	case "wait_for_answer":
 		if script.Answer != nil && (!script.Late || len(s.Seen("cancel_question")) > 0) {
 			return map[string]any{"answered": true, "value": script.Answer, "message": script.Message}
+		}
+		if script.LateStatus != "" && len(s.Seen("cancel_question")) > 0 {
+			return map[string]any{"answered": false, "status": script.LateStatus}
 		}
 		var wait struct{ TimeoutMs int }
 		_ = json.Unmarshal(arguments, &wait)
