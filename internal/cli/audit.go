@@ -72,6 +72,11 @@ func (a *auditor) run(c *console, args []string) (err error) {
 	if a.reader, err = ledger.Open(); err != nil {
 		return err
 	}
+	if word == "" || word == "summary" {
+		if err := a.reader.SkipTo(a.filter); err != nil {
+			return err
+		}
+	}
 	switch word {
 	case "":
 		err = a.list()

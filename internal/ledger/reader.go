@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"agentgate/internal/config"
 )
 
@@ -18,6 +20,7 @@ type Reader struct {
 
 	segment uint64 // where Next goes on from
 	offset  int64
+	since   time.Time // older events are passed over
 }
 
 // Open returns a reader at the start of the ledger.
@@ -41,6 +44,33 @@ func (l *ledger) currentHead() (head, error) {
 	defer file.Close()
 	_ = acquire(file, 300*time.Millisecond)
 	return l.readHead(file)
+}
+
+// SkipTo passes over the events that are too old for the filter, without reading most of them.
+func (r *Reader) SkipTo(filter Filter) error {
+	if filter.since.IsZero() {
+		return nil
+	}
+	// An event that waited for the lock is a little out of order.
+	floor := filter.since.Add(-time.Minute)
+	segments, err := r.ledger.segments()
+	for _, s := range segments {
+		if first, ok := r.firstEvent(s); !ok || !first.Time.Before(floor) {
+			break
+		}
+		r.segment = s.first
+	}
+	r.since = filter.since
+	return err
+}
+
+func (r *Reader) firstEvent(s segment) (event Event, ok bool) {
+	probe := Reader{ledger: r.ledger}
+	_ = r.ledger.lines(s.first, 0, func(line []byte) error {
+		event, ok = probe.event(line)
+		return errStop
+	})
+	return event, ok
 }
 
 // Next visits, in order, the events that this reader has not yet passed.
@@ -75,6 +105,7 @@ func (r *Reader) Next(visit func(Event) error) error {
 func (r *Reader) Last(n int, match func(Event) bool) ([]Event, error) {
 	segments, err := r.ledger.segments()
 	var events []Event
+	segments = slices.DeleteFunc(segments, func(s segment) bool { return s.first < r.segment })
 	for i := len(segments) - 1; i >= 0 && len(events) < n && err == nil; i-- {
 		var lines [][]byte
 		var size int64
@@ -112,10 +143,18 @@ func (r *Reader) Rest(visit func(Event) error) error {
 
 func (r *Reader) event(line []byte) (event Event, ok bool) {
 	label, content, err := r.ledger.unseal(line)
+	if err == nil && r.isTooOld(content) {
+		return Event{}, false
+	}
 	if err != nil || json.Unmarshal(content, &event) != nil {
 		r.Skipped++
 		return Event{}, false
 	}
 	event.Seq = seqOf(label)
 	return event, true
+}
+
+// isTooOld reads only an event's time, which comes first.
+func (r *Reader) isTooOld(content []byte) bool {
+	return !r.since.IsZero() && gjson.GetBytes(content, "time").Time().Before(r.since)
 }
