@@ -7,8 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"agentgate/internal/config"
 )
 
@@ -20,7 +18,6 @@ type Reader struct {
 
 	segment uint64 // where Next goes on from
 	offset  int64
-	since   time.Time // older events are passed over
 }
 
 // Open returns a reader at the start of the ledger.
@@ -46,31 +43,38 @@ func (l *ledger) currentHead() (head, error) {
 	return l.readHead(file)
 }
 
-// SkipTo passes over the events that are too old for the filter, without reading most of them.
+// SkipTo passes over the events that are too old for the filter, opening only a few of them.
 func (r *Reader) SkipTo(filter Filter) error {
+	const stride = 256
 	if filter.since.IsZero() {
 		return nil
 	}
-	// An event that waited for the lock is a little out of order.
-	floor := filter.since.Add(-time.Minute)
+	floor := filter.since.Add(-time.Minute) // an event that waited for the lock is a little out of order
+	isOld := func(line []byte) bool {
+		event, ok := (&Reader{ledger: r.ledger}).event(line)
+		return ok && event.Time.Before(floor)
+	}
 	segments, err := r.ledger.segments()
 	for _, s := range segments {
-		if first, ok := r.firstEvent(s); !ok || !first.Time.Before(floor) {
+		var old bool
+		_ = r.ledger.lines(s.first, 0, func(line []byte) error { old = isOld(line); return errStop })
+		if !old {
 			break
 		}
 		r.segment = s.first
 	}
-	r.since = filter.since
-	return err
-}
-
-func (r *Reader) firstEvent(s segment) (event Event, ok bool) {
-	probe := Reader{ledger: r.ledger}
-	_ = r.ledger.lines(s.first, 0, func(line []byte) error {
-		event, ok = probe.event(line)
-		return errStop
+	var offset, count int64
+	_ = r.ledger.lines(r.segment, 0, func(line []byte) error { // if this fails, more is read than need be
+		if count%stride == 0 {
+			if !isOld(line) {
+				return errStop
+			}
+			r.offset = offset
+		}
+		offset, count = offset+int64(len(line)), count+1
+		return nil
 	})
-	return event, ok
+	return err
 }
 
 // Next visits, in order, the events that this reader has not yet passed.
@@ -105,11 +109,15 @@ func (r *Reader) Next(visit func(Event) error) error {
 func (r *Reader) Last(n int, match func(Event) bool) ([]Event, error) {
 	segments, err := r.ledger.segments()
 	var events []Event
-	segments = slices.DeleteFunc(segments, func(s segment) bool { return s.first < r.segment })
+	start, offset := r.segment, r.offset
+	segments = slices.DeleteFunc(segments, func(s segment) bool { return s.first < start })
 	for i := len(segments) - 1; i >= 0 && len(events) < n && err == nil; i-- {
 		var lines [][]byte
 		var size int64
-		err = r.ledger.lines(segments[i].first, 0, func(line []byte) error {
+		if segments[i].first == start {
+			size = offset
+		}
+		err = r.ledger.lines(segments[i].first, size, func(line []byte) error {
 			lines, size = append(lines, slices.Clone(line)), size+int64(len(line))
 			return nil
 		})
@@ -143,18 +151,10 @@ func (r *Reader) Rest(visit func(Event) error) error {
 
 func (r *Reader) event(line []byte) (event Event, ok bool) {
 	label, content, err := r.ledger.unseal(line)
-	if err == nil && r.isTooOld(content) {
-		return Event{}, false
-	}
 	if err != nil || json.Unmarshal(content, &event) != nil {
 		r.Skipped++
 		return Event{}, false
 	}
 	event.Seq = seqOf(label)
 	return event, true
-}
-
-// isTooOld reads only an event's time, which comes first.
-func (r *Reader) isTooOld(content []byte) bool {
-	return !r.since.IsZero() && gjson.GetBytes(content, "time").Time().Before(r.since)
 }
