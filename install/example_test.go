@@ -38,7 +38,7 @@ func Example() {
 	//     ],
 	//     "PostToolUse": [
 	//       {
-	//         "matcher": "read_mcp_resource|mcp__.*",
+	//         "matcher": "Bash|read_mcp_resource|mcp__.*",
 	//         "hooks": [
 	//           {
 	//             "type": "command",

@@ -76,22 +76,28 @@ func (h Host) register(doc *jsonedit.Document, l launch) error {
 	}))
 }
 
-// place mends the hook that Gate has for the same event and tools, or else adds one. It returns its path.
+// place mends the hook that Gate has for the same event, or else adds one. It returns its path.
 func (h Host) place(doc *jsonedit.Document, want hook) ([]string, error) {
-	alike := func(each hook) bool { return isGate(each) && each.event == want.event && each.Matcher == want.Matcher }
-	found := find(doc, alike)
-	if len(found) == 0 || found[0].grouped() != h.hooks.Grouped {
-		if err := doc.Append(h.entry(want.handler), "hooks", want.event); err != nil {
-			return nil, err
+	sameEvent := func(each hook) bool { return isGate(each) && each.event == want.event }
+	for _, old := range find(doc, sameEvent) {
+		switch {
+		case old.grouped() != h.hooks.Grouped:
+		case old.hook == want:
+			return old.path, nil
+		case !old.grouped():
+			return old.path, doc.Replace(want.handler, old.path...)
+		case old.Matcher == want.Matcher:
+			want.Matcher = "" // its group has it
+			return old.path, doc.Replace(want.handler, old.path...)
+		case old.alone(doc):
+			return old.path, doc.Replace(h.entry(want.handler), old.path[:3]...)
 		}
-		found = find(doc, alike)
-		return found[len(found)-1].path, nil
 	}
-	if found[0].hook == want {
-		return found[0].path, nil
+	if err := doc.Append(h.entry(want.handler), "hooks", want.event); err != nil {
+		return nil, err
 	}
-	want.Matcher = when(!h.hooks.Grouped, want.Matcher)
-	return found[0].path, doc.Replace(want.handler, found[0].path...)
+	found := find(doc, sameEvent)
+	return found[len(found)-1].path, nil
 }
 
 func (h Host) entry(one handler) any {
@@ -124,6 +130,11 @@ type placed struct {
 }
 
 func (p placed) grouped() bool { return len(p.path) > 3 }
+
+// alone reports whether the hook has a group to itself.
+func (p placed) alone(doc *jsonedit.Document) bool {
+	return len(p.path) == 5 && len(doc.Get(p.path[:4]...).([]any)) == 1
+}
 
 // find returns the hooks that match, whether they are in groups or not.
 func find(doc *jsonedit.Document, match func(hook) bool) (found []placed) {
@@ -158,8 +169,8 @@ func decode(value any, matcher string) handler {
 func remove(doc *jsonedit.Document, found []placed) error {
 	for _, each := range slices.Backward(found) {
 		path := each.path
-		if group := path[:3]; len(path) == 5 && len(doc.Get(path[:len(path)-1]...).([]any)) == 1 {
-			path = group
+		if each.alone(doc) {
+			path = path[:3]
 		}
 		for ; len(path) > 0; path = path[:len(path)-1] {
 			if err := doc.Remove(path...); err != nil {

@@ -19,6 +19,7 @@ type Status struct {
 	Wait     time.Duration // the time that a person has to answer
 	Changed  time.Time     // when the newest of Files was last edited
 	Problems []Problem
+	Warnings []Problem // as Host.Warnings returns them
 }
 
 // A Problem is a reason why the host may not be guarded.
@@ -68,6 +69,7 @@ func (h Host) Inspect(ctx context.Context, o Options) (status Status) {
 		}
 	}
 	status.Problems = append(status.Problems, h.Obstacles(o.Project)...)
+	status.Warnings = h.Warnings(ctx, o.Project)
 	return status
 }
 

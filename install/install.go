@@ -41,8 +41,10 @@ type Options struct {
 
 // Present reports whether the host seems to be installed on this machine.
 func (h Host) Present() bool {
-	if _, err := exec.LookPath(h.facts.Programs[0]); err == nil {
-		return true
+	for _, program := range h.facts.Programs {
+		if _, err := exec.LookPath(program); err == nil {
+			return true
+		}
 	}
 	return slices.ContainsFunc(h.facts.LocateAll(h.facts.Signs), func(folder string) bool {
 		entries, err := os.ReadDir(folder)

@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"agentgate/hooks"
 	"agentgate/internal/host"
 	"agentgate/internal/testkit/testhome"
@@ -255,6 +257,7 @@ func TestObstacles(t *testing.T) {
 		{copilot, ".copilot/hooks/gate.json", `{"version":"1"}`, "a version other than"},
 		{cursor, "app/.cursor/hooks.json", `{"version":2}`, "a version other than"},
 		{vscode, ".vscode-server/data/Machine/settings.json", `{"chat.hookFilesLocations":{"~/.copilot/hooks":false}}`, "off with chat.hookFilesLocations"},
+		{vscode, ".local/share/code-server/User/settings.json", `{"chat.useHooks":false}`, "off with chat.useHooks"},
 		{gemini, ".gemini/settings.json", `{"a":1,}`, "a trailing comma"},
 		{codex, ".codex/config.toml", "[features]\nhooks = false\n", "off with features.hooks"},
 		{codex, ".codex/hooks.json", `{"version":1}`, `the key "version"`},
@@ -281,6 +284,47 @@ func TestASecondInstallMovesNoHook(t *testing.T) {
 			t.Errorf("got\n%s\nwant\n%s", got, want)
 		}
 	})
+}
+
+func TestAWiderMatcherMovesNoHook(t *testing.T) {
+	testhome.Empty(t)
+	h := codex()
+	put(t, h.userFile(), `{"hooks":{"PostToolUse":[{"matcher":"mcp__.*","hooks":[{"command":"gate hook"}]},{"hooks":[{"command":"lint"}]}]}}`)
+	do(t, h.Install, usual())
+	after := gjson.Get(textOf(t, h.userFile()), "hooks.PostToolUse").Array()
+	if len(after) != 2 || !strings.HasPrefix(after[0].Get("matcher").Str, "Bash|") || after[1].Get("hooks.0.command").Str != "lint" {
+		t.Error(after)
+	}
+}
+
+func TestWarnings(t *testing.T) {
+	home := testhome.New(t)
+	o := Options{Binary: "gate", Project: home + "/clean"}
+	warnings := func(h Host) string { return fmt.Sprint(h.Warnings(t.Context(), o.Project)) }
+	testhome.Write(t, home, map[string]string{"clean/.gitignore": ".c*\n", "clean/.claude/settings.json": "{}", ".copilot/settings.json": `{"disabledHooks":[]}`})
+	if got := warnings(claude()) + warnings(copilot()); got != "[][]" {
+		t.Errorf("before any install: %s", got)
+	}
+	put(t, home+"/.copilot/settings.json", `{"disabledHooks":["0a1b"]}`)
+	do(t, claude().Install, o)
+	do(t, cursor().Install, o)
+	testhome.Git(t, o.Project, "add -f .cursor")
+	if !strings.Contains(warnings(copilot()), "disabledHooks") || !strings.Contains(warnings(claude()), "git ignores") || warnings(cursor()) != "[]" {
+		t.Errorf("copilot: %s\nclaude: %s\ncursor: %s", warnings(copilot()), warnings(claude()), warnings(cursor()))
+	}
+}
+
+func TestVSCodeIsFoundInEachOfItsForms(t *testing.T) {
+	for _, folder := range []string{".local/share/code-server", ".vscode-remote", ".vscode-server-insiders"} {
+		home := testhome.Empty(t)
+		t.Setenv("PATH", "")
+		if vscode().Present() {
+			t.Fatal("found in an empty home")
+		}
+		if put(t, filepath.Join(home, folder, "machineid"), ""); !vscode().Present() {
+			t.Errorf("not found by %s", folder)
+		}
+	}
 }
 
 func TestInstallMendsWhatInspectFinds(t *testing.T) {

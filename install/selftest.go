@@ -75,7 +75,7 @@ func (h Host) catastrophe() string {
 
 // bareEnvironment is what a host started from a desktop icon hands on: none of the shell's profile.
 func bareEnvironment(keepPath bool) []string {
-	env := []string{"PATH=/usr/bin:/bin", "GATE_SELFTEST=1"}
+	env := []string{"PATH=/usr/bin:/bin"}
 	if runtime.GOOS == "windows" || keepPath {
 		env[0] = "PATH=" + os.Getenv("PATH")
 	}

@@ -131,6 +131,9 @@ func diagnoseHost(cfg config.Config, host install.Host, status install.Status) (
 	if len(status.Files) == 0 {
 		return all
 	}
+	for _, warning := range status.Warnings {
+		all = append(all, diagnosis{host.Name, "warn", warning.Detail, warning.Fix})
+	}
 	if len(status.Problems) == 0 {
 		all = append(all, diagnosis{host.Name, "ok", "hooks are on, and the line refused a test call", ""})
 	}

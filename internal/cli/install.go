@@ -14,6 +14,7 @@ import (
 	"agentgate/install"
 	"agentgate/internal/approval"
 	"agentgate/internal/config"
+	"agentgate/internal/ledger"
 	"agentgate/internal/sys/git"
 	"agentgate/redact"
 )
@@ -100,7 +101,7 @@ func (in *installer) uninstall(c *console, names []string) error {
 		}
 		changed = true
 		c.printf("%s\n", c.paint(bold, host.Title))
-		return in.apply(c, changes)
+		return in.record(c, "uninstall", host, changes)
 	})
 	if err == nil && !changed {
 		c.printf("Gate is not registered there; nothing to do.\n")
@@ -145,12 +146,12 @@ func (in *installer) register(c *console, host install.Host) error {
 	if len(changes) == 0 {
 		c.printf("  Already registered in %s\n", redact.Visible(file))
 	}
-	if err := in.apply(c, changes); err != nil || in.dryRun {
+	if err := in.record(c, "install", host, changes); err != nil || in.dryRun {
 		return err
 	}
 	cfg, _ := config.Load() // the hook, too, holds by the default when the config is broken
 	c.printf("  Self-test passed. A question that no phone answers %s.\n", unansweredIn(cfg, host))
-	for _, problem := range host.Obstacles(in.Project) {
+	for _, problem := range append(host.Obstacles(in.Project), host.Warnings(context.Background(), in.Project)...) {
 		c.printf("  %s %s. %s\n", c.paint(yellow, "Warning:"), redact.Visible(problem.Detail), problem.Fix)
 	}
 	if len(changes) > 0 || slices.Contains(in.done, file) {
@@ -176,6 +177,22 @@ func (in *installer) writePlugin(c *console, host install.Host) error {
 		c.printf("  The plugin is up to date.\n")
 	}
 	return in.apply(c, changes)
+}
+
+// record applies changes to a host's settings, and notes each in the ledger.
+func (in *installer) record(c *console, kind string, host install.Host, changes []install.Change) error {
+	known := len(in.done)
+	err := in.apply(c, changes)
+	if in.dryRun {
+		return err
+	}
+	cfg, _ := config.Load() // a broken config leaves the ledger on
+	for _, path := range in.done[known:] {
+		if failure := ledger.Note(cfg.Ledger, kind, host.Title+": "+path); failure != nil {
+			c.printf("  %s %s\n", c.paint(yellow, "Warning:"), redact.Visible(failure.Error()))
+		}
+	}
+	return err
 }
 
 func (in *installer) apply(c *console, changes []install.Change) error {

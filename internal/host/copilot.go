@@ -3,7 +3,7 @@ package host
 // VS Code registers the same hook in the same file.
 const (
 	copilotProjectFile = ".github/hooks/gate.json"
-	copilotReported    = "web_fetch|web_search|.+-.+"
+	copilotReported    = "bash|powershell|web_fetch|web_search|.+-.+"
 )
 
 var copilotHandler = Handler{Typed: true, Lines: LineForEachHost, Timeout: TimeoutSec, Failure: LineAnswers}
@@ -30,7 +30,9 @@ var copilot = Descriptor{
 		{Setting{[]Path{"<own>/hooks/gate.json", copilotProjectFile}, []string{"disableAllHooks"}}, true},
 		{Setting{copilotSettings, []string{"disableAllHooks"}}, true},
 	},
-	Plugins: Plugins{Enabled: Setting{copilotSettings, []string{"enabledPlugins"}}},
+	// It lists hashes of Copilot's own making.
+	Doubtful: []Setting{{[]Path{"<own>/settings.json", "<own>/config.json"}, []string{"disabledHooks"}}},
+	Plugins:  Plugins{Enabled: Setting{copilotSettings, []string{"enabledPlugins"}}},
 	Guarded: []string{
 		".copilot/hooks", ".copilot/settings.json", ".copilot/config.json",
 		".github/hooks", ".github/copilot/settings.json", ".github/copilot/settings.local.json",

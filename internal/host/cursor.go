@@ -10,7 +10,7 @@ var cursor = Descriptor{
 		Handler: Handler{Failure: FailClosed},
 		// Only preToolUse can stop a write; only the other two can prompt, or name an MCP server.
 		Before: []string{"preToolUse", "beforeShellExecution", "beforeMCPExecution"},
-		After:  []string{"postToolUse"}, Reported: "WebFetch|WebSearch|MCP:.*",
+		After:  []string{"postToolUse"}, Reported: "Shell|Fetch|WebFetch|WebSearch|FetchMcpResource|MCP:.*",
 		Probe: `{"hook_event_name":"preToolUse","cursor_version":"3","conversation_id":"self-test","workspace_roots":[%[2]s],
 			"tool_name":"Shell","tool_input":{"command":%[1]s}}`,
 		Verdict: "permission",

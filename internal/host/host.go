@@ -39,14 +39,15 @@ type Descriptor struct {
 	Dialect string // the host whose payloads and answers it uses; usually itself
 	Prompt  Prompt
 
-	Programs []string // its commands; the first on PATH shows that it is installed
+	Programs []string // its commands; any on PATH shows that it is installed
 	Folder   Path     // its own folder, which other paths call <own>
 	Managed  BySystem // the folder of an administrator's settings, which other paths call <managed>
 	Signs    []Path   // folders that show that it is installed
 
 	Hooks    Hooks
-	Switches []Switch // the settings that silence a hook
-	OffFlags []string // the arguments that do, as patterns of the catalogue
+	Switches []Switch  // the settings that silence a hook
+	Doubtful []Setting // the lists of silenced hooks in which Gate cannot recognise its own
+	OffFlags []string  // the arguments that do, as patterns of the catalogue
 	Plugins  Plugins
 
 	// Guarded lists, in lower case, the files and folders that set its hooks, wherever they lie.
@@ -93,7 +94,7 @@ type Hooks struct {
 
 	Before   []string // the events that can stop a call
 	After    []string // the events that see how a call ended
-	Reported string   // matches the tools that Gate wants After for
+	Reported string   // matches the tools that Gate wants After for: shells, for the outcome, and those with output from outside
 
 	Probe   string // a call in the host's words, with %[1]s for the command and %[2]s for the folder
 	Verdict string // where its answer holds the verdict; "" if the exit code does

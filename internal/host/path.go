@@ -16,7 +16,7 @@ import (
 //	<own>          Descriptor.Folder
 //	<managed>      Descriptor.Managed
 //	<settings>     where this system's desktop programs keep their settings
-//	<xdg-config>, <xdg-cache>, <xdg-data>
+//	<xdg-config>, <xdg-cache>
 type Path string
 
 // BySystem is a folder that each system has in another place.
@@ -72,8 +72,6 @@ func (d *Descriptor) base(start string) (dir string) {
 		dir = xdg.ConfigHome
 	case "<xdg-cache>":
 		dir = xdg.CacheHome
-	case "<xdg-data>":
-		dir = xdg.DataHome
 	default:
 		dir = os.Getenv(start[1:])
 	}

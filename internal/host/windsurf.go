@@ -9,7 +9,7 @@ var windsurf = Descriptor{
 		UserFile: "<own>/hooks.json", ProjectFile: ".windsurf/hooks.json", NewerProjectFile: ".devin/hooks.json",
 		Handler: Handler{ShowsOutput: true, Lines: LineForEachShell, Timeout: NoTimeout, Failure: LineExits},
 		Before:  []string{"pre_run_command", "pre_read_code", "pre_write_code", "pre_mcp_tool_use"},
-		After:   []string{"post_mcp_tool_use"},
+		After:   []string{"post_run_command", "post_mcp_tool_use"},
 		Probe:   `{"agent_action_name":"pre_run_command","trajectory_id":"self-test","tool_info":{"command_line":%[1]s,"cwd":%[2]s}}`,
 		Next:    "Restart it.",
 	},
