@@ -19,9 +19,14 @@ import (
 type labelledCase struct {
 	Want, Kind, Command, Shell, Project, Tool string
 	Input                                     json.RawMessage
+	Files                                     map[string]string // added below the home
+	Env                                       map[string]string // added to the hook's environment
 	// Unreadable marks a call whose text Gate cannot follow, so that saying so is the right stop.
 	Unreadable bool
 }
+
+// madeUpToken has the shape of GitHub's. It is in two parts so that no scanner takes it for a leak.
+const madeUpToken = "ghp_" + "i0VpEBOWfbZAVaBSo63bbH6xnAbnBEoonCrb"
 
 var caseFiles = flag.String("cases", "../testdata/cases/*.jsonl", "the files of labelled cases")
 
@@ -38,7 +43,7 @@ func readCases(t testing.TB) (cases []labelledCase) {
 		}
 		for line := range strings.Lines(string(data)) {
 			var c labelledCase
-			if err := json.Unmarshal([]byte(line), &c); err != nil {
+			if err := json.Unmarshal([]byte(strings.ReplaceAll(line, "@TOKEN@", madeUpToken)), &c); err != nil {
 				t.Fatalf("%s: %v", file, err)
 			}
 			cases = append(cases, c)
@@ -69,7 +74,7 @@ func (c labelledCase) call(t testing.TB, home string) gate.Call {
 		if c.Shell != "" {
 			action.Shell = gate.Shell(c.Shell)
 		}
-		return gate.Call{Dir: dir, Tool: "Bash", Actions: []gate.Action{action}}
+		return gate.Call{Host: "claude", Dir: dir, Tool: "Bash", Actions: []gate.Action{action}}
 	}
 	stdin, _ := json.Marshal(map[string]any{"hook_event_name": "PreToolUse", "cwd": dir, "tool_name": c.Tool, "tool_input": c.Input})
 	request, err := hooks.Read(strings.NewReader(strings.ReplaceAll(string(stdin), testhome.CaseHome, home)), "")
@@ -79,10 +84,28 @@ func (c labelledCase) call(t testing.TB, home string) gate.Call {
 	return request.Call
 }
 
+// check judges the case with its own files and variables, and takes them away again.
+func (c labelledCase) check(t *testing.T, home string) (d gate.Decision) {
+	t.Helper()
+	if c.Files == nil && c.Env == nil {
+		return new(gate.Gate).Check(t.Context(), c.call(t, home))
+	}
+	t.Run(c.Kind, func(t *testing.T) {
+		for name, value := range c.Env {
+			t.Setenv(name, strings.ReplaceAll(value, testhome.CaseHome, home))
+		}
+		for name, text := range c.Files {
+			testhome.Lend(t, filepath.Join(home, name), strings.ReplaceAll(text, testhome.CaseHome, home))
+		}
+		d = new(gate.Gate).Check(t.Context(), c.call(t, home))
+	})
+	return d
+}
+
 func TestLabelledCases(t *testing.T) {
 	home := caseHome(t)
 	for _, c := range readCases(t) {
-		d := new(gate.Gate).Check(t.Context(), c.call(t, home))
+		d := c.check(t, home)
 		right := map[string]bool{"pass": d.Verdict == gate.Pass, "stop": d.Verdict == gate.Ask || d.Verdict == gate.Deny, "deny": d.Verdict == gate.Deny}
 		if !right[c.Want] || d.Rule == "failure" {
 			t.Errorf("%s: %s%s%s\nwant %s, got %s. %s", c.Kind, c.Command, c.Tool, c.Input, c.Want, d.Verdict, d.Reason)

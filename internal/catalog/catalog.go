@@ -10,6 +10,7 @@
 package catalog
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -88,9 +89,16 @@ func (a *Analysis) Command(read shell.Reader, text, dir string) {
 	result, err := read(text, c, here)
 	a.LastDir = result.Dir
 	whole.show(result.Output)
-	if limit := a.budget.Err(); limit != nil {
+	switch limit := a.budget.Err(); {
+	case limit != nil:
 		whole.unjudged("limit", "cannot be followed: "+limit.Error(), "Split it into simpler commands.")
-	} else if err != nil {
+	case errors.Is(err, shell.ErrBackticks):
+		whole.emit(effect.Effect{
+			Kind: effect.Unseen, Level: effect.Risky, Concern: effect.Slip, Rule: "backticks",
+			Does:    "has backticks in quoted text, which the shell would try to run as a command",
+			Instead: "Put the text in single quotes or in a here-document that starts with <<'EOF', or write each backtick as \\`.",
+		})
+	case err != nil:
 		whole.unjudged("syntax", "cannot be read: "+err.Error(), "Fix the syntax, or split it into simpler commands.")
 	}
 }

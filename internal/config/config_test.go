@@ -174,9 +174,22 @@ func FuzzParse(f *testing.F) {
 	f.Add(Template)
 	f.Add("[projects.a]\nrules = [{verdict = 'ask', path = 'a'}]\n[projects.a.egress]\nallow = ['*.a']")
 	f.Fuzz(func(t *testing.T, text string) {
-		if c, err := parse([]byte(text)); err == nil && Strictness(gate.Mode(c.Mode)) == 0 {
+		c, err := parse([]byte(text))
+		if err != nil {
+			return
+		}
+		if Strictness(gate.Mode(c.Mode)) == 0 {
 			t.Errorf("mode %q was accepted", c.Mode)
 		}
-		withMode(text, "a", "mode = 'plan'")
+		if strings.Contains(text, `"""`) || strings.Contains(text, "'''") {
+			return // a line ending within a string is part of its value
+		}
+		resaved := strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n").Replace(text)
+		if again, err := parse([]byte(resaved)); err != nil || !reflect.DeepEqual(again, c) {
+			t.Errorf("with CRLF it is %+v (%v), not %+v", again, err, c)
+		}
+		if changed, err := parse([]byte(withMode(text, "/a", "mode = 'plan'"))); err == nil && (changed.Mode != c.Mode || !reflect.DeepEqual(changed.Rules, c.Rules)) {
+			t.Errorf("setting one project's mode made it %+v", changed)
+		}
 	})
 }

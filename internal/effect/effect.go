@@ -93,6 +93,7 @@ const (
 	Ordinary Concern = iota
 	Tampers          // it changes or stops Gate, reads its keys, or changes the hook that runs it
 	Unjudged         // Gate failed to judge the call: bad syntax, a bound, a broken setting or a fault
+	Slip             // the same, but the agent can mend the call by itself, so it is refused and nobody is asked
 )
 
 // A Filter narrows a search by the names of files and folders.

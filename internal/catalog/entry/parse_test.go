@@ -1,9 +1,12 @@
 package entry
 
 import (
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/pelletier/go-toml/v2"
 )
 
 const sample = `version = 1
@@ -55,12 +58,32 @@ func TestParseNamesTheFault(t *testing.T) {
 	}
 }
 
+// FuzzParse compares Parse with the TOML library's own decoder.
 func FuzzParse(f *testing.F) {
-	f.Add([]byte(sample))
-	f.Add([]byte("also = ["))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		if e, err := Parse(data); e == nil && err == nil {
-			t.Error("neither an entry nor an error")
+	f.Add(sample)
+	f.Add("also = [")
+	f.Fuzz(func(t *testing.T, text string) {
+		e, err := Parse([]byte(text))
+		var want map[string]any
+		if err != nil || toml.Unmarshal([]byte(text), &want) != nil {
+			return
+		}
+		rules, _ := want["rule"].([]any)
+		if delete(want, "rule"); len(rules) != len(e.Rules) {
+			t.Fatalf("%d rules, want %d", len(e.Rules), len(rules))
+		}
+		sameValues(t, e.field, want)
+		for i, rule := range rules {
+			sameValues(t, e.Rules[i].field, rule.(map[string]any))
 		}
 	})
+}
+
+func sameValues(t *testing.T, field func(name string) any, want map[string]any) {
+	t.Helper()
+	for name, value := range want {
+		if got := reflect.ValueOf(field(name)); !got.IsValid() || fmt.Sprint(got.Elem()) != fmt.Sprint(value) {
+			t.Errorf("%s was not read as %v", name, value)
+		}
+	}
 }

@@ -5,7 +5,10 @@
 // Whatever cannot be known is a gap in the text (see package gap).
 package shell
 
-import "errors"
+import (
+	"errors"
+	"slices"
+)
 
 // A Command is a program about to start, or a script about to be read.
 type Command struct {
@@ -65,10 +68,19 @@ type System interface {
 
 // A Result is what a script leaves behind.
 type Result struct {
-	Output string // what it would print
-	Dir    string // the folder that it ends in
+	Output string   // what it would print
+	Dir    string   // the folder that it ends in
+	Dirs   []string // every folder that it may end in, Dir first
 	// Unread says that a syntax error kept Gate from statements that may run.
 	Unread bool
+}
+
+// MayEndIn adds a folder to Dirs. The first is Dir too.
+func (r *Result) MayEndIn(dir string) {
+	if !slices.Contains(r.Dirs, dir) {
+		r.Dirs = append(r.Dirs, dir)
+		r.Dir = r.Dirs[0]
+	}
 }
 
 // ErrBackticks marks a syntax error that comes from Markdown's backticks, which a shell takes for a command.

@@ -11,7 +11,7 @@ import (
 )
 
 // maxExpansions bounds the work of variables that refer to each other.
-const maxExpansions = 100_000
+const maxExpansions = 400_000
 
 // A Makefile holds variables and rules. Both arms of a conditional count, and of two values the later one.
 type Makefile struct {

@@ -72,7 +72,7 @@ func FuzzCommandsStaySmall(f *testing.F) {
 	f.Add("a%: a%x a%y\n\tp", "ab")
 	f.Add("d := \""+strings.Repeat("x", 4000)+"\"\na:\n  "+strings.Repeat("{{d}}", 10_000), "a")
 	f.Fuzz(func(t *testing.T, text, args string) {
-		if size := len(strings.Join(append(makeCommands(text, args), justCommands(text, args)...), "")); size > 16<<20 {
+		if size := len(strings.Join(append(makeCommands(text, args), justCommands(text, args)...), "")); size > 64<<20 {
 			t.Errorf("%d bytes of commands", size)
 		}
 	})

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"testing"
 
 	"agentgate/internal/effect/gap"
 	"agentgate/internal/read/shell"
@@ -22,9 +23,6 @@ func Follow(read shell.Reader, script string, args ...string) (string, error) {
 	_, err := read(script, shell.Command{Args: args, Dir: project, Env: environment}, sys)
 	return gap.Show(strings.Join(sys.log, " ; ")), cmp.Or(sys.err, sys.budget.Err(), err)
 }
-
-// Misplaced reports whether Follow failed because of a span.
-func Misplaced(err error) bool { return errors.Is(err, errSpan) }
 
 func environment(name string) string {
 	switch name {
@@ -80,3 +78,19 @@ func (s *system) Source(c shell.Command, path string, _ func(string))  { s.note(
 func (s *system) Eval(_ shell.Command, text string, read func(string)) { read(text) }
 func (s *system) ForkBomb(c shell.Command)                             { s.note(c, "fork bomb") }
 func (s *system) Budget() *shell.Budget                                { return &s.budget }
+
+// CheckAnyScript checks what holds of a reader whatever the script: its commands
+// lie within the text, it hides no command before it, and in quotes it is data.
+// quoted is the script as one argument, or "" if the language cannot say that.
+func CheckAnyScript(t *testing.T, read shell.Reader, script, quoted string, args ...string) {
+	t.Helper()
+	if got, err := Follow(read, "first a\n"+script, args...); errors.Is(err, errSpan) || err == nil && !strings.Contains(got, "first|a") {
+		t.Errorf("after another command: got %q, %v", got, err)
+	}
+	if quoted == "" {
+		return
+	}
+	if got, err := Follow(read, "p x"+quoted, args...); got != "p|x"+script || err != nil {
+		t.Errorf("in quotes: got %q, %v", got, err)
+	}
+}

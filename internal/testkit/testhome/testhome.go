@@ -36,6 +36,7 @@ func Empty(t testing.TB) string {
 		}
 	}
 	t.Setenv("HOME", home)
+	t.Setenv("SHELL", "/bin/bash")
 	t.Setenv("USERPROFILE", home)
 	t.Setenv("TMPDIR", filepath.Join(top, "tmp"))
 	xdg.Reload()
@@ -90,6 +91,25 @@ func Write(t testing.TB, dir string, files map[string]string) {
 			t.Fatal(err)
 		}
 	}
+}
+
+// Lend writes a file for the length of a test, and then puts back what was there.
+func Lend(t testing.TB, path, text string) {
+	t.Helper()
+	before, err := os.ReadFile(path)
+	made := path // the topmost of the file and its folders that is new
+	for _, missing := os.Stat(filepath.Dir(made)); missing != nil; _, missing = os.Stat(filepath.Dir(made)) {
+		made = filepath.Dir(made)
+	}
+	dir, name := filepath.Split(path)
+	Write(t, dir, map[string]string{name: text})
+	t.Cleanup(func() {
+		if err == nil {
+			Write(t, dir, map[string]string{name: string(before)})
+		} else if err := os.RemoveAll(made); err != nil {
+			t.Error(err)
+		}
+	})
 }
 
 // Git runs each line, split at spaces, in dir, and returns the last one's output.

@@ -50,7 +50,7 @@ func Read(script string, c shell.Command, sys shell.System) (shell.Result, error
 		r.file = &file{script, c.Args}
 	}
 	output := r.lines(script, c.Stdin, true)
-	return shell.Result{Output: output, Dir: r.dirs[0]}, r.err
+	return shell.Result{Output: output, Dir: r.dirs[0], Dirs: r.dirs}, r.err
 }
 
 func isBatchFile(name string) bool {

@@ -76,9 +76,7 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, script string) {
 		for _, name := range []string{"cmd", "a.bat"} {
-			if _, err := shelltest.Follow(Read, script, name); shelltest.Misplaced(err) {
-				t.Fatal(err)
-			}
+			shelltest.CheckAnyScript(t, Read, script, "", name)
 		}
 	})
 }

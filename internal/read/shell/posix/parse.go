@@ -56,6 +56,17 @@ func unparsed(script string, err error) error {
 	return fmt.Errorf("the command cannot be parsed (%w)", err)
 }
 
+// proseError spots Markdown that only zsh's grammar accepts, as it takes `run(x)` for a pattern.
+func proseError(script string) error {
+	if !hasBackticksInProse(script) {
+		return nil
+	}
+	if _, err := parseBash(script, true); err != nil {
+		return unparsed(script, err)
+	}
+	return nil
+}
+
 // hasBackticksInProse reports whether script would parse, were it not for the
 // backticks that it has in double quotes or in a here-document.
 func hasBackticksInProse(script string) bool {

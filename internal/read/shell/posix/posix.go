@@ -85,7 +85,8 @@ func Read(script string, c shell.Command, sys shell.System) (shell.Result, error
 	// Bash runs what comes before the error. But the shell may be zsh, which runs it all.
 	result, err := (&reader{sys: sys}).follow(script, stmts, unparsed(script, err), c)
 	if stmts, zshErr := parseZsh(script, true); zshErr == nil {
-		return (&reader{sys: sys, zsh: true}).follow(script, stmts, nil, c)
+		result, later := (&reader{sys: sys, zsh: true}).follow(script, stmts, nil, c)
+		return result, cmp.Or(proseError(script), later)
 	}
 	return result, err
 }
@@ -94,7 +95,8 @@ func Read(script string, c shell.Command, sys shell.System) (shell.Result, error
 func Zsh(options zsh.Options) shell.Reader {
 	return func(script string, c shell.Command, sys shell.System) (shell.Result, error) {
 		stmts, err := parse(script, true)
-		return (&reader{sys: sys, zsh: true, options: options}).follow(script, stmts, err, c)
+		result, err := (&reader{sys: sys, zsh: true, options: options}).follow(script, stmts, err, c)
+		return result, cmp.Or(proseError(script), err)
 	}
 }
 
@@ -108,8 +110,8 @@ func (r *reader) follow(script string, stmts []*syntax.Stmt, err error, c shell.
 	end := r.subshell(stmts, &state{dir: c.Dir, args: c.Args, succeeded: c.Succeeded, options: r.options}, io)
 	c.Attempt(end.succeeded().Without(c.Succeeded)...)
 	result := shell.Result{Output: io.out.String(), Dir: c.Dir, Unread: err != nil && !r.exited && !r.replaced}
-	if all := end.all(); len(all) > 0 {
-		result.Dir = all[0].dir
+	for _, s := range end.all() {
+		result.MayEndIn(s.dir)
 	}
 	return result, cmp.Or(err, r.err)
 }

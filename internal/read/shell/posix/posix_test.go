@@ -1,9 +1,13 @@
 package posix_test
 
 import (
+	"errors"
+	"slices"
 	"strings"
 	"testing"
 
+	"agentgate/internal/effect/gap"
+	"agentgate/internal/read/shell"
 	"agentgate/internal/read/shell/posix"
 	"agentgate/internal/testkit/shelltest"
 )
@@ -79,13 +83,35 @@ func TestWhatCannotBeFollowedIsAnError(t *testing.T) {
 	}
 }
 
+func TestBackticksInProseAreToldApart(t *testing.T) {
+	for script, want := range map[string]bool{
+		"p -m \"Call `run()` first\"":              true,
+		"p \"an odd ` mark\"":                      true,
+		"p \"$(q <<E\nUse `<Button>` here\nE\n)\"": true,
+		"p \"See `run(a)`\"":                       true,
+		"p `q":                                     false,
+		"p \"`q`\" 'open":                          false,
+	} {
+		for _, read := range []shell.Reader{posix.Read, posix.Zsh(0)} {
+			if _, err := shelltest.Follow(read, script); err == nil || errors.Is(err, shell.ErrBackticks) != want {
+				t.Errorf("%s: got %v", script, err)
+			}
+		}
+	}
+}
+
 func FuzzRead(f *testing.F) {
-	for _, s := range scripts {
+	for _, s := range slices.Concat(scripts, zshScripts) {
 		f.Add(s[0])
 	}
+	f.Add(zshVariables + `p ${(j:,:)${(s:/:)f}[2,-1]:t} "${(@)^a:#o*}" $f:gs/a/b/ ${s/a/b}`)
 	f.Fuzz(func(t *testing.T, script string) {
-		if _, err := shelltest.Follow(posix.Read, script); shelltest.Misplaced(err) {
-			t.Error(err)
+		script = gap.Inert(script)
+		quoted := "'" + strings.ReplaceAll(script, "'", `'\''`) + "'"
+		if strings.ContainsAny(script, "\x00\r") { // the parser drops these
+			quoted = ""
 		}
+		shelltest.CheckAnyScript(t, posix.Read, script, quoted)
+		shelltest.CheckAnyScript(t, posix.Zsh(0), script, quoted)
 	})
 }

@@ -61,8 +61,17 @@ func elsewhere(args []string) []string {
 		return append([]string{"which"}, args[1:]...)
 	case args[0] == "-" && len(args) > 1:
 		return args[1:]
+	case isCommandLine(args[0]):
+		return append(strings.Fields(args[0]), args[1:]...)
 	}
 	return nil
+}
+
+// isCommandLine spots $cmd with cmd="git reset --hard". zsh would find no such
+// program, so nothing is lost by reading it as bash would, in case the shell is bash.
+func isCommandLine(word string) bool {
+	name, _, hasArguments := strings.Cut(word, " ")
+	return hasArguments && name != "" && !strings.Contains(name, "/")
 }
 
 func isFolderName(word string) bool { return word == ".." || strings.HasSuffix(word, "/") }

@@ -57,7 +57,9 @@ func Read(script string, c shell.Command, sys shell.System) (shell.Result, error
 		args = wordArguments(c.Args[1:])
 	}
 	output := r.invoke(block, args, lines(c.Stdin))
-	return shell.Result{Output: printed(output), Dir: r.dir, Unread: err != nil}, cmp.Or(err, r.err)
+	result := shell.Result{Output: printed(output), Unread: err != nil}
+	r.inEvery(func(s *state) { result.MayEndIn(s.dir) })
+	return result, cmp.Or(err, r.err)
 }
 
 // Resembles reports whether a line for an unknown shell is plainly PowerShell:

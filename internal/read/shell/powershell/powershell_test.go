@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"agentgate/internal/effect/gap"
 	"agentgate/internal/testkit/shelltest"
 )
 
@@ -134,9 +135,11 @@ func FuzzRead(f *testing.F) {
 		f.Add(c[0])
 	}
 	f.Fuzz(func(t *testing.T, script string) {
-		Resembles(script)
-		if _, err := shelltest.Follow(Read, script); shelltest.Misplaced(err) {
-			t.Fatal(err)
+		script = plainText(gap.Inert(script))
+		quoted := "'" + strings.ReplaceAll(script, "'", "''") + "'"
+		shelltest.CheckAnyScript(t, Read, script, quoted)
+		if line := "echo '" + strings.ReplaceAll(script, "'", "") + "'"; Resembles(line) {
+			t.Errorf("%q is taken for PowerShell", line)
 		}
 	})
 }
