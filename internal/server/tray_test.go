@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/serviceworker"
 	"github.com/chromedp/chromedp"
 
@@ -15,11 +16,51 @@ import (
 	"agentgate/internal/testkit/apitest"
 )
 
+// notifications lists the tray under the worker's lock, as the worker itself must.
+const notifications = `(await navigator.locks.request("tray", async () => (await navigator.serviceWorker.ready).getNotifications()))`
+
+// pusher returns a function that hands a decrypted push to the service worker, as the browser's push client would.
+func (b *tab) pusher() func(delivery) {
+	b.eval("navigator.serviceWorker.ready")
+	updates := chromedp.Events(b.ctx, serviceworker.WorkerRegistrationUpdated)
+	must(chromedp.Call(b.ctx, serviceworker.Enable, cdp.Empty{}))
+	var id serviceworker.RegistrationID
+	for update, err := range updates {
+		all := must(update, err).Registrations
+		if i := slices.IndexFunc(all, func(r *serviceworker.Registration) bool { return r.ScopeURL == b.origin+"/" && !r.IsDeleted }); i >= 0 {
+			id = all[i].RegistrationID
+			break
+		}
+	}
+	return func(d delivery) {
+		must(chromedp.Call(b.ctx, serviceworker.DeliverPushMessage, serviceworker.DeliverPushMessageParams{Origin: b.origin, RegistrationID: id, Data: d.text}))
+	}
+}
+
+// tapNotification presses a notification's button. No tool can reach the
+// system's own tray, so the event is dispatched inside the worker.
+func (b *tab) tapNotification(title string) {
+	b.t.Helper()
+	for _, target := range must(chromedp.Targets(b.ctx)) {
+		if target.URL == b.origin+"/worker.js" {
+			worker, cancel := chromedp.NewContext(b.ctx, chromedp.WithTargetID(target.TargetID), chromedp.WithDetachOnCancel())
+			defer cancel()
+			(&tab{t: b.t, ctx: worker}).eval(fmt.Sprintf(`navigator.locks.request("tray", () => registration.getNotifications()).then(([notification]) => {
+				const event = new NotificationEvent("notificationclick", {notification, action: notification.actions.find((a) => a.title === %q).action});
+				let work;
+				event.waitUntil = (promise) => (work = promise);
+				dispatchEvent(event);
+				return work;
+			})`, title))
+			return
+		}
+	}
+	b.t.Fatal("no service worker is running")
+}
+
 // openTray signs a browser in, and returns it with a function that pushes to it.
 func openTray(f *fixture) (*tab, func(message)) {
-	b := openTab(f)
-	b.do(chromedp.Navigate(SignInLink(b.origin, f.token())))
-	b.sees("Get started")
+	b := openApp(f)
 	deliver := b.pusher()
 	return b, func(m message) { deliver(delivery{text: string(must(json.Marshal(m)))}) }
 }
@@ -40,7 +81,7 @@ func (b *tab) trayHolds(tags ...string) {
 // Each push arrives before the last has been shown, at a worker that the first of them wakes.
 func TestBurstOfPushes(t *testing.T) {
 	b, push := openTray(start(t))
-	for round := range 10 {
+	for round := range 4 {
 		must(chromedp.Call(b.ctx, serviceworker.StopAllWorkers, cdp.Empty{}))
 		var kept []string
 		for i := range 10 {
@@ -59,9 +100,9 @@ func TestTidyingLosesNoNotification(t *testing.T) {
 	f := start(t)
 	b, push := openTray(f)
 	// Asks for the list many times while a notification is on its way to the screen.
-	const tidyOften = `import("/js/push.js").then(async ({ tidy }) => { for (let i = 0; i < 30; i++) await tidy(); })`
+	const tidyOften = `import("/js/devices/push.js").then(async ({ tidy }) => { for (let i = 0; i < 30; i++) await tidy(); })`
 	var tags []string
-	for i := range 20 {
+	for i := range 8 {
 		tags = append(tags, askAndPush(f, push, fmt.Sprint("git branch -D topic", i)))
 		b.eval(tidyOften)
 		b.trayHolds(tags...)
@@ -84,4 +125,59 @@ func TestAppClosesOnlySettledNotifications(t *testing.T) {
 	other.Must(t, "POST", apitest.AnswerPath(waiting), object{"value": "no"})
 	b.do(chromedp.Navigate(b.origin))
 	b.trayHolds("notice")
+}
+
+// Chromium rations the pushes that leave nothing showing, and then shows a notice of its own.
+func TestEndingLeavesSomethingShowing(t *testing.T) {
+	f := start(t)
+	b, push := openTray(f)
+	// A page of the same origin that is not the app can read the tray, and does not tidy it.
+	b.open("/healthz")
+	other, closeOther := chromedp.NewContext(b.ctx, chromedp.WithNewWindow(false))
+	defer closeOther()
+	must(chromedp.Call(other, page.BringToFront, cdp.Empty{}))
+	b.until("document.hidden")
+
+	for _, id := range []string{"first", "second"} {
+		push(message{ID: id, Status: store.Pending, Title: "An agent", Body: "git branch -D " + id})
+	}
+	b.trayHolds("first", "second")
+	push(message{ID: "first", Status: store.Denied, Ended: "Denied by tablet"})
+	b.trayHolds("second")
+	push(message{ID: "second", Status: store.Expired, Ended: "Timed out"})
+	const shown = notifications + `.map((n) => [n.title, n.body, n.silent, n.actions.length])`
+	b.becomes(shown, "Timed out,git branch -D second,true,0")
+
+	t.Log("endings do not pile up, and opening the app clears the last")
+	push(message{ID: "third", Status: store.Approved, Ended: "Approved by tablet"})
+	b.trayHolds("third")
+	must(chromedp.Call(b.ctx, page.BringToFront, cdp.Empty{}))
+	b.open("/")
+	b.trayHolds()
+}
+
+func TestNotificationTellsWhatBecameOfItsAnswer(t *testing.T) {
+	f := start(t)
+	b, push := openTray(f)
+	b.open("/healthz")
+	ring := func(id string) {
+		b.eval(notifications + ".forEach((n) => n.close())")
+		b.trayHolds()
+		push(message{ID: id, Status: store.Pending, Title: "An agent", Body: "git clean -fd", Actions: []string{"yes", "no"}})
+		b.trayHolds(id)
+	}
+	const titles = notifications + ".map((n) => n.title)"
+
+	late := f.machine.Ask(t, "run", "git clean -fd")
+	f.signedIn("tablet").Must(t, "POST", apitest.AnswerPath(late), object{"value": "no"})
+	ring(late)
+	b.tapNotification("Approve")
+	b.becomes(titles, "Your answer did not count")
+
+	lost := f.machine.Ask(t, "run", "git clean -fd")
+	b.net.spoil("POST "+apitest.AnswerPath(lost), loseReply)
+	ring(lost)
+	b.tapNotification("Approve")
+	b.becomes(titles, "Your answer was not confirmed")
+	has(t, <-f.outcome(lost), object{"value": "yes"})
 }

@@ -2,7 +2,12 @@
 
 const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
 
-/** @typedef {{id: string, status: string, title?: string, body?: string, actions?: ("yes"|"no")[]}} Message */
+/** @typedef {{id: string, status: string, title?: string, body?: string, ended?: string, actions?: ("yes"|"no")[]}} Message */
+
+/** The data of a notification that tells how a question ended. */
+const ENDED = "ended";
+
+const look = { icon: "/icons/gate-192.png", badge: "/icons/badge.png" };
 
 worker.addEventListener("install", () => worker.skipWaiting());
 
@@ -14,7 +19,7 @@ worker.addEventListener("push", (event) => {
 
 worker.addEventListener("notificationclick", (event) => {
   event.notification.close();
-  event.waitUntil(event.action ? answer(event.notification.tag, event.action) : openApp());
+  event.waitUntil(event.action ? answer(event.notification, event.action) : openApp());
 });
 
 worker.addEventListener("message", (event) => {
@@ -51,11 +56,10 @@ function show(title, options) {
 /** @param {Message} message */
 function ring({ id, status, title = "", body, actions = [] }) {
   const options = {
+    ...look,
     tag: id,
     body,
     data: status,
-    icon: "/icons/gate-192.png",
-    badge: "/icons/badge.png",
     requireInteraction: status === "pending",
     actions: actions.map((action) => ({ action, title: action === "yes" ? "Approve" : "Deny" })),
   };
@@ -63,13 +67,21 @@ function ring({ id, status, title = "", body, actions = [] }) {
 }
 
 /**
- * Browsers expect each push to show something, so the notification is replaced, silently, and then closed.
+ * Browsers expect each push to leave something showing, and ration those that do not. So the question's notification
+ * is replaced, silently, by its ending, which stays unless the app or another notification is in view.
  * @param {Message} message
  */
-function withdraw({ id, status }) {
+function withdraw({ id, ended = "The question has ended" }) {
   return inTurn("exclusive", async () => {
-    await worker.registration.showNotification(`The question was ${status}`, { tag: id, silent: true });
-    for (const shown of await worker.registration.getNotifications({ tag: id })) shown.close();
+    const [question] = await worker.registration.getNotifications({ tag: id });
+    await worker.registration.showNotification(ended, { ...look, tag: id, body: question?.body, data: ENDED, silent: true });
+    const shown = await worker.registration.getNotifications();
+    const pages = await worker.clients.matchAll({ type: "window", includeUncontrolled: true });
+    const inView = pages.some((page) => page.visibilityState === "visible") || shown.some(({ data }) => data !== ENDED);
+    for (const notification of shown) {
+      const needed = notification.tag === id && !inView;
+      if (notification.data === ENDED && !needed) notification.close();
+    }
   });
 }
 
@@ -86,28 +98,32 @@ async function tidy() {
   /** @type {{questions: {id: string}[]}} */
   const { questions } = await response.json();
   for (const notification of shown) {
-    if (notification.data === "pending" && !questions.some(({ id }) => id === notification.tag)) notification.close();
+    const aboutQuestion = ["pending", ENDED].includes(notification.data);
+    if (aboutQuestion && !questions.some(({ id }) => id === notification.tag)) notification.close();
   }
 }
 
+const TRIES = 3;
+const PATIENCE = 10_000;
+
 /**
- * @param {string} id
+ * Sends an answer again if its reply is lost: the server knows a repeat by its attempt, and gives the same reply.
+ * @param {Notification} question
  * @param {string} value
  */
-async function answer(id, value) {
-  let problem;
-  try {
-    const response = await fetch(`/api/v1/questions/${encodeURIComponent(id)}/answer`, {
-      method: "POST",
-      headers: { "Content-Type": "application/json" },
-      body: JSON.stringify({ value }),
-    });
-    if (response.ok) return;
-    problem = (await response.json()).error;
-  } catch {
-    problem = "The server could not be reached.";
+async function answer({ tag: id, body: subject }, value) {
+  const body = JSON.stringify({ value, attempt: crypto.randomUUID() });
+  const report = (/** @type {string} */ title, /** @type {string} */ cause) => show(title, { ...look, tag: `problem ${id}`, body: `${cause}\n${subject}` });
+  for (let tries = 0; tries < TRIES; tries++) {
+    const request = { method: "POST", headers: { "Content-Type": "application/json" }, body, signal: AbortSignal.timeout(PATIENCE) };
+    const response = await fetch(`/api/v1/questions/${encodeURIComponent(id)}/answer`, request).catch(() => null);
+    if (response?.ok) return;
+    if (response && response.status < 500) {
+      const reply = await response.json().catch(() => ({}));
+      return report("Your answer did not count", reply.error ?? `The server answered ${response.status}.`);
+    }
   }
-  await show("Your answer did not count", { tag: "problem", body: problem });
+  return report("Your answer was not confirmed", "Open Gate to see whether it counted.");
 }
 
 async function openApp() {

@@ -1,0 +1,73 @@
+// The shapes of the server's replies. Times are Unix milliseconds.
+
+/**
+ * @typedef {"approved"|"approved_by_rule"|"answered"|"denied"|"stopped"|"expired"|"deferred"|"withdrawn"|"unheard"|"told"} Ending
+ * @typedef {"person"|"silence"|"rule"|"kill"|"hook"|"gone"|"revoked"|"no_device"} Cause
+ *
+ * @typedef {object} Question
+ * @property {string} id
+ * @property {"confirm"|"select"|"input"|"notice"} type
+ * @property {Ending | "pending"} status
+ * @property {Cause} [cause]
+ * @property {string} [by] a device's name, a rule's pattern or the hook's words, as the cause says
+ * @property {string} machineId
+ * @property {string} machine
+ * @property {string} session
+ * @property {string} [run] a short tag of the session
+ * @property {string} question
+ * @property {{text: string, risky?: boolean}[]} parts
+ * @property {string} [command]
+ * @property {string} [context]
+ * @property {string[]} [options]
+ * @property {string[]} [labels]
+ * @property {string} [placeholder]
+ * @property {string} [agent]
+ * @property {string} [project]
+ * @property {string} [repo]
+ * @property {string} [branch]
+ * @property {string} [folder]
+ * @property {string} [tool]
+ * @property {string[]} [stakes]
+ * @property {string[]} [files]
+ * @property {number} [moreFiles]
+ * @property {string} [undo]
+ * @property {boolean} [cut]
+ * @property {{value: string, message?: string, by: string}} [answer]
+ * @property {number} createdAt
+ * @property {number} expiresAt
+ * @property {number} [settledAt]
+ *
+ * @typedef {{value?: string, message?: string, defer: boolean}} Answer
+ *
+ * @typedef {{id: string, name: string, createdAt: number, seenAt: number}} Machine
+ * @typedef {{id: string, name: string, createdAt: number, seenAt: number, push: boolean}} Device
+ * @typedef {{machineId: string, session: string}} Scope
+ * @typedef {Scope & {agent: string, run: string, repo?: string, branch?: string, startedAt: number, seenAt: number}} Run
+ * @typedef {Scope & {by: string, createdAt: number, confirmed: string[], unconfirmed: string[]}} Kill
+ * @typedef {{machines: Machine[], runs: Run[], kills: Kill[], setup: {machine: boolean, push: boolean, answered: boolean}}} Agents
+ * @typedef {{date: string, counts: Partial<Record<Ending, number>>}} Day
+ * @typedef {{device: Device, cursor: number, pushKey: string, url: string, phoneReady: boolean, machineProblem?: string}} Session
+ *
+ * @typedef {{mode: string, timeoutSeconds: number, timeoutAction: string, pushFirstSeconds: number}} Handling
+ * @typedef {Handling & {tool: string}} Rule
+ *
+ * @typedef {object} Policy
+ * @property {Rule[]} policies
+ * @property {string} defaultMode
+ * @property {number} defaultTimeoutSeconds
+ * @property {string} defaultTimeoutAction
+ * @property {number} defaultPushFirstSeconds
+ * @property {string} [modeOverride]
+ * @property {number} revision
+ *
+ * @typedef {{text: string}} Outcome
+ * @typedef {{commands: {command: string, rule: number}[], rule: number, outcome: Outcome}} Trial
+ *
+ * @typedef {object} PolicyCheck a rule is named by its index, and the defaults by -1
+ * @property {{rule: number, text: string}[]} [warnings]
+ * @property {Outcome} [defaults]
+ * @property {Outcome[]} [rules]
+ * @property {Trial} [trial]
+ */
+
+export {};
