@@ -57,18 +57,20 @@ func (h Host) handler(l launch, guard bool) handler {
 }
 
 func (h Host) setLines(one *handler, l launch, end ending) {
+	unix, windows := l.elsewhere(l.goos == "windows"), l.elsewhere(l.goos != "windows")
 	switch style := h.hooks.Handler; style.Lines {
 	case host.OneLine:
 		one.Command = l.line(h.Name, end)
-		one.Shell = when(style.NamesShell && l.goos == "windows" && !bare(l.binary), "powershell") // a bare path suits Git Bash as well
+		one.Shell = when(style.NamesShell && l.goos == "windows" && l.needsQuotes(), "powershell")
 	case host.LineForEachShell:
-		one.Command, one.PowerShell = l.sh(h.Name, end), when(l.forOS("windows"), l.powerShell(h.Name, end))
+		one.Command, one.PowerShell = unix.sh(h.Name, end), when(l.forOS("windows"), windows.powerShell(h.Name, end))
 	case host.LineForEachHost:
 		// Copilot runs "bash" or "powershell", and VS Code prefers the key that names the system.
-		one.Bash = when(l.goos != "windows" || l.portable(), l.sh("copilot", end))
-		one.PowerShell = when(l.forOS("windows"), l.powerShell("copilot", end))
-		one.Linux, one.OSX = when(l.forOS("linux"), l.sh("vscode", end)), when(l.forOS("darwin"), l.sh("vscode", end))
-		one.Windows = when(l.forOS("windows"), l.powerShell("vscode", end))
+		one.Bash = when(l.goos != "windows" || l.portable(), unix.sh("copilot", end))
+		one.PowerShell = when(l.forOS("windows"), windows.powerShell("copilot", end))
+		one.Linux = when(l.forOS("linux"), l.elsewhere(l.goos != "linux").sh("vscode", end))
+		one.OSX = when(l.forOS("darwin"), l.elsewhere(l.goos != "darwin").sh("vscode", end))
+		one.Windows = when(l.forOS("windows"), windows.powerShell("vscode", end))
 	}
 }
 

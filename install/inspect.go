@@ -55,13 +55,16 @@ func (h Host) Inspect(ctx context.Context, o Options) (status Status) {
 			status.Changed = info.ModTime()
 		}
 		status.Problems = append(status.Problems, h.unapproved(path, guards[0])...)
+		if project == "" {
+			status.Problems = append(status.Problems, h.astray(path, guards)...)
+		}
 		faults := h.faults(guards)
 		if h.hooks.Versioned && !doc.Has("version") {
 			faults = append(faults, `it lacks "version": 1`)
 		}
-		if project != "" && !h.wouldWrite(line, o.Binary) {
+		if project != "" && !h.wouldWrite(line, o) {
 			faults = append(faults, "its line is not one that this gate writes, so it was not tried")
-		} else if err := h.try(ctx, line, h.wouldWrite(line, "gate")); err != nil {
+		} else if err := h.try(ctx, line, usesPath(line)); err != nil {
 			faults = append(faults, err.Error())
 		}
 		for _, fault := range faults {
@@ -91,11 +94,33 @@ func (h Host) unapproved(path string, guard placed) []Problem {
 	return []Problem{{fmt.Sprintf("%s: Gate's hook is not approved, or is switched off, in %s", path, approvals), h.Next}}
 }
 
-// wouldWrite reports whether line is what Install writes for binary, or for gate on PATH.
-func (h Host) wouldWrite(line, binary string) bool {
-	return slices.ContainsFunc([]string{binary, "gate"}, func(binary string) bool {
-		return line == h.lineOf(h.handler(launch{binary, deadlineOf(line), runtime.GOOS}, true), runtime.GOOS)
+// wouldWrite reports whether line is what Install writes in the project, for this gate or for the one on PATH.
+func (h Host) wouldWrite(line string, o Options) bool {
+	return slices.ContainsFunc([]string{o.Binary, "gate"}, func(binary string) bool {
+		l, _ := h.launch(Options{Binary: binary, Project: o.Project, Wait: deadlineOf(line)}) // one that Install would refuse can be compared too
+		return line == h.lineOf(h.handler(l, true), runtime.GOOS)
 	})
+}
+
+// astray reports a user's hook that may not use the folders that this terminal does, and so would miss a kill.
+func (h Host) astray(path string, guards []placed) []Problem {
+	want := homeFlagsOf(launch{homes: currentHomes(), goos: runtime.GOOS}.line(h.Name, plain))
+	for _, guard := range guards {
+		switch have := homeFlagsOf(h.lineOf(guard.handler, runtime.GOOS)); have {
+		case want:
+		case "":
+			return []Problem{{
+				path + ": its line does not name Gate's folders, so a repository's settings or the host's environment can move them",
+				"Run gate install " + h.Name + ".",
+			}}
+		default:
+			return []Problem{{
+				fmt.Sprintf("%s: its line has%s, but this terminal uses%s", path, have, want),
+				"Set XDG_STATE_HOME and XDG_CONFIG_HOME to the line's folders, or run gate install " + h.Name + " to use this terminal's.",
+			}}
+		}
+	}
+	return nil
 }
 
 // faults says how the registered hooks fall short of those that Install writes.
@@ -108,7 +133,7 @@ func (h Host) faults(guards []placed) (faults []string) {
 		}
 		have := guards[i].handler
 		deadline := deadlineOf(h.lineOf(have, runtime.GOOS))
-		want := h.handler(launch{"gate", deadline, runtime.GOOS}, true)
+		want := h.handler(launch{binary: "gate", deadline: deadline, goos: runtime.GOOS}, true)
 		if cmp.Or(have.Timeout, have.TimeoutSec) < cmp.Or(want.Timeout, want.TimeoutSec) {
 			faults = append(faults, fmt.Sprintf("the timeout of %s is not set %v above Gate's wait of %v, and a call that times out may run", event, headroom, deadline))
 		}

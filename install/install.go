@@ -19,6 +19,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"agentgate/internal/sys/jsonedit"
 )
@@ -30,13 +32,16 @@ const defaultWait = 55 * time.Second
 type Options struct {
 	// Binary is the absolute path of gate, or a bare name for the host to find on PATH.
 	Binary string
-	// Project is the folder whose settings are meant. If it is empty, the user's are.
+	// Project is the folder whose settings are meant. If it is empty, the user's are,
+	// and the hook's line names the folders in which Gate now keeps its config and state.
 	Project string
 	// Wait is the time that a person has to answer, from 5 seconds to a day. If it is zero,
 	// a wait that is already registered stays, and otherwise it is 55 seconds.
 	Wait time.Duration
 	// Takeover removes the hooks with which Pushary decides calls.
 	Takeover bool
+
+	plugin bool // the line goes into a plugin
 }
 
 // Present reports whether the host seems to be installed on this machine.
@@ -190,14 +195,29 @@ func (h Host) edit(project string, plan func(path string, text []byte, doc *json
 func (h Host) launch(o Options) (launch, error) {
 	l := launch{binary: o.Binary, deadline: cmp.Or(o.Wait, defaultWait), goos: runtime.GOOS}
 	switch {
+	case o.plugin:
+		l.where = "the plugins"
+	case o.Project != "":
+		l.where = string(h.hooks.ProjectFile)
+	default:
+		l.homes = currentHomes()
+		l.where = when(bare(h.userFile()), filepath.ToSlash(h.userFile()))
+	}
+	switch {
 	case l.deadline < 5*time.Second || l.deadline > 24*time.Hour:
 		return l, fmt.Errorf("a wait of %v is not between 5s and 24h", l.deadline)
 	case l.binary == "" || !l.portable() && !filepath.IsAbs(l.binary):
 		return l, fmt.Errorf("the binary %q must be an absolute path, or a bare name on PATH", l.binary)
 	case vanishes(l.binary):
 		return l, errors.New(l.binary + " is about to vanish, as under go run; build or install gate in a lasting place and run it from there")
-	case h.hooks.Syntax.ExpandsDollar && strings.Contains(l.binary, "$"):
-		return l, fmt.Errorf("%s would expand the $ in %s; move gate to a path without one", h.Title, l.binary)
+	}
+	for _, path := range l.paths() {
+		switch {
+		case strings.ContainsFunc(path, unicode.IsControl) || !utf8.ValidString(path):
+			return l, fmt.Errorf("%q cannot be written on a hook's line; use a path of plain text", path)
+		case h.hooks.Syntax.ExpandsDollar && strings.Contains(path, "$"):
+			return l, fmt.Errorf("%s would expand the $ in %s; use a path without one", h.Title, path)
+		}
 	}
 	return l, nil
 }

@@ -22,6 +22,8 @@ func standIn(t *testing.T, script string) string {
 	return path
 }
 
+func awkward() homes { return homes{state: "/Ada O'Neil’s/$HOME; `x` (y) %s", config: "/a b/*"} }
+
 // eachShell gives a test the means to run a line under sh and under PowerShell.
 func eachShell(t *testing.T, test func(t *testing.T, run func(binary string, end ending) (stdout, stderr string, code int))) {
 	for goos, shell := range map[string][]string{"linux": {"sh", "-c"}, "windows": {"pwsh", "-NoProfile", "-NonInteractive", "-Command"}} {
@@ -33,7 +35,7 @@ func eachShell(t *testing.T, test func(t *testing.T, run func(binary string, end
 			env := []string{"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH"), "POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off"}
 			test(t, func(binary string, end ending) (string, string, int) {
 				var stdout, stderr strings.Builder
-				cmd := exec.Command(shell[0], append(shell[1:], launch{binary, defaultWait, goos}.line("vscode", end))...)
+				cmd := exec.Command(shell[0], append(shell[1:], launch{binary: binary, deadline: defaultWait, goos: goos, homes: awkward()}.line("vscode", end))...)
 				cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = env, strings.NewReader(`{"é":"%s\n"}`), &stdout, &stderr
 				if err := cmd.Run(); cmd.ProcessState == nil {
 					t.Fatal(err)
@@ -45,10 +47,11 @@ func eachShell(t *testing.T, test func(t *testing.T, run func(binary string, end
 }
 
 func TestALinePassesOnTheCallAndTheAnswer(t *testing.T) {
-	echo, silent := standIn(t, `printf '%s ' "$*"; cat`), standIn(t, "")
+	echo, silent := standIn(t, `printf '%s|' "$@"; cat`), standIn(t, "")
+	want := "hook|--host|vscode|--deadline|55s|--state-home|" + awkward().state + "|--config-home|" + awkward().config + `|{"é":"%s\n"}`
 	eachShell(t, func(t *testing.T, run func(string, ending) (string, string, int)) {
 		for _, end := range []ending{plain, orExit, orAnswer} {
-			if out, said, code := run(echo, end); out != `hook --host vscode --deadline 55s {"é":"%s\n"}` || code != 0 {
+			if out, said, code := run(echo, end); out != want || code != 0 {
 				t.Errorf("ending %d: %q, %q, exit %d", end, out, said, code)
 			}
 		}
@@ -82,10 +85,54 @@ func TestWindowsLines(t *testing.T) {
 		`C:\tools\gate.exe`:         {Command: `C:/tools/gate.exe hook --host claude --deadline 55s`},
 		`C:\Program Files\gate.exe`: {Command: `& 'C:/Program Files/gate.exe' hook --host claude --deadline 55s`, Shell: "powershell"},
 	} {
-		if got := claude().handler(launch{binary, defaultWait, "windows"}, true); got.Command != want.Command || got.Shell != want.Shell {
+		if got := claude().handler(launch{binary: binary, deadline: defaultWait, goos: "windows"}, true); got.Command != want.Command || got.Shell != want.Shell {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
 	}
+}
+
+// Codex runs its hooks in the person's own shell.
+func TestEveryLoginShellReadsTheFolders(t *testing.T) {
+	l := launch{binary: standIn(t, `printf '%s|' "$@"`), deadline: defaultWait, goos: "linux", homes: homes{awkward().state, `/a\\b\'c!\`}}
+	for _, shell := range []string{"sh", "bash", "zsh", "fish"} {
+		if _, err := exec.LookPath(shell); err != nil && os.Getenv("GATE_TEST_ALL") != "1" {
+			continue
+		}
+		cmd := exec.Command(shell, "-c", l.line("codex", plain))
+		cmd.Env = []string{"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH")}
+		if out, err := cmd.Output(); !strings.HasSuffix(string(out), "|"+l.homes.state+"|--config-home|"+l.homes.config+"|") {
+			t.Errorf("%s reads %q, %v", shell, out, err)
+		}
+	}
+	for _, goos := range []string{"linux", "windows"} {
+		l.goos = goos
+		if got, want := homeFlagsOf(l.line("codex", orAnswer)), strings.TrimPrefix(l.line("codex", plain), launch{binary: l.binary, deadline: defaultWait, goos: goos}.line("codex", plain)); got != want {
+			t.Errorf("the folders are found as %s, want %s", got, want)
+		}
+	}
+}
+
+func TestFoldersAreNamedOnlyOnThisMachinesOwnLines(t *testing.T) {
+	spaced := launch{binary: `C:\gate.exe`, deadline: defaultWait, goos: "windows", homes: homes{`C:\Users\Ada L`, `D:\cfg`}}
+	if got := claude().handler(spaced, true); got.Shell != "powershell" || !strings.HasSuffix(got.Command, ` --state-home 'C:/Users/Ada L' --config-home D:/cfg`) {
+		t.Errorf("on Windows: %+v", got)
+	}
+	got := vscode().handler(launch{binary: "gate", deadline: defaultWait, goos: "linux", homes: awkward()}, true)
+	if homeFlagsOf(got.Linux) == "" || homeFlagsOf(got.Bash) == "" || homeFlagsOf(got.OSX+got.Windows+got.PowerShell) != "" {
+		t.Errorf("for several systems: %+v", got)
+	}
+	eachHost(t, func(t *testing.T, h Host) {
+		shared, _ := h.Plugin(t.TempDir(), usual())
+		project, err := h.Install(Options{Binary: "gate", Project: t.TempDir()})
+		for _, change := range append(shared, project...) {
+			if err != nil || strings.Contains(string(change.After), os.Getenv("HOME")) {
+				t.Errorf("%v: %s", err, change.After)
+			}
+		}
+		if own, _ := h.Install(usual()); !strings.Contains(string(own[0].After), "--state-home '"+currentHomes().state+"'") {
+			t.Errorf("the user's line: %s", own[0].After)
+		}
+	})
 }
 
 func TestSelfTestIsNotFooled(t *testing.T) {

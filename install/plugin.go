@@ -19,6 +19,7 @@ func (h Host) Plugin(dir string, o Options) ([]Change, error) {
 	if !h.HasPlugin() {
 		return nil, fmt.Errorf("there is no plugin layout for %s", h.Title)
 	}
+	o.plugin = true
 	hooksFile := "hooks/hooks.json"
 	if filepath.Dir(h.facts.Plugins.Manifest) == "." {
 		hooksFile = "hooks.json"

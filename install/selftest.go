@@ -51,7 +51,9 @@ func (h Host) try(ctx context.Context, line string, keepPath bool) error {
 	if h.refused(cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()) {
 		return nil
 	}
-	said := strings.TrimSpace(strings.ReplaceAll(cmp.Or(stderr.String(), stdout.String()), failed, ""))
+	said := cmp.Or(stderr.String(), stdout.String())
+	said, _, _ = strings.Cut(said, failed) // what the shell said before that is the cause
+	said = strings.TrimSpace(said)
 	if err = cmp.Or(ctx.Err(), err); said == "" && err != nil {
 		said = err.Error()
 	}

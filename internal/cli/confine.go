@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"agentgate/internal/approval/connect"
 	"agentgate/internal/config"
 	"agentgate/internal/sandbox"
 	"agentgate/internal/sys/git"
@@ -82,6 +83,9 @@ func runConfined(c *console, o sandbox.Options, args []string, show bool) error 
 		return err
 	case show:
 		return c.printJSON(policy)
+	}
+	if !o.NoHook {
+		connect.KeepWatching(cfg) // a hook inside the sandbox cannot start the kill watcher
 	}
 	return policy.Exec(args)
 }
