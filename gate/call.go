@@ -77,7 +77,8 @@ type Shell string
 // The shells. With AnyShell, Gate goes by the system and the text.
 const (
 	AnyShell   Shell = ""
-	POSIX      Shell = "sh" // bash, zsh and their kin
+	POSIX      Shell = "sh" // bash and its kin; zsh, if the call's host runs the person's shell and that is zsh
+	Zsh        Shell = "zsh"
 	PowerShell Shell = "powershell"
 	Cmd        Shell = "cmd"
 )

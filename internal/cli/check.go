@@ -43,7 +43,7 @@ func checkCommands() []command {
 		examples: []string{"gate check 'git reset --hard'", "gate check --json 'rm -rf build'", "gate check --shell powershell 'Remove-Item -Recurse ~'"},
 		setup: func(flags *pflag.FlagSet) action {
 			asJSON := flags.Bool("json", false, "print the decision as JSON")
-			shell := flags.String("shell", "", "the command's `LANGUAGE`: sh, powershell or cmd")
+			shell := flags.String("shell", "", "the command's `LANGUAGE`: sh, zsh, powershell or cmd")
 			return func(c *console, args []string) error { return check(c, args, gate.Shell(*shell), *asJSON) }
 		},
 	}}
@@ -55,8 +55,8 @@ func check(c *console, args []string, shell gate.Shell, asJSON bool) error {
 	}
 	text := strings.Join(args, " ")
 	switch {
-	case !slices.Contains([]gate.Shell{gate.AnyShell, gate.POSIX, gate.PowerShell, gate.Cmd}, shell):
-		return usageError("--shell is sh, powershell or cmd")
+	case !slices.Contains([]gate.Shell{gate.AnyShell, gate.POSIX, gate.Zsh, gate.PowerShell, gate.Cmd}, shell):
+		return usageError("--shell is sh, zsh, powershell or cmd")
 	case text == "":
 		return usageError("name a command, as in: gate check 'git reset --hard'")
 	case text == "-":

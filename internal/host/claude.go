@@ -6,10 +6,11 @@ var claudeSettings = []Path{"<own>/settings.json", ".claude/settings.json", ".cl
 
 var claude = Descriptor{
 	Name: "claude", Title: "Claude Code", Agent: "Claude Code", Dialect: "claude", Prompt: ReliablePrompt,
-	Programs: []string{"claude", "claude-code"},
-	Folder:   "$CLAUDE_CONFIG_DIR|~/.claude",
-	Managed:  BySystem{"/etc/claude-code", "/Library/Application Support/ClaudeCode", `C:\Program Files\ClaudeCode`},
-	Signs:    []Path{"<own>"},
+	ShellVariables: []string{"CLAUDE_CODE_SHELL", "SHELL"},
+	Programs:       []string{"claude", "claude-code"},
+	Folder:         "$CLAUDE_CONFIG_DIR|~/.claude",
+	Managed:        BySystem{"/etc/claude-code", "/Library/Application Support/ClaudeCode", `C:\Program Files\ClaudeCode`},
+	Signs:          []Path{"<own>"},
 	Hooks: Hooks{
 		UserFile: "<own>/settings.json", ProjectFile: ".claude/settings.json", Grouped: true,
 		Syntax:  Syntax{NoComments: true, NoTrailingComma: true},

@@ -4,9 +4,10 @@ var codexSettings = []Path{"<own>/config.toml", ".codex/config.toml"}
 
 var codex = Descriptor{
 	Name: "codex", Title: "Codex CLI", Agent: "Codex", Dialect: "codex", Prompt: NoPrompt,
-	Programs: []string{"codex"},
-	Folder:   "$CODEX_HOME|~/.codex",
-	Signs:    []Path{"<own>"},
+	ShellVariables: []string{"SHELL"},
+	Programs:       []string{"codex"},
+	Folder:         "$CODEX_HOME|~/.codex",
+	Signs:          []Path{"<own>"},
 	Hooks: Hooks{
 		UserFile: "<own>/hooks.json", ProjectFile: ".codex/hooks.json", Grouped: true,
 		Syntax:  Syntax{NoComments: true, NoTrailingComma: true, OnlyKeys: []string{"hooks", "description"}},

@@ -2,9 +2,10 @@ package host
 
 var cursor = Descriptor{
 	Name: "cursor", Title: "Cursor", Agent: "Cursor", Dialect: "cursor", Prompt: UnreliablePrompt,
-	Programs: []string{"cursor", "cursor-agent"},
-	Folder:   "$CURSOR_CONFIG_DIR|~/.cursor",
-	Signs:    []Path{"~/.cursor"},
+	ShellVariables: []string{"SHELL"},
+	Programs:       []string{"cursor", "cursor-agent"},
+	Folder:         "$CURSOR_CONFIG_DIR|~/.cursor",
+	Signs:          []Path{"~/.cursor"},
 	Hooks: Hooks{
 		UserFile: "~/.cursor/hooks.json", ProjectFile: ".cursor/hooks.json", Versioned: true,
 		Handler: Handler{Failure: FailClosed},

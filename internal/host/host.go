@@ -38,6 +38,8 @@ type Descriptor struct {
 	Agent   string // who is calling, on a question's card
 	Dialect string // the host whose payloads and answers it uses; usually itself
 	Prompt  Prompt
+	// ShellVariables name the shell that runs its commands; the first that is set counts. With none, it is bash.
+	ShellVariables []string
 
 	Programs []string // its commands; any on PATH shows that it is installed
 	Folder   Path     // its own folder, which other paths call <own>

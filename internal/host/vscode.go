@@ -10,9 +10,10 @@ var vscodeSettings = []Path{
 // This is VS Code's Local harness. It shares Copilot's file, since each would read a file written for the other.
 var vscode = Descriptor{
 	Name: "vscode", Title: "VS Code", Agent: "VS Code", Dialect: "vscode", Prompt: ReliablePrompt,
-	Programs: []string{"code", "code-insiders", "code-server"},
-	Folder:   "$XDG_DATA_HOME/code-server|~/.local/share/code-server", // the desktop program's is below <settings>
-	Signs:    []Path{"<settings>/Code", "<settings>/Code - Insiders", "~/.vscode-server", "~/.vscode-server-insiders", "~/.vscode-remote", "<own>"},
+	ShellVariables: []string{"SHELL"},
+	Programs:       []string{"code", "code-insiders", "code-server"},
+	Folder:         "$XDG_DATA_HOME/code-server|~/.local/share/code-server", // the desktop program's is below <settings>
+	Signs:          []Path{"<settings>/Code", "<settings>/Code - Insiders", "~/.vscode-server", "~/.vscode-server-insiders", "~/.vscode-remote", "<own>"},
 	Hooks: Hooks{
 		UserFile: "~/.copilot/hooks/gate.json", ProjectFile: copilotProjectFile, Shared: true, Versioned: true,
 		Handler: copilotHandler,

@@ -2,9 +2,10 @@ package host
 
 var windsurf = Descriptor{
 	Name: "windsurf", Title: "Windsurf", Agent: "Windsurf", Dialect: "windsurf", Prompt: NoPrompt,
-	Programs: []string{"windsurf"},
-	Folder:   "~/.codeium/windsurf",
-	Signs:    []Path{"<own>"},
+	ShellVariables: []string{"SHELL"},
+	Programs:       []string{"windsurf"},
+	Folder:         "~/.codeium/windsurf",
+	Signs:          []Path{"<own>"},
 	Hooks: Hooks{
 		UserFile: "<own>/hooks.json", ProjectFile: ".windsurf/hooks.json", NewerProjectFile: ".devin/hooks.json",
 		Handler: Handler{ShowsOutput: true, Lines: LineForEachShell, Timeout: NoTimeout, Failure: LineExits},
