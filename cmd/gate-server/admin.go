@@ -23,12 +23,29 @@ const urlSetting = "url"
 
 // These commands go straight to the database: whoever can read the data folder is the operator.
 func withStore(ctx context.Context, o options, use func(*store.Store) error) error {
+	if err := o.checkData(); err != nil {
+		return err
+	}
+	return withNewStore(ctx, o, use)
+}
+
+// withNewStore makes the database if there is none.
+func withNewStore(ctx context.Context, o options, use func(*store.Store) error) error {
 	db, err := store.Open(ctx, o.data, o.database)
 	if err != nil {
 		return err
 	}
 	defer db.Close()
 	return use(db)
+}
+
+// checkData keeps a command that was not given the server's flags from making a second, empty database.
+func (o options) checkData() error {
+	if store.Exists(o.data, o.database) {
+		return nil
+	}
+	return fmt.Errorf("no server keeps its data in %s; give this command the --data and --database that the server has, "+
+		"and run it as the server's user, or start gate-server first", o.data)
 }
 
 func link(ctx context.Context, o options, stdout io.Writer) error {
@@ -69,7 +86,11 @@ func printLink(ctx context.Context, db *store.Store, base string, withCode bool,
 }
 
 func createKey(ctx context.Context, o options, name string, stdout io.Writer) error {
-	return withStore(ctx, o, func(db *store.Store) error {
+	open := withStore
+	if o.placeGiven { // a script may make its keys before it first starts the server
+		open = withNewStore
+	}
+	return open(ctx, o, func(db *store.Store) error {
 		_, key, err := db.AddMachine(ctx, name)
 		if err == nil {
 			_, err = fmt.Fprintln(stdout, key)

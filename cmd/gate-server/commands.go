@@ -24,6 +24,7 @@ func rootCommand() *cobra.Command {
 			return nil
 		},
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			o.placeGiven = cmd.Flags().Changed("data") || cmd.Flags().Changed("database")
 			if err := o.check(); err != nil {
 				return cmdline.Mistake(cmd, "%v", err)
 			}
@@ -39,7 +40,7 @@ func rootCommand() *cobra.Command {
 	}
 	o.declare(root.PersistentFlags())
 	root.Flags().BoolVar(&showVersion, "version", false, "print the version")
-	root.AddCommand(linkCommand(o), keyCommand(o))
+	root.AddCommand(linkCommand(o), keyCommand(o), backupCommand(o), restoreCommand(o))
 	cmdline.Prepare(root)
 	return root
 }

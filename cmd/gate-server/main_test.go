@@ -44,6 +44,9 @@ func TestFirstRun(t *testing.T) {
 	if list := p.command("key", "list"); !strings.Contains(list, "my laptop") || strings.Contains(list, "never") {
 		t.Errorf("key list printed %q", list)
 	}
+	if said := p.fails("key", "revoke", "laptop"); !strings.Contains(said, "key list") {
+		t.Errorf("revoking an unknown machine printed %q", said)
+	}
 	p.command("key", "revoke", "my laptop")
 	machine.Want(t, 401, "GET", "/api/mcp/policy", nil)
 	stop()
@@ -103,7 +106,12 @@ func TestMistakesNameTheWayOut(t *testing.T) {
 		{"--tls-cert absent.pem --tls-key absent.pem", "absent.pem", 1},
 		{"--listen nowhere", "--listen", 1},
 		{"--database gate.db", "postgres://", 1},
-		{"key revoke \x1b[2J", "key list", 1},
+		{"link", "--data and --database", 1},
+		{"key list", "--data and --database", 1},
+		{"backup", "backup FILE", 2},
+		{"backup x --database postgres://127.0.0.1/gate", "pg_dump", 1},
+		{"restore absent.zip", "absent.zip", 1},
+		{"restore \x1b[2J", "U+001B", 1},
 	} {
 		var out bytes.Buffer
 		code := run(t.Context(), append([]string{"--data", t.TempDir()}, strings.Fields(c.line)...), &out, &out)

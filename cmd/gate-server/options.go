@@ -17,6 +17,7 @@ const (
 
 type options struct {
 	data, database  string
+	placeGiven      bool // one of those two was on the command line
 	listen          string
 	url             *url.URL // nil unless given
 	tlsCert, tlsKey string

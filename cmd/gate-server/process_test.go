@@ -79,6 +79,16 @@ func (p *process) command(words ...string) string {
 	return strings.TrimSpace(stdout.String())
 }
 
+// fails is command for one that must fail, and returns its complaint.
+func (p *process) fails(words ...string) string {
+	p.t.Helper()
+	var out bytes.Buffer
+	if run(p.t.Context(), append(words, "--data", p.dir), &out, &out) != 1 {
+		p.t.Fatalf("%v did not fail: %s", words, &out)
+	}
+	return out.String()
+}
+
 func (p *process) client() apitest.Client { return apitest.Client{URL: "http://" + p.address} }
 
 func (p *process) token() string {

@@ -48,6 +48,9 @@ func serve(ctx context.Context, o options, stdout, stderr io.Writer) error {
 	if tlsConfig == nil && !address.IP.IsLoopback() {
 		log.Warn("serving plain HTTP beyond loopback: keys and cookies are safe only if a proxy or VPN encrypts the way here")
 	}
+	if problem := server.MachineProblem(base); problem != "" {
+		log.Warn(problem)
+	}
 	if err := welcome(ctx, db, base.String(), stdout); err != nil {
 		return err
 	}

@@ -16,17 +16,25 @@ import (
 const heartbeat = 10 * time.Second
 
 // reset tells a page that it has missed events, and must load everything again.
-const reset = "reset"
+const reset = store.EventReset
+
+// A stream is one page's place in the event log.
+type stream struct {
+	w      io.Writer
+	cursor int64
+	resets int64 // the hub's count when the cursor was last good
+}
 
 // events streams the store's events as Server-Sent Events, from the page's cursor on.
 func (s *Server) events(w http.ResponseWriter, r *http.Request, _ store.Device) error {
+	page := &stream{w: w, resets: s.hub.resets.Load()}
 	latest, err := s.store.Cursor(r.Context())
 	if err != nil {
 		return err
 	}
-	cursor := latest
+	page.cursor = latest
 	if text := cmp.Or(r.Header.Get("Last-Event-ID"), r.URL.Query().Get("after")); text != "" {
-		if cursor, err = strconv.ParseInt(text, 10, 64); err != nil {
+		if page.cursor, err = strconv.ParseInt(text, 10, 64); err != nil {
 			return badRequest("after must be an event's cursor")
 		}
 	}
@@ -35,21 +43,23 @@ func (s *Server) events(w http.ResponseWriter, r *http.Request, _ store.Device) 
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("X-Accel-Buffering", "no")
 	fmt.Fprint(w, "retry: 1000\n\n")
-	if cursor > latest { // the database was restored from a backup
-		cursor = writeEvent(w, store.Event{Cursor: latest, Kind: reset})
+	if page.cursor > latest { // the database was restored from a backup
+		page.send(store.Event{Cursor: latest, Kind: reset})
 	}
+	ping := time.NewTicker(heartbeat)
+	defer ping.Stop()
 	for control := http.NewResponseController(w); ; {
 		_ = control.SetWriteDeadline(time.Now().Add(4 * heartbeat))
 		// A revoked device hears no more. On any failure the page reconnects, and learns the cause.
 		if _, err = s.visitor(r); err == nil {
-			cursor, err = s.catchUp(r.Context(), w, cursor)
+			err = s.catchUp(r.Context(), page)
 		}
 		if err != nil || control.Flush() != nil {
 			return nil
 		}
 		select {
 		case <-woken:
-		case <-time.After(heartbeat):
+		case <-ping.C:
 			fmt.Fprint(w, "event: ping\ndata: {}\n\n")
 		case <-s.closing:
 			return nil
@@ -59,23 +69,31 @@ func (s *Server) events(w http.ResponseWriter, r *http.Request, _ store.Device) 
 	}
 }
 
-func (s *Server) catchUp(ctx context.Context, w io.Writer, cursor int64) (int64, error) {
-	for {
-		events, err := s.store.Events(ctx, cursor)
-		if err != nil || len(events) == 0 {
-			return cursor, err
+func (s *Server) catchUp(ctx context.Context, page *stream) error {
+	if resets := s.hub.resets.Load(); resets != page.resets {
+		latest, err := s.store.Cursor(ctx)
+		if err != nil {
+			return err
 		}
-		if events[0].Cursor != cursor+1 { // those between have been pruned
-			writeEvent(w, store.Event{Cursor: events[0].Cursor - 1, Kind: reset})
+		page.resets = resets
+		page.send(store.Event{Cursor: latest, Kind: reset})
+	}
+	for {
+		events, err := s.store.Events(ctx, page.cursor)
+		if err != nil || len(events) == 0 {
+			return err
+		}
+		if events[0].Cursor != page.cursor+1 { // those between have been pruned
+			page.send(store.Event{Cursor: events[0].Cursor - 1, Kind: reset})
 		}
 		for _, event := range events {
-			cursor = writeEvent(w, event)
+			page.send(event)
 		}
 	}
 }
 
-func writeEvent(w io.Writer, event store.Event) (cursor int64) {
+func (page *stream) send(event store.Event) {
 	data, _ := json.Marshal(event) // plain data
-	fmt.Fprintf(w, "id: %d\ndata: %s\n\n", event.Cursor, data)
-	return event.Cursor
+	fmt.Fprintf(page.w, "id: %d\ndata: %s\n\n", event.Cursor, data)
+	page.cursor = event.Cursor
 }

@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"agentgate/internal/server/store"
@@ -21,6 +22,7 @@ func rollTopic(id string) string { return "roll " + id }
 // the store again, so a wake-up that is spurious or merged does no harm.
 type hub struct {
 	mu      sync.Mutex
+	resets  atomic.Int64 // how often the event log has started anew
 	waiters map[string]map[chan struct{}]struct{}
 }
 
@@ -58,6 +60,9 @@ func (h *hub) publish(event store.Event) {
 	case store.EventPresence:
 		h.wake(event.Subject)
 		h.wake(rollTopic(event.Subject))
+	case store.EventReset:
+		h.resets.Add(1)
+		h.wakeAll()
 	case store.EventKill, store.EventMachine:
 		h.wake(modeEvent)
 	}
@@ -67,7 +72,19 @@ func (h *hub) publish(event store.Event) {
 func (h *hub) wake(topic string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	for waiter := range h.waiters[topic] {
+	wakeEach(h.waiters[topic])
+}
+
+func (h *hub) wakeAll() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, waiters := range h.waiters {
+		wakeEach(waiters)
+	}
+}
+
+func wakeEach(waiters map[chan struct{}]struct{}) {
+	for waiter := range waiters {
 		select {
 		case waiter <- struct{}{}:
 		default:

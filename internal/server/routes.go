@@ -58,8 +58,8 @@ func (s *Server) personRoutes() map[string]personRoute {
 }
 
 func (s *Server) health(w http.ResponseWriter, r *http.Request) error {
-	if err := s.store.Ping(r.Context()); err != nil {
-		return refusal{http.StatusServiceUnavailable, "the database does not answer"}
+	if err := s.store.Health(r.Context()); err != nil {
+		return refusal{http.StatusServiceUnavailable, "this server cannot hear its database; its log says why"}
 	}
 	return reply(w, object{"ok": true})
 }

@@ -33,7 +33,7 @@ type Server struct {
 	metrics *metrics
 	sender  *push.Sender
 	outbox  chan parcel
-	cursor  int64
+	last    store.Event // the latest before this server started
 	started time.Time
 	closing chan struct{} // closed when Run's context ends
 
@@ -51,12 +51,12 @@ func New(ctx context.Context, db *store.Store, options Options) (*Server, error)
 	if err := db.InitSetting(ctx, "push-keys", &keys); err != nil {
 		return nil, err
 	}
-	cursor, err := db.Cursor(ctx)
+	last, err := db.LastEvent(ctx)
 	if err != nil {
 		return nil, err
 	}
 	return &Server{
-		Options: options, store: db, cursor: cursor, metrics: newMetrics(),
+		Options: options, store: db, last: last, metrics: newMetrics(),
 		sender:  &push.Sender{Keys: keys, Contact: contact(options.URL), Client: options.PushClient, Backoff: time.Second},
 		outbox:  make(chan parcel, 256),
 		started: time.Now(),
@@ -84,12 +84,13 @@ func contact(u *url.URL) string {
 // return at once, so that the HTTP server can shut down.
 func (s *Server) Run(ctx context.Context) {
 	var group sync.WaitGroup
-	group.Go(func() { s.store.Follow(ctx, s.cursor, s.Log, s.hub.publish) })
+	group.Go(func() { s.store.Follow(ctx, s.last, s.Log, s.hub.publish) })
 	group.Go(func() { s.every(ctx, 500*time.Millisecond, "expire questions", s.expire) })
 	group.Go(func() {
 		s.every(ctx, time.Hour, "prune history", func(ctx context.Context) error { return s.store.Prune(ctx, s.Retention) })
 	})
 	group.Go(func() { s.every(ctx, time.Second, "end the questions of hooks that are gone", s.abandon) })
+	group.Go(func() { s.every(ctx, 2*time.Second, "checkpoint the database", s.store.Checkpoint) })
 	group.Go(func() { s.deliver(ctx) })
 	<-ctx.Done()
 	close(s.closing)

@@ -3,9 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
-	"log/slog"
-	"sync"
-	"time"
+	"errors"
 )
 
 // The kinds of Event.
@@ -19,6 +17,7 @@ const (
 	EventMachine   = "machine"
 	EventDevice    = "device"
 	EventRun       = "run"
+	EventReset     = "reset" // never stored: events were missed, so anything may have changed
 )
 
 // An Event says that something changed. Cursors count up from 1 with no gaps.
@@ -26,6 +25,8 @@ type Event struct {
 	Cursor  int64  `json:"cursor"`
 	Kind    string `json:"kind"`
 	Subject string `json:"subject"`
+
+	stamp int64 // its time, which tells it from the event that has its cursor after a restore
 }
 
 const eventBatch = 500
@@ -42,62 +43,27 @@ func (s *Store) Cursor(ctx context.Context) (int64, error) {
 	return one(ctx, s.reader, column[int64], lastCursor)
 }
 
+const selectEvents = `SELECT id, kind, subject, created_at FROM events `
+
+func scanEvent(rows *sql.Rows) (e Event, err error) {
+	err = rows.Scan(&e.Cursor, &e.Kind, &e.Subject, &e.stamp)
+	return e, err
+}
+
+// LastEvent returns the latest event, or the zero Event if there is none.
+func (s *Store) LastEvent(ctx context.Context) (Event, error) {
+	e, err := one(ctx, s.reader, scanEvent, selectEvents+`ORDER BY id DESC LIMIT 1`)
+	if errors.Is(err, ErrNotFound) {
+		return Event{}, nil
+	}
+	return e, err
+}
+
 // Events returns a batch of the events after a cursor, oldest first.
 func (s *Store) Events(ctx context.Context, after int64) ([]Event, error) {
-	return all(ctx, s.reader, func(rows *sql.Rows) (e Event, err error) {
-		err = rows.Scan(&e.Cursor, &e.Kind, &e.Subject)
-		return e, err
-	}, `SELECT id, kind, subject FROM events WHERE id > $1 ORDER BY id LIMIT $2`, after, eventBatch)
+	return readEvents(ctx, s.reader, after)
 }
 
-func (s *Store) nudge() {
-	select {
-	case s.written <- struct{}{}:
-	default:
-	}
-}
-
-// Follow calls handle with each event after a cursor, whichever process wrote
-// it, until ctx ends. A Store has one follower.
-func (s *Store) Follow(ctx context.Context, after int64, log *slog.Logger, handle func(Event)) {
-	var listener sync.WaitGroup
-	defer listener.Wait()
-	if s.postgres != "" {
-		listener.Go(func() { s.keepListening(ctx, log) })
-	}
-	// The tick finds what a command wrote to the SQLite file, and what
-	// PostgreSQL announced while its listener was reconnecting.
-	tick := time.NewTicker(500 * time.Millisecond)
-	defer tick.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-s.written:
-		case <-tick.C:
-		}
-		events, err := s.Events(ctx, after)
-		if err != nil && ctx.Err() == nil {
-			log.Error("cannot read events", "error", err)
-		}
-		for _, event := range events {
-			handle(event)
-			after = event.Cursor
-		}
-		if len(events) == eventBatch {
-			s.nudge()
-		}
-	}
-}
-
-func (s *Store) keepListening(ctx context.Context, log *slog.Logger) {
-	for {
-		err := s.listen(ctx)
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(time.Second):
-			log.Warn("reconnecting to PostgreSQL's notifications", "error", err)
-		}
-	}
+func readEvents(ctx context.Context, db querier, after int64) ([]Event, error) {
+	return all(ctx, db, scanEvent, selectEvents+`WHERE id > $1 ORDER BY id LIMIT $2`, after, eventBatch)
 }

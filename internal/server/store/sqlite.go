@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"database/sql"
 	"fmt"
 	"net/url"
@@ -11,41 +12,50 @@ import (
 	_ "modernc.org/sqlite" // the driver
 )
 
-// openSQLite returns a pool for reading, and the one connection that writes.
-func openSQLite(path string) (reader, writer *sql.DB, err error) {
-	if path, err = filepath.Abs(path); err != nil {
-		return nil, nil, err
+const sqliteReaders = 4
+
+// sqliteOpener returns a function that makes a pool of connections to a file.
+func sqliteOpener(path string) (func() *sql.DB, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
 	}
 	for _, name := range []string{path, path + "-wal", path + "-shm"} {
 		if info, err := os.Lstat(name); err == nil && !info.Mode().IsRegular() {
-			return nil, nil, fmt.Errorf("%s is not a plain file; put the database itself there, or choose another folder with --data", name)
+			return nil, fmt.Errorf("%s is not a plain file; put the database itself there, or choose another folder with --data", name)
 		}
-	}
-	// SQLite would make the file readable by all. Its journals copy this mode.
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
-	if err == nil {
-		err = file.Close()
-	}
-	if err != nil && !os.IsExist(err) {
-		return nil, nil, err
 	}
 	source := url.URL{
 		Scheme:   "file",
 		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
 		RawQuery: "_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)",
 	}
-	return openPools("sqlite", source.String(), 4)
+	return func() *sql.DB {
+		db, _ := sql.Open("sqlite", source.String()) // fails only for a driver that is not linked
+		return db
+	}, nil
 }
 
-func openPools(driver, source string, readers int) (reader, writer *sql.DB, err error) {
-	if reader, err = sql.Open(driver, source); err != nil {
-		return nil, nil, err
+// createPrivately makes a file unless it is there. SQLite would make it readable by all, and its journals copy this mode.
+func createPrivately(path string) error {
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	if os.IsExist(err) {
+		return nil
 	}
-	if writer, err = sql.Open(driver, source); err != nil {
-		return nil, nil, err
+	if err != nil {
+		return err
 	}
-	reader.SetMaxOpenConns(readers)
-	reader.SetMaxIdleConns(readers)
-	writer.SetMaxOpenConns(1)
-	return reader, writer, nil
+	return file.Close()
+}
+
+// Checkpoint moves SQLite's journal into the database file, and holds up no writer. By itself
+// SQLite does so only every few megabytes, and until then a copy of that one file lacks all that is new.
+func (s *Store) Checkpoint(ctx context.Context) error {
+	if s.postgres != nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+	defer cancel()
+	_, err := s.reader.ExecContext(ctx, `PRAGMA wal_checkpoint(PASSIVE)`)
+	return err
 }

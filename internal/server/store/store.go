@@ -13,10 +13,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path/filepath"
+	"sync/atomic"
 	"time"
-
-	"agentgate/internal/sys/seal"
 )
 
 // ErrNotFound is returned for a thing that does not exist, or no longer does.
@@ -29,54 +27,24 @@ func (e InputError) Error() string { return string(e) }
 
 func invalid(format string, args ...any) error { return InputError(fmt.Sprintf(format, args...)) }
 
-const writeTimeout = 15 * time.Second
+// No call on the database outlasts these, with its wait for a connection and its retries.
+const (
+	readTimeout    = 10 * time.Second
+	writeTimeout   = 15 * time.Second
+	migrateTimeout = 10 * time.Minute
+)
 
 // A Store is an open database. It is safe for concurrent use.
 type Store struct {
+	dir            string
 	reader, writer *sql.DB
-	postgres       string // the URL, or empty for SQLite
+	follower       *sql.DB   // Follow's own connection, so that a busy pool is not taken for a dead one
+	postgres       *postgres // nil for SQLite
 	cipher         cipher.AEAD
 	written        chan struct{}
+	look           atomic.Pointer[look] // Follow's next
 	now            func() time.Time
 }
-
-// Open opens the PostgreSQL database at url or, if url is empty, a SQLite file
-// in dir. Either way the encryption key is a file in dir.
-func Open(ctx context.Context, dir, url string) (*Store, error) {
-	keyFile := filepath.Join(dir, "key")
-	key, err := seal.Key(keyFile)
-	if err != nil {
-		return nil, err
-	}
-	s := &Store{postgres: url, written: make(chan struct{}, 1), now: time.Now}
-	if s.cipher, err = seal.New(key); err != nil {
-		return nil, err
-	}
-	name := "the PostgreSQL database"
-	if url == "" {
-		name = filepath.Join(dir, "gate.db")
-		s.reader, s.writer, err = openSQLite(name)
-	} else {
-		s.reader, s.writer, err = openPostgres(url)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if err = s.migrate(ctx); err == nil {
-		err = s.checkKey(ctx, keyFile)
-	}
-	if err != nil {
-		_ = s.Close()
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	return s, nil
-}
-
-// Close releases the database.
-func (s *Store) Close() error { return errors.Join(s.reader.Close(), s.writer.Close()) }
-
-// Ping reports whether the database answers.
-func (s *Store) Ping(ctx context.Context) error { return s.reader.PingContext(ctx) }
 
 // A change is one transaction. No other runs beside it, on any server, so
 // events become visible in the order of their cursors.
@@ -87,17 +55,41 @@ type change struct {
 	logged bool
 }
 
+// write may call apply again, if the connection is lost before the commit is sent.
 func (s *Store) write(ctx context.Context, apply func(*change) error) error {
 	// A client that hangs up must not abort a change that it has asked for.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
 	defer cancel()
-	tx, err := s.writer.BeginTx(ctx, nil)
+	return s.transact(ctx, apply)
+}
+
+func (s *Store) transact(ctx context.Context, apply func(*change) error) error {
+	var c *change
+	err := persist(ctx, func() error {
+		tx, err := s.writer.BeginTx(ctx, nil)
+		if err != nil {
+			return err
+		}
+		c = &change{ctx: ctx, tx: tx}
+		if err = s.inTurn(c, apply); err != nil {
+			_ = tx.Rollback()
+		}
+		return err
+	})
 	if err != nil {
 		return err
 	}
-	defer func() { _ = tx.Rollback() }()
-	c := &change{ctx: ctx, tx: tx}
-	if s.postgres != "" {
+	if err := c.tx.Commit(); err != nil {
+		return err
+	}
+	if c.logged {
+		s.nudge()
+	}
+	return nil
+}
+
+func (s *Store) inTurn(c *change, apply func(*change) error) error {
+	if s.postgres != nil {
 		if err := c.exec(lockWriters); err != nil {
 			return err
 		}
@@ -106,16 +98,8 @@ func (s *Store) write(ctx context.Context, apply func(*change) error) error {
 	if err := apply(c); err != nil {
 		return err
 	}
-	if c.logged && s.postgres != "" {
-		if err := c.exec("NOTIFY " + channel); err != nil {
-			return err
-		}
-	}
-	if err := tx.Commit(); err != nil {
-		return err
-	}
-	if c.logged {
-		s.nudge()
+	if c.logged && s.postgres != nil {
+		return c.exec("NOTIFY " + channel)
 	}
 	return nil
 }
@@ -153,7 +137,20 @@ type querier interface {
 }
 
 // all runs a query and scans each row. It never returns a nil list without an error.
-func all[T any](ctx context.Context, db querier, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
+func all[T any](ctx context.Context, db querier, scan func(*sql.Rows) (T, error), query string, args ...any) (list []T, err error) {
+	if _, inChange := db.(*sql.Tx); inChange { // which has its own deadline, and is repeated whole
+		return scanAll(ctx, db, scan, query, args)
+	}
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	err = persist(ctx, func() error {
+		list, err = scanAll(ctx, db, scan, query, args)
+		return err
+	})
+	return list, err
+}
+
+func scanAll[T any](ctx context.Context, db querier, scan func(*sql.Rows) (T, error), query string, args []any) ([]T, error) {
 	rows, err := db.QueryContext(ctx, query, args...)
 	if err != nil {
 		return nil, err

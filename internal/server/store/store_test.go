@@ -319,9 +319,9 @@ func testEvents(f *fixture) {
 	defer group.Wait()
 	defer stop()
 	const writes = 20
-	cursor, events := must(f.Cursor(f.ctx)), make(chan Event, 2*writes)
+	last, events := must(f.LastEvent(f.ctx)), make(chan Event, 2*writes)
 	follower := f.open()
-	group.Go(func() { follower.Follow(ctx, cursor, slog.New(slog.DiscardHandler), func(e Event) { events <- e }) })
+	group.Go(func() { follower.Follow(ctx, last, slog.New(slog.DiscardHandler), func(e Event) { events <- e }) })
 	for _, s := range []*Store{f.Store, f.open()} {
 		group.Go(func() {
 			for range writes {
@@ -333,12 +333,16 @@ func testEvents(f *fixture) {
 	}
 	for i := range int64(2 * writes) {
 		event := <-events
-		f.equal([]any{event.Cursor, event.Kind}, []any{cursor + i + 1, EventAsked})
+		f.equal([]any{event.Cursor, event.Kind}, []any{last.Cursor + i + 1, EventAsked})
 	}
 }
 
 func testWrongKey(f *fixture) {
-	f.ok(os.Remove(filepath.Join(f.dir, "key")))
+	key := filepath.Join(f.dir, keyFile)
+	f.ok(os.Remove(key))
+	f.fails(second(Open(f.ctx, f.dir, f.url)), "the key is missing")
+	f.equal(isMissing(key), true)
+	f.ok(os.WriteFile(key, make([]byte, 32), 0o600))
 	f.fails(second(Open(f.ctx, f.dir, f.url)), "encrypted with another key")
 }
 
@@ -358,7 +362,7 @@ func testMovedAnswer(f *fixture) {
 func TestNotifyReachesAnotherServer(t *testing.T) {
 	f := newFixture(t, pgtest.Start(t).Database(t))
 	other := f.open()
-	go func() { _ = other.listen(f.ctx) }()
+	go func() { _ = other.postgres.listen(f.ctx) }()
 	<-other.written
 	f.ask("s", "rm a")
 	<-other.written
@@ -393,9 +397,15 @@ func TestLinksAreRefused(t *testing.T) {
 	}
 }
 
-func TestBadDatabaseURLIsNotRepeated(t *testing.T) {
-	for _, url := range []string{"mysql://u:swordfish@h/d", "postgres://u:swordfish@h:port/d"} {
-		if _, err := Open(t.Context(), t.TempDir(), url); err == nil || strings.Contains(err.Error(), "swordfish") {
+func TestBadDatabaseURLIsExplainedAndNotRepeated(t *testing.T) {
+	for url, want := range map[string]string{
+		"mysql://u:swordfish@h/d":         "must be a URL",
+		"postgres://u:swordfish@h:port/d": "must be a URL",
+		"postgres://u:swordfish@127.0.0.1/d?sslmode=verify-full&sslrootcert=absent.pem": "absent.pem",
+		"postgres://127.0.0.1/d?password=swordfish&sslmode=maybe":                       "sslmode",
+		"postgres://u:swordfish@127.0.0.1/d?connect_timeout=soon":                       "connect_timeout",
+	} {
+		if _, err := Open(t.Context(), t.TempDir(), url); err == nil || strings.Contains(err.Error(), "swordfish") || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", url, err)
 		}
 	}

@@ -17,6 +17,7 @@ import (
 type Server struct {
 	port      int
 	databases int
+	bin       string
 }
 
 // Start starts a server that ends with the test. Without PostgreSQL the test
@@ -24,12 +25,7 @@ type Server struct {
 func Start(t testing.TB) *Server {
 	t.Helper()
 	bin := programs(t)
-	// Not t.TempDir: another user may have to enter it.
-	dir, err := os.MkdirTemp("", "gate-pg-")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	dir := folder(t)
 	run := func(name string, args ...string) {
 		t.Helper()
 		cmd := exec.Command(filepath.Join(bin, name), append([]string{"-D", filepath.Join(dir, "data")}, args...)...)
@@ -41,7 +37,7 @@ func Start(t testing.TB) *Server {
 		}
 	}
 	run("initdb", "--username=gate", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync")
-	s := &Server{port: freePort(t)}
+	s := &Server{port: freePort(t), bin: bin}
 	run("pg_ctl", "start", "--wait", "--log=log", "-o", "-h 127.0.0.1 -c unix_socket_directories= -c fsync=off -p "+strconv.Itoa(s.port))
 	t.Cleanup(func() { run("pg_ctl", "stop", "--mode=immediate") })
 	return s
@@ -63,6 +59,14 @@ func (s *Server) Database(t testing.TB) string {
 	return s.url(name)
 }
 
+// Run runs one of PostgreSQL's client programs, such as psql or pg_dump, on a database.
+func (s *Server) Run(t testing.TB, program, url string, args ...string) {
+	t.Helper()
+	if out, err := exec.Command(filepath.Join(s.bin, program), append([]string{"--dbname", url}, args...)...).CombinedOutput(); err != nil {
+		t.Fatalf("%s: %v\n%s", program, err, out)
+	}
+}
+
 func (s *Server) url(database string) string {
 	return fmt.Sprintf("postgres://gate@127.0.0.1:%d/%s?sslmode=disable", s.port, database)
 }
@@ -71,16 +75,34 @@ func (s *Server) url(database string) string {
 func programs(t testing.TB) string {
 	t.Helper()
 	if path, err := exec.LookPath("initdb"); err == nil {
-		return filepath.Dir(path)
+		if path, err = filepath.EvalSymlinks(path); err == nil {
+			return filepath.Dir(path)
+		}
 	}
 	if found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb"); len(found) > 0 {
 		return filepath.Dir(found[len(found)-1])
 	}
-	if os.Getenv("GATE_TEST_ALL") == "1" {
-		t.Fatal("PostgreSQL's initdb is not on PATH")
-	}
-	t.Skip("PostgreSQL's initdb is not on PATH")
+	missing(t, "PostgreSQL's initdb")
 	return ""
+}
+
+func missing(t testing.TB, program string) {
+	t.Helper()
+	if os.Getenv("GATE_TEST_ALL") == "1" {
+		t.Fatal(program, "is not on PATH")
+	}
+	t.Skip(program, "is not on PATH")
+}
+
+// folder is not t.TempDir, because another user may have to enter it.
+func folder(t testing.TB) string {
+	t.Helper()
+	dir, err := os.MkdirTemp("", "gate-pg-")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	return dir
 }
 
 func freePort(t testing.TB) int {

@@ -2,7 +2,8 @@
 ALTER TABLE invitations ADD COLUMN made_by TEXT;
 
 -- So that a revoked key can be told from one that this database never knew.
-CREATE TABLE revoked_keys (
+-- Restoring an older dump over this schema leaves the table behind.
+CREATE TABLE IF NOT EXISTS revoked_keys (
     key_hash BYTEA PRIMARY KEY
 );
 
