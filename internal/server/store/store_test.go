@@ -43,9 +43,12 @@ func suite(t *testing.T, database func(testing.TB) string) {
 		"first answer wins": testFirstAnswerWins, "retries": testRetries, "expiry": testExpiry, "kills": testKills,
 		"policy": testPolicy, "history": testHistory, "retention": testRetention, "events": testEvents,
 		"wrong key": testWrongKey, "newer schema": testNewerSchema, "moved answer": testMovedAnswer,
+		"grace": testGrace, "last moment": testWithdrawalAtTheLastMoment, "missed hooks": testMissedHooks, "code of unknown maker": testCodeOfUnknownMaker,
+		"daylight saving": testDaysAcrossDaylightSaving, "retention in batches": testRetentionInBatches,
 	} {
 		t.Run(name, func(t *testing.T) { test(newFixture(t, database(t))) })
 	}
+	t.Run("first schema", func(t *testing.T) { testFirstSchema(t, database(t)) })
 }
 
 func newFixture(t *testing.T, url string) *fixture {
