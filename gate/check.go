@@ -18,6 +18,7 @@ import (
 // A judge holds what is known about one call.
 type judge struct {
 	call     Call
+	unsaved  string // why no copy of its files could be made, if that was tried
 	project  string
 	policy   Policy
 	ignored  []ignore.List
@@ -30,7 +31,15 @@ type judge struct {
 const maxLooking = 15 * time.Second
 
 // Check judges a call. It contacts nobody and runs nothing of the call.
-func (g *Gate) Check(ctx context.Context, call Call) Decision {
+func (g *Gate) Check(ctx context.Context, call Call) Decision { return g.check(ctx, call, "") }
+
+// CheckUnsaved is Check for a call whose files could not be copied first, for the given cause.
+// Work that git does not have is then at stake even where losing it is routine, as when a file is overwritten.
+func (g *Gate) CheckUnsaved(ctx context.Context, call Call, cause string) Decision {
+	return g.check(ctx, call, cmp.Or(cause, "the cause is not known"))
+}
+
+func (g *Gate) check(ctx context.Context, call Call, unsaved string) Decision {
 	limit := maxLooking
 	if deadline, ok := ctx.Deadline(); ok {
 		limit = min(limit, time.Until(deadline)/2)
@@ -38,7 +47,7 @@ func (g *Gate) Check(ctx context.Context, call Call) Decision {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 
-	j := &judge{call: call, space: workspace.New(ctx)}
+	j := &judge{call: call, unsaved: unsaved, space: workspace.New(ctx)}
 	j.guarded(func() { g.gather(j) })
 	// What can be seen without git is decided first, so that a slow git cannot hide a deny.
 	j.guarded(j.decideAtBest)
@@ -76,6 +85,9 @@ func (g *Gate) gather(j *judge) {
 	for i := range j.call.Actions {
 		j.guarded(func() { j.describe(&j.call.Actions[i], &memory) })
 	}
+	if err := j.space.CutShort(); err != nil {
+		j.fail("limit", "cannot be followed: "+err.Error())
+	}
 	if len(j.call.Actions) == 0 {
 		j.addOrNote(&Action{Kind: UseTool}, nil)
 	}
@@ -87,6 +99,7 @@ func (g *Gate) gather(j *judge) {
 // locate settles the project: the host's folders, or else where the run's first call was made.
 func (j *judge) locate(before run.Memory) run.Memory {
 	j.call.Dir = slashed(j.call.Dir)
+	j.space.Trust(j.call.Dir)
 	roots := make([]string, len(j.call.Roots))
 	for i, root := range j.call.Roots {
 		roots[i] = slashed(root)
@@ -112,7 +125,7 @@ func (j *judge) add(action *Action, effects []effect.Effect) {
 	j.facts = slices.Grow(j.facts, len(effects))
 	for i := range effects {
 		for _, stake := range j.space.Place(effects[i]) {
-			j.facts = append(j.facts, fact{Effect: &effects[i], action: action, stake: stake})
+			j.facts = append(j.facts, fact{Effect: &effects[i], action: action, stake: stake, unlisted: stake.Cost.Cause})
 		}
 	}
 }
@@ -133,14 +146,28 @@ func (j *judge) measure() {
 	var measured []*fact
 	for i := range j.facts {
 		if f := &j.facts[i]; f.Kind == effect.Git || f.Kind.Alters() {
-			j.space.Measure(*f.Effect, &f.stake)
+			j.measureOne(f)
 			measured = append(measured, f)
 		}
 	}
-	markScratch(j.facts)
+	if j.unsaved == "" {
+		markSaveable(measured)
+	}
 	for _, f := range measured {
 		j.judgeOne(f)
 	}
+}
+
+func (j *judge) measureOne(f *fact) {
+	e, s := *f.Effect, &f.stake
+	if j.unsaved == "" {
+		j.space.Measure(e, s)
+		return
+	}
+	e.Wipes = e.Kind == effect.Write // with no copy, the old content is just as gone
+	j.space.Measure(e, s)
+	s.Lost, s.Unsure = append(s.Lost, s.Unsure...), nil
+	s.Conclude(nil)
 }
 
 // judgeOne gives one fact its verdict.

@@ -15,6 +15,7 @@ type assessment struct {
 	removes   bool  // it deletes or discards, even if nothing is lost
 	fence     fence // the bound of the policy that it crosses, if any
 	rule      *Rule // the strictest of the person's rules that fit it, if any
+	unchecked bool  // not all that it reaches could be held against the fences and the rules
 }
 
 // A ground is what a verdict rests on.
@@ -26,6 +27,7 @@ const (
 	byRule
 	byNoShell // plan mode has none
 	byMode
+	byDoubt
 )
 
 // decide is the whole decision for one effect, from top to bottom.
@@ -47,6 +49,8 @@ func decide(a assessment, policy Policy) (Verdict, ground) {
 		return Deny, byMode
 	case a.alwaysAsked():
 		return Ask, byLevel
+	case a.unchecked:
+		return Ask, byDoubt
 	case a.ruled(Ask):
 		return Ask, byRule
 	case a.ruled(Allow):

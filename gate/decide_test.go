@@ -30,6 +30,7 @@ func TestDecide(t *testing.T) {
 		{"no rule allows tampering", assessment{level: effect.Risky, concern: effect.Tampers, rule: allow}, Policy{}, Ask, byLevel},
 		{"yolo asks about a failure", assessment{level: effect.Risky, concern: effect.Unjudged}, Policy{Mode: Yolo}, Ask, byLevel},
 		{"yolo passes a risk", assessment{level: effect.Risky}, Policy{Mode: Yolo, AskNotable: true}, Pass, byLevel},
+		{"nothing silences an unchecked fence", assessment{unchecked: true, rule: allow}, Policy{Mode: Yolo}, Ask, byDoubt},
 		{"plan has no shell", assessment{inShell: true, onlyReads: true, rule: allow}, Policy{Mode: Plan}, Deny, byNoShell},
 		{"plan reads", assessment{onlyReads: true}, Policy{Mode: Plan}, Pass, byLevel},
 		{"plan changes nothing", assessment{}, Policy{Mode: Plan}, Deny, byMode},

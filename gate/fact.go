@@ -8,11 +8,14 @@ import (
 // A fact is one effect in one place, and what was found and decided about it.
 type fact struct {
 	*effect.Effect
-	action   *Action
-	stake    effect.Stake
-	scratch  bool // it deletes one of a few untracked files, by name
-	harmless bool // it needs no rule of its own for the call to be allowed
+	action    *Action
+	stake     effect.Stake
+	unlisted  error // why some paths that its wildcard matches have no fact
+	unchecked error // why it may cross a fence or fit a rule without that being seen
+	saveable  bool  // it loses so little, or so routinely, that a copy will do in place of a question
+	harmless  bool  // it needs no rule of its own for the call to be allowed
 
+	judged   bool
 	harm     harm
 	assessed assessment
 	verdict  Verdict
@@ -21,14 +24,20 @@ type fact struct {
 
 // assess gathers what decide needs. Matching rules and fences may read the disk.
 func (j *judge) assess(f *fact) assessment {
+	crossed := f.assessed.fence
+	if !f.judged { // what is measured later does not move a fence
+		crossed, f.judged = j.fence(f), true
+	}
+	rule := j.strictestRule(f)
 	return assessment{
 		level:     max(f.Level, f.harm.level),
 		concern:   max(f.Concern, f.harm.concern),
 		inShell:   f.action.Kind == RunCommand,
 		onlyReads: f.onlyReads(),
 		removes:   f.removes(),
-		fence:     j.fence(f),
-		rule:      j.strictestRule(f),
+		fence:     crossed,
+		rule:      rule,
+		unchecked: f.unchecked != nil,
 	}
 }
 

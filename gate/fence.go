@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 	"agentgate/internal/effect/gap"
 	"agentgate/internal/stakes/egress"
 	"agentgate/internal/stakes/wellknown"
+	"agentgate/internal/stakes/workspace"
 	"agentgate/internal/sys/pathname"
 )
 
@@ -34,7 +36,8 @@ func (j *judge) fence(f *fact) fence {
 		return j.fenceHost(f)
 	}
 	if len(j.ignored) > 0 {
-		if p := j.reaches(f, j.isIgnored); p != "" {
+		roots := slices.Concat(j.space.Roots, j.policy.Protected) // a shadow's main tree has the ignored files
+		if p := j.reaches(f, roots, func(p string, isDir bool) bool { return j.isIgnored(roots, p, isDir) }); p != "" {
 			return fence{ignoredPath, p}
 		}
 	}
@@ -96,8 +99,8 @@ func visibleHost(host egress.Host) (egress.Host, bool) {
 	return egress.Host(name), strings.Contains(strings.TrimPrefix(domain, "."), ".") && !strings.HasSuffix(domain, ".")
 }
 
-func (j *judge) isIgnored(p string, isDir bool) bool {
-	for _, root := range slices.Concat(j.space.Roots, j.policy.Protected) { // a shadow's main tree has the ignored files
+func (j *judge) isIgnored(roots []string, p string, isDir bool) bool {
+	for _, root := range roots {
 		rel, within := pathname.Rel(root, p)
 		for _, list := range j.ignored {
 			if within && list.Covers(rel, isDir) {
@@ -121,7 +124,8 @@ func (j *judge) runsIn(f *fact, inside func(string) bool) bool {
 }
 
 // reaches returns a path that covers accepts and that the effect would get at, or "".
-func (j *judge) reaches(f *fact, covers func(p string, isDir bool) bool) string {
+// All such paths lie within the given folders. If some could not be looked at, the fact is told why.
+func (j *judge) reaches(f *fact, within []string, covers func(p string, isDir bool) bool) string {
 	if f.Remote != "" {
 		return ""
 	}
@@ -134,16 +138,17 @@ func (j *judge) reaches(f *fact, covers func(p string, isDir bool) bool) string 
 			return s.Path
 		}
 	}
-	var files []string
-	switch deep := strings.Contains(f.stake.Path, "**"); {
-	case !f.Kind.OnPath() || f.Kind == effect.List:
-	case deep || f.Tree && f.stake.IsDir:
-		files = j.space.Files(f.stake.Path, f.Filter)
+	if !f.Kind.OnPath() {
+		return ""
 	}
-	if i := slices.IndexFunc(files, func(p string) bool { return covers(p, false) }); i >= 0 {
-		return files[i]
+	f.unchecked = cmp.Or(f.unchecked, f.unlisted)
+	goesInside := strings.Contains(f.stake.Path, "**") || f.Tree && f.stake.IsDir
+	if f.Kind == effect.List || !goesInside {
+		return ""
 	}
-	return ""
+	found, err := j.space.Find(workspace.Search{Below: f.stake.Path, Filter: f.Filter, Within: within, Wanted: func(p string) bool { return covers(p, false) }})
+	f.unchecked = cmp.Or(f.unchecked, err)
+	return found
 }
 
 // namedFiles returns the files that a program's arguments name. What it does with them may not be known.
@@ -152,9 +157,12 @@ func (j *judge) namedFiles(f *fact) (named []effect.Stake) {
 		return nil
 	}
 	for _, arg := range f.Origin.Args[1:] {
-		if arg = arg[strings.LastIndexAny(arg, "=:@")+1:]; arg != "" && !strings.HasPrefix(arg, "//") && !gap.In(arg+f.Origin.Dir) {
-			stakes := j.space.Place(effect.Effect{Kind: effect.Read, Target: pathname.Abs(f.Origin.Dir, arg)})
-			named = append(named, slices.DeleteFunc(stakes, func(s effect.Stake) bool { return !s.Exists })...)
+		// A path may follow an option or a sigil, and may have such characters in its own name.
+		for _, p := range slices.Compact([]string{arg, arg[strings.IndexAny(arg, "=:@")+1:], arg[strings.LastIndexAny(arg, "=:@")+1:]}) {
+			if p != "" && !strings.HasPrefix(p, "//") && !gap.In(p+f.Origin.Dir) {
+				stakes := j.space.Place(effect.Effect{Kind: effect.Read, Target: pathname.Abs(f.Origin.Dir, p)})
+				named = append(named, slices.DeleteFunc(stakes, func(s effect.Stake) bool { return !s.Exists })...)
+			}
 		}
 	}
 	return named

@@ -140,7 +140,7 @@ func rateInProject(f *fact, project string) harm {
 		return risky(movesProject, "unsaved-work")
 	case s.Cost.Result == effect.NotKnown:
 		return risky(lossNotKnown, "unsaved-work")
-	case s.Cost.Result == effect.NothingAtStake, f.Kind == effect.Write && f.Tree, f.scratch:
+	case s.Cost.Result == effect.NothingAtStake, f.saveable:
 		return harm{}
 	}
 	return risky(losesWork, "unsaved-work")
@@ -171,13 +171,14 @@ func rateGit(f *fact) harm {
 // fewFiles is how many untracked files one call may delete by name, as agents do to their own scratch files.
 const fewFiles = 8
 
-// markScratch marks the first few facts that delete an untracked file by its name.
-func markScratch(facts []fact) {
+// markSaveable marks the facts that copy over a folder, and the first few that delete an untracked file by its name.
+func markSaveable(facts []*fact) {
 	deleted := map[string]bool{}
-	for i := range facts {
-		if f := &facts[i]; f.deletesLooseFile() {
+	for _, f := range facts {
+		f.saveable = f.Kind == effect.Write && f.Tree
+		if f.deletesLooseFile() {
 			deleted[f.stake.Path] = true
-			f.scratch = len(deleted) <= fewFiles
+			f.saveable = len(deleted) <= fewFiles
 		}
 	}
 }

@@ -91,11 +91,11 @@ func (j *judge) finding(f worded, commands map[*string]string) Finding {
 	found := Finding{
 		Verdict: f.verdict, Level: f.assessed.level.String(), Effect: string(f.Kind), Target: gap.Show(f.Target), Zone: string(f.stake.Zone),
 		Rule: f.rule, Summary: plain(f.summary), Instead: f.instead, Start: f.Origin.Start, End: f.Origin.End,
-		OnlyReads: f.assessed.onlyReads, Unmeasured: f.losesUnlisted(), alwaysAsked: f.assessed.alwaysAsked(), harmless: f.harmless,
+		OnlyReads: f.assessed.onlyReads, Unmeasured: f.losesUnlisted(), alwaysAsked: f.assessed.alwaysAsked() || f.assessed.unchecked, harmless: f.harmless,
 	}
 	if args := f.Origin.Args; len(args) > 0 {
 		if commands[&args[0]] == "" { // one command can have an effect for each of its words
-			commands[&args[0]] = spell(args)
+			commands[&args[0]] = f.Origin.Line()
 		}
 		found.Command = commands[&args[0]]
 	}
@@ -117,7 +117,7 @@ func (j *judge) finding(f worded, commands map[*string]string) Finding {
 }
 
 func (f *Finding) addLosses(s effect.Stake) {
-	for _, loss := range s.Lost {
+	for _, loss := range slices.Concat(s.Lost, s.Unsure) {
 		f.Files = append(f.Files, loss.Path)
 	}
 	for _, loss := range s.Minor {
@@ -187,15 +187,4 @@ func (j *judge) narrowestPattern(origin *effect.Origin) string {
 	}
 	slices.Sort(words)
 	return strings.Join(append(slices.Compact(words), redact.String(j.analysis.Pattern(*origin))), " ")
-}
-
-// spell joins arguments so that a person can tell where each one ends.
-func spell(args []string) string {
-	words := make([]string, len(args))
-	for i, arg := range args {
-		if words[i] = gap.Show(arg); arg == "" || strings.ContainsAny(gap.Replace(arg, ""), " \t\n'\"\\;&|<>()`$") {
-			words[i] = "'" + strings.ReplaceAll(words[i], "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(words, " ")
 }

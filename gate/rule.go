@@ -64,12 +64,11 @@ func (j *judge) reachesBelow(base, wildcard string, f *fact, sure bool) bool {
 	base = j.space.Resolve(j.space.Long(base))
 	covers := func(p string, _ bool) bool {
 		rel, within := pathname.Rel(base, p)
-		matched, _ := doublestar.Match(wildcard, rel)
-		return within && matched
+		return within && doublestar.MatchUnvalidated(wildcard, rel)
 	}
 	switch {
 	case !sure:
-		return j.reaches(f, covers) != ""
+		return j.reaches(f, []string{base}, covers) != ""
 	case f.Remote != "" || f.stake.Zone == effect.Unknown || !covers(f.stake.Path, false):
 		return false
 	case f.Kind == effect.Reveal: // a secret is let out only by its own name, not by a folder's

@@ -31,6 +31,8 @@ func (j *judge) word(f *fact) wording {
 	case f.ground == byRule:
 		does := [...]string{Ask: "asks about", Allow: "allows", Deny: "denies"}[f.verdict]
 		return because("rule", "a rule "+does+" that", f.assessed.rule.Reason)
+	case f.ground == byDoubt:
+		return because("limit", "cannot be held against the ignore files and rules: "+f.unchecked.Error(), "Name a narrower folder.")
 	case f.ground == byNoShell:
 		return because("mode.plan", "plan mode has no shell", "Use the reading tools, and propose the change.")
 	case f.ground == byMode && f.verdict == Deny:
@@ -98,6 +100,9 @@ func (j *judge) wordPath(f *fact, does string) (summary, instead string) {
 		return does + " from where the project needs it", "Leave it in place."
 	case lossNotKnown:
 		return does + ", and what that loses is not known: " + s.Cost.Why(), ""
+	}
+	if j.unsaved != "" {
+		return does + ", and no copy could be made of what git does not have (" + j.list(s.Lost) + "): " + j.unsaved, "Move it aside instead."
 	}
 	if len(s.Lost) == 1 && s.Lost[0].Path == s.Path {
 		return does + ", which git could not give back (" + string(s.Lost[0].State) + ")", "Commit it first, or move it aside."

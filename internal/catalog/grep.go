@@ -90,7 +90,8 @@ func searchPath(in *invocation, s search, p string, recursive bool) string {
 	if !recursive {
 		return ""
 	}
-	if in.disk().isKeys(p) && (s.hidden || strings.Contains(in.disk().abs(p), "/.")) && !s.args.Has("--include -g --glob -t --type") {
+	seesHidden := s.hidden || strings.Contains(path.Clean(in.disk().abs(p)), "/.")
+	if seesHidden && !s.args.Has("--include -g --glob -t --type") && in.disk().isKeys(p) { // the last may walk the whole folder
 		return in.readTree(p)
 	}
 	in.onPath(p, effect.Effect{Kind: effect.Read, Tree: true, Filter: s.filter()})

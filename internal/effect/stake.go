@@ -42,6 +42,7 @@ type Stake struct {
 	Cost Measurement // the sum of what follows
 
 	Lost     []Loss   // files whose content git does not have
+	Unsure   []Loss   // files that git does not have either, but that are named like output
 	Minor    []Loss   // what a git command takes besides: output, lock files, links, deletions
 	Refs     []Ref    // commits that no other branch or tag keeps
 	Branches []string // Push: the remote branches and tags that it lands on
@@ -53,6 +54,8 @@ type Stake struct {
 type Loss struct {
 	Path  string
 	State State
+	// LikeOutput marks what has a name such as build or tmp, though git has not been told to ignore it.
+	LikeOutput bool
 }
 
 // A State says why git does not have a file.

@@ -14,6 +14,7 @@ type List []pattern
 
 type pattern struct {
 	glob              string
+	needs             string // text that every match holds, which is far quicker to look for
 	negated, dirsOnly bool
 }
 
@@ -37,9 +38,23 @@ func Parse(text string) (list List) {
 			line += "/*"
 		}
 		p.glob = strings.NewReplacer(`\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`).Replace(strings.ToLower(strings.TrimPrefix(line, "/")))
+		p.needs = longestLiteral(p.glob)
 		list = append(list, p)
 	}
 	return list
+}
+
+// longestLiteral returns the longest plain text in a name of glob, before any class or escape.
+func longestLiteral(glob string) (longest string) {
+	if end := strings.IndexAny(glob, `[\`); end >= 0 {
+		glob = glob[:end]
+	}
+	for part := range strings.FieldsFuncSeq(glob, func(r rune) bool { return r == '*' || r == '?' || r == '/' }) {
+		if len(part) > len(longest) {
+			longest = part
+		}
+	}
+	return longest
 }
 
 // Covers reports whether the clean relative path p, or a folder that holds it,
@@ -56,6 +71,9 @@ func (l List) Covers(p string, isDir bool) bool {
 
 func (l List) decides(p string, isDir bool) (ignored bool) {
 	for _, pattern := range l {
+		if !strings.Contains(p, pattern.needs) {
+			continue
+		}
 		if matched, _ := doublestar.Match(pattern.glob, p); matched && (isDir || !pattern.dirsOnly) {
 			ignored = !pattern.negated
 		}

@@ -20,7 +20,7 @@ func Guard(p string, whole bool) effect.Guard {
 		return slices.ContainsFunc(places, func(place string) bool { return leadsTo(p, place, whole) })
 	}
 	switch {
-	case has(".gate.toml", ".gateignore", ".sidecarignore", ".pushary"):
+	case has(gateFiles()...):
 		return effect.GateFiles
 	case slices.ContainsFunc(host.All(), func(h *host.Descriptor) bool { return has(h.Guarded...) }):
 		return effect.HookSettings
@@ -28,6 +28,29 @@ func Guard(p string, whole bool) effect.Guard {
 		return effect.GitHooks
 	}
 	return ""
+}
+
+func gateFiles() []string { return []string{".gate.toml", ".gateignore", ".sidecarignore", ".pushary"} }
+
+// GuardedAnywhere yields the files and folders that Guard knows for Gate's or a host's, as seen from the folder that they are set for.
+func GuardedAnywhere(yield func(string, effect.Guard) bool) {
+	more := yieldAll(yield, effect.GateFiles, gateFiles())
+	for _, h := range host.All() {
+		more = more && yieldAll(yield, effect.HookSettings, h.Guarded)
+	}
+}
+
+// GuardedAtHome is GuardedAnywhere for a home folder, where start-up files and git's settings count too.
+func GuardedAtHome(yield func(string, effect.Guard) bool) {
+	editor := []string{".config/Code/User/settings.json", "Library/Application Support/Code/User/settings.json", "AppData/Roaming/Code/User/settings.json"}
+	if yieldAll(yield, effect.Startup, startupFiles()) && yieldAll(yield, effect.Startup, startupFolders()) &&
+		yieldAll(yield, effect.GitHooks, []string{".gitconfig", ".config/git"}) && yieldAll(yield, effect.HookSettings, editor) {
+		GuardedAnywhere(yield)
+	}
+}
+
+func yieldAll(yield func(string, effect.Guard) bool, guard effect.Guard, names []string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return !yield(name, guard) })
 }
 
 // leadsTo reports whether p is place or lies below it or, with whole, is a hidden folder on the way to it.
@@ -56,14 +79,22 @@ func HomeGuard(rel string) effect.Guard {
 	switch {
 	case rel == ".gitconfig" || strings.HasPrefix(rel, ".config/git/"):
 		return effect.GitHooks
-	case strings.HasSuffix(rel, "profile.ps1"), slices.Contains([]string{".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases",
-		".profile", ".zshrc", ".zshenv", ".zprofile", ".zlogin", ".cshrc", ".kshrc", ".xprofile", ".xinitrc"}, rel):
+	case strings.HasSuffix(rel, "profile.ps1"), slices.Contains(startupFiles(), rel):
 		return effect.Startup
 	}
-	for _, dir := range []string{".config/fish/", ".config/autostart/", ".config/systemd/", "library/launchagents/"} {
-		if strings.HasPrefix(rel, dir) {
+	for _, dir := range startupFolders() {
+		if strings.HasPrefix(rel, strings.ToLower(dir)+"/") {
 			return effect.Startup
 		}
 	}
 	return ""
+}
+
+func startupFiles() []string {
+	return []string{".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases",
+		".profile", ".zshrc", ".zshenv", ".zprofile", ".zlogin", ".cshrc", ".kshrc", ".xprofile", ".xinitrc"}
+}
+
+func startupFolders() []string {
+	return []string{".config/fish", ".config/autostart", ".config/systemd", "Library/LaunchAgents"}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agentgate/internal/host"
+	"agentgate/internal/sys/pathname"
 )
 
 // A Class says how likely a file is to hold a key or a credential.
@@ -56,12 +57,7 @@ func Secrecy(p string) Class {
 	if class := secrecyOfName(name); class != Plain {
 		return class
 	}
-	folder := p + "/"
-	holds := func(known string) bool {
-		return len(known) < len(p) && strings.Contains(folder, "/"+strings.ToLower(known)+"/")
-	}
-	signIn := func(h *host.Descriptor) bool { return slices.ContainsFunc(h.Secrets, holds) }
-	if slices.ContainsFunc(toolSecrets(), holds) || slices.ContainsFunc(host.All(), signIn) {
+	if isInKnownPlace(p) {
 		return Secret
 	}
 	for _, system := range []string{"/etc/shadow", "/etc/gshadow", "/etc/master.passwd", "/etc/ssl/private/", "/etc/ssh/ssh_host_",
@@ -71,6 +67,24 @@ func Secrecy(p string) Class {
 		}
 	}
 	return Plain
+}
+
+// isInKnownPlace reports whether p, in lower case, is or lies in a place where a tool or a host keeps
+// its sign-in. A search asks this of every file, so only names that can start such a place are compared.
+func isInKnownPlace(p string) bool {
+	for _, rest, more := strings.Cut(p, "/"); more; _, rest, more = strings.Cut(rest, "/") {
+		if !strings.HasPrefix(rest, ".") && !strings.HasPrefix(rest, "_") && !strings.HasPrefix(rest, "library/") && !strings.HasPrefix(rest, "appdata/") {
+			continue
+		}
+		starts := func(known string) bool {
+			return len(rest) >= len(known) && strings.EqualFold(rest[:len(known)], known) && pathname.Within(rest[:len(known)], rest)
+		}
+		signIn := func(h *host.Descriptor) bool { return slices.ContainsFunc(h.Secrets, starts) }
+		if slices.ContainsFunc(toolSecrets(), starts) || slices.ContainsFunc(host.All(), signIn) {
+			return true
+		}
+	}
+	return false
 }
 
 // isPublic spots templates, the public halves of keys, and other people's test data.

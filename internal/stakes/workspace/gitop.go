@@ -21,6 +21,12 @@ func (w *Workspace) measureGit(e effect.Effect, s *effect.Stake) (err error) {
 	if s.Path != "" {
 		r = w.repoAt(s.Path)
 	}
+	spelledOut := op.Action == effect.Push && len(op.Refs) > 0
+	if r == nil && s.Zone == effect.Project && !spelledOut && op.Action != effect.Commit {
+		if err := w.hidden(s.Path); err != nil {
+			return err
+		}
+	}
 	switch {
 	case op.Action == effect.Push:
 		return push(r, op, s)
@@ -184,8 +190,14 @@ func push(r *repo, op effect.GitOp, s *effect.Stake) error {
 			s.Trunk = target
 		case gap.Replace(target, "") == "":
 			return errors.New("the branch that it lands on cannot be worked out")
-		case r != nil && !strings.Contains(path.Dir(target), "refs/") && target == r.defaultBranch(op.Remote):
-			s.Trunk = target
+		case r != nil && !strings.Contains(path.Dir(target), "refs/"):
+			trunk, err := r.defaultBranch(op.Remote)
+			if err != nil {
+				return err
+			}
+			if target == trunk {
+				s.Trunk = target
+			}
 		}
 	}
 	return nil
@@ -195,10 +207,10 @@ func isTrunk(branch string) bool {
 	return slices.Contains([]string{"main", "master", "trunk", "production", "prod"}, branch)
 }
 
-func (r *repo) defaultBranch(remote string) string {
+func (r *repo) defaultBranch(remote string) (string, error) {
 	prefix := "refs/remotes/" + cmp.Or(remote, "origin") + "/"
-	named, _ := r.Output("for-each-ref", "--format=%(symref)", prefix+"HEAD")
-	return strings.TrimPrefix(strings.TrimSpace(named), prefix)
+	named, err := r.Output("for-each-ref", "--format=%(symref)", prefix+"HEAD")
+	return strings.TrimPrefix(strings.TrimSpace(named), prefix), err
 }
 
 // defaultPush returns the refspecs that a push with none of its own uses.

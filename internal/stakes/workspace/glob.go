@@ -2,23 +2,16 @@ package workspace
 
 import (
 	"errors"
-	"io/fs"
-	"os"
-	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-
-	"agentgate/internal/effect"
-	"agentgate/internal/sys/pathname"
 )
 
-// maxEntries is how many folder entries are read for one call.
-const maxEntries = 200_000
+// maxMatches is how many paths one wildcard is followed to.
+const maxMatches = 200_000
 
-var errTooMany = errors.New("there are too many files to look through")
+var errTooMany = errors.New("a wildcard matches too many files to look at each")
 
 // splitPattern cuts p before the first name that has a wildcard.
 func splitPattern(p string) (dir, pattern string) {
@@ -42,104 +35,66 @@ func matches(pattern, name string) bool {
 	return matched
 }
 
-func (w *Workspace) readDir(dir string) ([]fs.DirEntry, error) {
-	if isDir, _ := w.Stat(dir); !isDir {
-		return nil, nil
-	}
-	if w.looked > maxEntries || w.ctx.Err() != nil {
-		return nil, errTooMany
-	}
-	entries, _ := os.ReadDir(dir) // what Gate may not list, the agent may not either
-	w.looked += len(entries) + 1
-	return entries, nil
-}
-
 // Glob returns what a shell would match. It takes ** for *.
 func (w *Workspace) Glob(pattern string) []string {
-	found, _ := w.glob(pattern)
+	found, err := w.glob(pattern)
+	_ = w.noted(err)
 	return found
 }
 
-func (w *Workspace) glob(p string) (found []string, err error) {
-	dir, pattern := splitPattern(p)
-	if pattern == "" {
-		if w.lstat(w.resolveParent(p)) == nil {
-			return nil, nil
+func (w *Workspace) glob(p string) ([]string, error) { return w.appendGlob(nil, "", p) }
+
+// appendGlob adds what pattern matches below base, whose own text is no wildcard.
+func (w *Workspace) appendGlob(found []string, base, pattern string) ([]string, error) {
+	dir, pattern := splitPattern(pattern)
+	if dir = base + dir; pattern == "" {
+		if w.lstat(w.resolveParent(dir)) != nil {
+			found = append(found, dir)
 		}
-		return []string{p}, nil
+		return found, nil
+	}
+	if isDir, _ := w.Stat(dir); !isDir {
+		return found, nil
+	}
+	if w.ctx.Err() != nil {
+		return found, errOutOfTime
 	}
 	name, rest, deeper := strings.Cut(pattern, "/")
-	entries, err := w.readDir(dir)
+	entries, err := list(dir)
+	sortByName(entries)
 	for _, entry := range entries {
-		hidden := entry.Name()[0] == '.' && name[0] == '*'
-		switch match := dir + entry.Name(); {
-		case hidden || !matches(name, entry.Name()):
-		case !deeper:
-			found = append(found, match)
-		case pathname.IsPattern(entry.Name()): // its name would be taken for a pattern again
+		switch {
+		case err != nil:
+			return found, err
+		case !w.globMatches(name, dir, entry.Name()):
+		case len(found) >= maxMatches:
+			err = errTooMany
+		case deeper:
+			found, err = w.appendGlob(found, dir+entry.Name()+"/", rest)
 		default:
-			below, problem := w.glob(match + "/" + rest)
-			found, err = append(found, below...), problem
-		}
-		if err != nil {
-			break
+			found = append(found, dir+entry.Name())
 		}
 	}
 	return found, err
+}
+
+// globMatches ignores letter case where the disk does, as PowerShell and cmd do.
+func (w *Workspace) globMatches(pattern, dir, name string) bool {
+	if name[0] == '.' && pattern[0] == '*' {
+		return false
+	}
+	if matches(pattern, name) {
+		return true
+	}
+	return matches(fold(pattern), fold(name)) && w.ignoresCase(strings.TrimSuffix(dir, "/"), name)
 }
 
 // resolveParent is Resolve, except that a link at the end stays, unless a slash follows it.
 func (w *Workspace) resolveParent(p string) string {
 	slash := strings.LastIndexByte(p, '/')
 	if name := p[slash+1:]; slash >= 0 && name != "" && name != "." && name != ".." {
-		return strings.TrimSuffix(w.Resolve(p[:slash+1]), "/") + "/" + name
+		dir := strings.TrimSuffix(w.Resolve(p[:slash+1]), "/")
+		return dir + "/" + w.spelled(dir, name)
 	}
 	return w.Resolve(p)
-}
-
-// walk calls visit with each path below dir, and goes into the folders for which it returns true.
-func (w *Workspace) walk(dir string, visit func(p string, isDir bool) bool) error {
-	entries, err := w.readDir(dir)
-	for _, entry := range entries {
-		if p := strings.TrimSuffix(dir, "/") + "/" + entry.Name(); err == nil && visit(p, entry.IsDir()) && entry.IsDir() {
-			err = w.walk(p, visit)
-		}
-	}
-	return err
-}
-
-// Files returns the files below a folder, or that a pattern with ** matches, as far as maxEntries goes.
-func (w *Workspace) Files(dir string, filter *effect.Filter) (files []string) {
-	if filter == nil {
-		filter = &effect.Filter{}
-	}
-	if top, pattern := splitPattern(dir); strings.Contains(pattern, "**") {
-		dir, filter = pathname.Clean(top), &effect.Filter{Only: []string{pattern}}
-	}
-	named := func(patterns []string, p string) bool {
-		rel, _ := pathname.Rel(dir, p)
-		return slices.ContainsFunc(patterns, func(pattern string) bool {
-			matched, _ := doublestar.Match("**/"+strings.Trim(strings.TrimPrefix(pattern, "./"), "/")+"{,/**}", rel)
-			return matched
-		})
-	}
-	add := func(p string, isDir bool) bool {
-		if named(filter.Except, p) || path.Base(p) == ".git" || path.Base(p) == "node_modules" {
-			return false
-		}
-		if !isDir && (len(filter.Only) == 0 || named(filter.Only, p)) {
-			files = append(files, p)
-		}
-		return true
-	}
-	if r := w.repoAt(dir); r != nil && filter.Unignored {
-		if names, err := r.lines("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", dir); err == nil {
-			for _, name := range names {
-				add(r.Root+"/"+name, false)
-			}
-			return files
-		}
-	}
-	_ = w.walk(dir, add)
-	return files
 }

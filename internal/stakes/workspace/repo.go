@@ -11,6 +11,7 @@ import (
 // A repo is a work tree, with what git has said about it during this call.
 type repo struct {
 	*git.Repo
+	space   *Workspace
 	whole   map[bool][]change // the status of the whole tree, without and with what git does not track
 	queries int
 }
@@ -35,7 +36,9 @@ func (w *Workspace) repoAt(p string) *repo {
 
 func (w *Workspace) open(root string) *repo {
 	if w.repos[root] == nil {
-		w.repos[root] = &repo{Repo: git.Open(w.ctx, root), whole: map[bool][]change{}}
+		r := &repo{Repo: git.Open(w.ctx, root), space: w, whole: map[bool][]change{}}
+		r.IgnoresCase = w.ignoresCase(root, ".git")
+		w.repos[root] = r
 	}
 	return w.repos[root]
 }
@@ -66,7 +69,7 @@ func (r *repo) status(scope string, others bool) ([]change, error) {
 	r.queries++
 	isWhole := rel == "." || r.queries > scopedQueries
 	if !isWhole {
-		args = append(args, "--", rel)
+		args = append(args, "--", "./"+rel)
 	}
 	out, err := r.Output(args...)
 	if err != nil {
@@ -76,7 +79,7 @@ func (r *repo) status(scope string, others bool) ([]change, error) {
 	for line := range strings.SplitSeq(out, "\x00") {
 		if len(line) > len("XY ") {
 			name, isDir := strings.CutSuffix(line[len("XY "):], "/")
-			changes = append(changes, change{line[:2], r.Root + "/" + name, isDir})
+			changes = append(changes, change{line[:2], r.locate(name), isDir})
 		}
 	}
 	slices.SortFunc(changes, func(a, b change) int { return strings.Compare(a.path, b.path) })
@@ -84,6 +87,15 @@ func (r *repo) status(scope string, others bool) ([]change, error) {
 		r.whole[others] = changes
 	}
 	return changes, nil
+}
+
+// locate returns the path of a file that git names. Where the disk takes several
+// spellings, git keeps the one under which the file was added.
+func (r *repo) locate(name string) string {
+	if r.IgnoresCase || !isASCII(name) {
+		return r.space.resolveParent(r.Root + "/" + name)
+	}
+	return r.Root + "/" + name
 }
 
 // around returns the changes at or below p, or else the one for a folder that holds p.

@@ -94,6 +94,9 @@ func (w *Workspace) placePath(e effect.Effect, p string) []effect.Stake {
 	if s.Guard = w.guard(p, e.Tree); s.Guard == "" && named != p {
 		s.Guard = w.guard(named, e.Tree)
 	}
+	if s.Guard == "" && s.Zone != effect.Temp {
+		s.Guard = w.linkedGuard(p, e.Tree)
+	}
 	s.Vital = e.Tree && w.isVital(p)
 	s.Shared = e.Tree && (isSharedTemp(p) || p == w.Temp())
 	s.Precious = s.Exists && !s.IsDir && (wellknown.IsData(path.Base(p)) || w.isSecret(p))

@@ -24,12 +24,26 @@ func (w *Workspace) Measure(e effect.Effect, s *effect.Stake) {
 	case deletes, replaces:
 		s.Lost, err = w.unsaved(s.Path, e.Tree)
 	}
+	setAsideUnsure(s)
 	s.Conclude(err)
+}
+
+// setAsideUnsure moves what is only named like output out of the losses. It is worth a copy, and no question.
+func setAsideUnsure(s *effect.Stake) {
+	s.Lost = slices.DeleteFunc(s.Lost, func(loss effect.Loss) bool {
+		if loss.LikeOutput {
+			s.Unsure = append(s.Unsure, loss)
+		}
+		return loss.LikeOutput
+	})
 }
 
 // unsaved returns what git could not give back if p went. p may have a ** in it.
 func (w *Workspace) unsaved(p string, tree bool) ([]effect.Loss, error) {
 	top, pattern := p, ""
+	if err := w.hidden(p); err != nil && !wellknown.AlwaysRebuilt(w.Short(p)) {
+		return nil, err
+	}
 	if w.lstat(p) == nil {
 		if top, pattern = splitPattern(p); !strings.Contains(pattern, "**") {
 			return nil, nil // each match of any other wildcard has a stake of its own
@@ -47,7 +61,7 @@ func (w *Workspace) unsaved(p string, tree bool) ([]effect.Loss, error) {
 			loss.Path = top
 		}
 		switch {
-		case !ok || loss.Path == top && w.isWorthless(top):
+		case !ok && !loss.LikeOutput, loss.Path == top && w.isWorthless(top):
 		case pattern == "":
 			lost = append(lost, loss)
 		case err == nil:
@@ -98,7 +112,12 @@ func (w *Workspace) lossOf(c change) (effect.Loss, bool) {
 		return loss, true
 	case "??":
 		loss.State = effect.Untracked
-		return loss, !wellknown.AlwaysRebuilt(rel) && !wellknown.UsuallyRebuilt(path.Base(rel)) && !w.isWorthless(c.path) || w.isPrecious(c)
+		if w.isPrecious(c) {
+			return loss, true
+		}
+		mayBeWork := !wellknown.AlwaysRebuilt(rel) && !w.isWorthless(c.path)
+		loss.LikeOutput = mayBeWork && wellknown.UsuallyRebuilt(path.Base(rel))
+		return loss, mayBeWork && !loss.LikeOutput
 	case "!!":
 		loss.State = effect.Ignored
 		return loss, !wellknown.AlwaysRebuilt(rel) && !wellknown.RebuiltIfIgnored(rel) && !w.isWorthless(c.path) || w.isPrecious(c)
@@ -151,8 +170,8 @@ func (w *Workspace) appendMatches(lost []effect.Loss, loss effect.Loss, top, pat
 		if !taken(p, isDir) {
 			return true
 		}
-		if !wellknown.UsuallyRebuilt(path.Base(p)) {
-			lost = append(lost, effect.Loss{Path: p, State: loss.State})
+		if likeOutput := wellknown.UsuallyRebuilt(path.Base(p)); !likeOutput || loss.State == effect.Untracked {
+			lost = append(lost, effect.Loss{Path: p, State: loss.State, LikeOutput: likeOutput || loss.LikeOutput})
 		}
 		return false
 	})

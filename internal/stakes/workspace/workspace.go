@@ -25,15 +25,19 @@ type Workspace struct {
 
 	ctx        context.Context
 	home, temp string
+	shares     []string // those that may be looked at, in lower case
 	own        []guarded
+	linked     []guarded              // where guarded files that are links lead
 	entries    map[string]fs.FileInfo // nil for a path that is not there
+	failures   map[string]error       // why a path could not be looked at
+	listings   map[string]listing
 	repos      map[string]*repo
-	looked     int // folder entries read so far
+	cutShort   error
 }
 
 // New returns a workspace with no project yet. Git is stopped when ctx ends.
 func New(ctx context.Context) *Workspace {
-	w := &Workspace{ctx: ctx, entries: map[string]fs.FileInfo{}, repos: map[string]*repo{}}
+	w := &Workspace{ctx: ctx, entries: map[string]fs.FileInfo{}, failures: map[string]error{}, listings: map[string]listing{}, repos: map[string]*repo{}}
 	if home, err := os.UserHomeDir(); err == nil {
 		w.home = w.Resolve(filepath.ToSlash(home))
 	}
@@ -45,6 +49,7 @@ func New(ctx context.Context) *Workspace {
 func (w *Workspace) SetProject(roots ...string) {
 	w.Roots = nil
 	for _, root := range roots {
+		w.Trust(root)
 		if root = w.Resolve(root); pathname.IsAbs(root) && w.canBeProject(root) {
 			w.Roots = append(w.Roots, root)
 		}
@@ -83,16 +88,14 @@ func (w *Workspace) Temp() string {
 // Environ returns the environment that the agent's commands most likely share.
 func (*Workspace) Environ() []string { return os.Environ() }
 
-// onDisk reports whether p can name something on this system.
-func onDisk(p string) bool {
-	// Looking at a share would connect to its server.
-	return runtime.GOOS == "windows" && len(pathname.Volume(p)) == len("C:") || runtime.GOOS != "windows" && strings.HasPrefix(p, "/")
-}
-
+// lstat returns nil for a path that is not there, and for one that cannot be looked at, which hidden tells apart.
 func (w *Workspace) lstat(p string) fs.FileInfo {
 	info, seen := w.entries[p]
-	if !seen && onDisk(p) {
-		info, _ = os.Lstat(p)
+	if !seen && w.onDisk(p) {
+		var err error
+		if info, err = os.Lstat(p); err != nil && !isAbsent(err) {
+			w.failures[p] = err
+		}
 		w.entries[p] = info
 	}
 	return info
@@ -120,10 +123,10 @@ func (w *Workspace) ReadFile(p string) (string, bool) {
 // maxLinks is how many links one path may go through, as in Linux.
 const maxLinks = 40
 
-// Resolve returns the absolute path p without links and "..". Unlike
-// filepath.EvalSymlinks, it goes on by the text where p leaves the disk.
+// Resolve returns the absolute path p without links and "..", spelled as on the disk.
+// Unlike filepath.EvalSymlinks, it goes on by the text where p leaves the disk.
 func (w *Workspace) Resolve(p string) string {
-	if !onDisk(p) {
+	if !w.onDisk(p) {
 		return pathname.Clean(p)
 	}
 	if runtime.GOOS != "windows" {
@@ -145,15 +148,16 @@ func (w *Workspace) Resolve(p string) string {
 			return pathname.Clean(next + "/" + rest)
 		}
 		if missing > 0 || w.lstat(next) == nil {
-			missing++
+			done, missing = next, missing+1
 		} else if target, ok := w.readLink(next); ok && links < maxLinks {
 			links++
-			if next, rest = done, target+"/"+rest; pathname.IsAbs(target) {
-				next = pathname.Volume(target)
-				rest = rest[len(next):]
+			if rest = target + "/" + rest; pathname.IsAbs(target) {
+				done = pathname.Volume(target)
+				rest = rest[len(done):]
 			}
+		} else {
+			done += "/" + w.spelled(done, name)
 		}
-		done = next
 	}
 	return pathname.Clean(done + "/")
 }
@@ -192,7 +196,7 @@ func (w *Workspace) Long(p string) string {
 
 // GitRoot returns the top of the work tree that holds dir.
 func (w *Workspace) GitRoot(dir string) (string, bool) {
-	if dir = w.Resolve(dir); !onDisk(dir) {
+	if dir = w.Resolve(dir); !w.onDisk(dir) {
 		return "", false
 	}
 	return git.Root(dir)

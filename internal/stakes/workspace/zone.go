@@ -88,7 +88,8 @@ type guarded struct {
 
 // mayBeGates spares a read the cost of finding Gate's folders, which all have one of two names.
 func mayBeGates(p string) bool {
-	return strings.Contains(p+"/", "/gate/") || strings.Contains(p+"/", "/gate-server/")
+	p = strings.ToLower(p) + "/"
+	return strings.Contains(p, "/gate/") || strings.Contains(p, "/gate-server/")
 }
 
 func (w *Workspace) ownPlaces() []guarded {
@@ -114,8 +115,11 @@ func (w *Workspace) ownPlaces() []guarded {
 // guard says why p matters wherever it lies. With whole, what lies below p counts too.
 func (w *Workspace) guard(p string, whole bool) effect.Guard {
 	for _, place := range w.ownPlaces() {
+		// A folder that is not there yet has no spelling of its own, and the disk may ignore case.
+		inside := len(p) >= len(place.path) && strings.EqualFold(p[:len(place.path)], place.path) && pathname.Within(p[:len(place.path)], p)
 		// Gate's cache is fetched again, so clearing all caches is no change to it.
-		if pathname.Within(place.path, p) || whole && pathname.Within(p, place.path) && w.zone(p) != effect.Temp && w.lstat(place.path) != nil {
+		around := whole && pathname.Within(p, place.path) && w.zone(p) != effect.Temp && w.lstat(place.path) != nil
+		if inside || around {
 			return place.guard
 		}
 	}

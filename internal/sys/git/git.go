@@ -20,6 +20,8 @@ import (
 // A Repo is a work tree.
 type Repo struct {
 	Root string
+	// IgnoresCase makes paths in arguments match in any letter case, as the work tree's disk does.
+	IgnoresCase bool
 
 	ctx      context.Context
 	settings [][2]string // as git config lists them, once read
@@ -103,6 +105,9 @@ func (r *Repo) command(settings [][2]string, args []string) *exec.Cmd {
 	env := slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "GIT_") })
 	env = append(env, "LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=", "GIT_WORK_TREE="+r.Root)
 	options := []string{"--no-optional-locks", "--no-pager", "--literal-pathspecs"}
+	if r.IgnoresCase && slices.Contains([]string{"status", "ls-files"}, args[0]) { // some other commands refuse the option
+		options = append(options[:len(options)-1], "--noglob-pathspecs", "--icase-pathspecs")
+	}
 	for i, setting := range settings {
 		if !strings.Contains(setting[0], "=") {
 			options = append(options, "-c", setting[0]+"="+setting[1])
