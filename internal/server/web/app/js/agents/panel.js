@@ -44,7 +44,7 @@ function control(kills, scope, target) {
  */
 function runRow(run, machine, kills) {
   const name = agentName(run);
-  const detail = h("span", {}, dotted(run.repo, run.branch, run.startedAt > 0 && `since ${moment(run.startedAt)}`), standing(kills, run));
+  const detail = h("span", {}, dotted(run.repo, run.branch, run.startedAt > 0 && `since\u00a0${moment(run.startedAt)}`), standing(kills, run));
   const history = `#/history?${new URLSearchParams({ machine: run.machineId, session: run.session })}`;
   const line = row("agent", h("a", { href: history, title: "Its history" }, name, runTag(run)), detail, control(kills, run, `${name} (run ${run.run}) on ${machine.name}`));
   line.classList.add("nested");

@@ -3,10 +3,13 @@
 import { h } from "../lib/dom.js";
 import { dotted, duration } from "../lib/format.js";
 import { endedBy, endingPill } from "../questions/ending.js";
-import { agentName, origin, particulars } from "../questions/particulars.js";
+import { agentName, origin, particulars, words } from "../questions/particulars.js";
 import { dialog } from "../ui/dialog.js";
 
 /** @import { Question } from "../lib/types.js" */
+
+/** More of a command than a row has room for. */
+const EXCERPT = 300;
 
 /** @param {Question} q */
 function showDetails(q) {
@@ -30,7 +33,7 @@ function showDetails(q) {
  */
 export const entry = (q, when) =>
   h("li", {}, h("button", { class: "entry", "data-key": q.id, click: () => showDetails(q) },
-    q.command ? h("code", "what", q.command) : h("span", "what", q.question),
+    q.command ? h("code", "what", ...words(q.command.slice(0, EXCERPT)), q.command.length > EXCERPT && "…") : h("span", "what", q.question),
     h("span", "when muted small", when),
     h("span", "who muted small", dotted(agentName(q), q.repo || q.project, q.branch, q.machine)),
     h("span", "how muted small", endingPill(q), h("span", "by", endedBy(q)))));

@@ -38,7 +38,7 @@ function ruleList(draft, changed) {
       adder.focus({ preventScroll: true });
       changed();
     };
-    const item = h("li", "fields", h("div", "pattern", field("Pattern", pattern), button("Remove", remove, { kind: "quiet", about: "this rule" })), ...editor.elements);
+    const item = h("li", "fields", h("div", "pattern", field("Pattern", pattern), button("Remove", remove, { kind: "slim quiet", about: "this rule" })), ...editor.elements);
     editors.set(rule, editor);
     list.append(item);
     return pattern;

@@ -25,7 +25,7 @@ export function agentName({ agent = "", project, repo }) {
  * Tells one run of an agent from another.
  * @param {{run?: string}} asker
  */
-export const runTag = ({ run }) => run && h("span", "run muted small", ` run ${run}`);
+export const runTag = ({ run }) => run && h("span", "run muted small", ` \u2009run\u00a0${run}`);
 
 /** @param {Question} q */
 export function origin(q) {
@@ -45,7 +45,7 @@ export function origin(q) {
  * Keeps lines from breaking after a hyphen, where --hard would read as two words.
  * @param {string} text
  */
-const words = (text) => text.split(/(\s+)/).map((word) => (word.includes("-") && word.length < 25 ? h("span", "word", word) : word));
+export const words = (text) => text.split(/(\s+)/).map((word) => (word.includes("-") && word.length < 25 ? h("span", "word", word) : word));
 
 /**
  * A button that shows more, and then goes. Folding again would pull Approve up under the finger.
@@ -81,8 +81,9 @@ function command(q) {
 }
 
 /** @param {Question} q */
-function files({ files: names = [], moreFiles = 0 }) {
-  if (names.length === 0) return [];
+function files({ files: names = [], moreFiles = 0, stakes = [] }) {
+  const mentioned = stakes.join(" ").split(/[\s,]+/);
+  if (moreFiles === 0 && names.every((name) => mentioned.includes(name))) return [];
   const list = h("ul", { class: "files small", hidden: true, tabindex: 0, "aria-label": "Files" },
     ...names.map((name) => h("li", "mono", name)),
     moreFiles > 0 && h("li", "muted", `The machine left out ${count(moreFiles, "more file")}.`));
