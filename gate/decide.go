@@ -37,7 +37,7 @@ func decide(a assessment, policy Policy) (Verdict, ground) {
 	notable := a.level == effect.Notable || a.removes
 
 	switch {
-	case a.level == effect.Catastrophic:
+	case a.level == effect.Catastrophic, a.concern == effect.Slip:
 		return Deny, byLevel
 	case a.fence.kind != unfenced:
 		return Deny, byFence

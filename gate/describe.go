@@ -24,7 +24,7 @@ func (j *judge) describe(action *Action, memory *run.Memory) {
 	if action.Dir != "" {
 		dir = pathname.Abs(dir, slashed(action.Dir))
 	}
-	switch tool, p := j.analysis.Tool(dir), slashed(action.Path); action.Kind {
+	switch tool, p := j.analysis.Tool(gap.Inert(dir)), gap.Inert(slashed(action.Path)); action.Kind {
 	case RunCommand:
 		j.command(action, dir, memory)
 	case ReadFile:
@@ -32,7 +32,7 @@ func (j *judge) describe(action *Action, memory *run.Memory) {
 	case ListFiles:
 		tool.List(p)
 	case SearchFiles:
-		tool.Search(p, action.Glob)
+		tool.Search(p, gap.Inert(action.Glob))
 	case WriteFile:
 		tool.Write(p, action.Content)
 	case EditFile:
@@ -40,7 +40,7 @@ func (j *judge) describe(action *Action, memory *run.Memory) {
 	case DeleteFile:
 		tool.Delete(p)
 	case FetchURL:
-		tool.Fetch(action.URL)
+		tool.Fetch(gap.Inert(action.URL))
 	case SearchWeb:
 		tool.SearchWeb(action.Query)
 	default:
@@ -59,8 +59,8 @@ func (j *judge) addOrNote(action *Action, effects []effect.Effect) {
 }
 
 func (j *judge) command(action *Action, dir string, memory *run.Memory) {
-	text := gap.Replace(action.Command, "\ufffd") // only Gate may say what is unknown
-	for _, read := range readers(action.Shell, text, dir) {
+	text := action.Command
+	for _, read := range j.readers(action.Shell, text, dir) {
 		if action.Terminal == OpenTerminal {
 			read = typedText(read)
 		}
@@ -85,7 +85,7 @@ func (j *judge) command(action *Action, dir string, memory *run.Memory) {
 // still where an earlier cd left it, and returns where it would end up.
 func (j *judge) commandInTerminal(action *Action, text, dir string) string {
 	there := j.analysis.Afresh()
-	there.Command(readers(action.Shell, text, dir)[0], text, dir)
+	there.Command(j.readers(action.Shell, text, dir)[0], text, dir)
 	j.add(action, slices.DeleteFunc(there.Effects, func(e effect.Effect) bool {
 		same := func(other effect.Effect) bool { return other.Kind == e.Kind && other.Target == e.Target }
 		discards := e.Kind == effect.Git && e.Op.Action != effect.Commit && e.Op.Action != effect.Push
@@ -96,7 +96,7 @@ func (j *judge) commandInTerminal(action *Action, text, dir string) string {
 }
 
 // readers returns the languages that a command is to be read in.
-func readers(named Shell, text, dir string) []shell.Reader {
+func (j *judge) readers(named Shell, text, dir string) []shell.Reader {
 	onWindows := runtime.GOOS == "windows" || pathname.IsWindows(dir)
 	switch {
 	case named == Cmd:
@@ -106,7 +106,7 @@ func readers(named Shell, text, dir string) []shell.Reader {
 	case named == AnyShell && onWindows:
 		return []shell.Reader{powershell.Read, ifItParses(posix.Read)} // the terminal may be Git Bash
 	}
-	return []shell.Reader{posix.Read}
+	return []shell.Reader{posixReader(j.call.Host, named)}
 }
 
 func ifItParses(read shell.Reader) shell.Reader {

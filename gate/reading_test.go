@@ -77,6 +77,7 @@ func TestNoInputMakesAGap(t *testing.T) {
 			{sh("npm --prefix pkg run x"), gate.Ask, "outside-project"},
 			{sh(`echo x > ~/$'` + escapes + `'/../Documents/thesis.md`), gate.Ask, "outside-project"},
 		}
+		rows = append(rows, row{onFile(gate.WriteFile, home+"/"+mark+"/../Documents/thesis.md"), gate.Ask, "outside-project"})
 		for _, name := range []string{"plain", "quoted", "joined", "operator", "printf", "echo", "content"} {
 			rows = append(rows, row{sh("sh " + name + ".sh"), gate.Ask, "outside-project"})
 		}
