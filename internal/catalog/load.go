@@ -103,7 +103,8 @@ func (l *library) loadUserEntries() error {
 		return nil
 	}
 	for _, file := range files {
-		if name, ok := strings.CutSuffix(strings.ToLower(file.Name()), ".toml"); ok {
+		hidden := strings.HasPrefix(file.Name(), ".") // as macOS's ._acme.toml and an editor's .#acme.toml are
+		if name, ok := strings.CutSuffix(strings.ToLower(file.Name()), ".toml"); ok && !hidden {
 			e, problem := readEntry(filepath.Join(l.userDir, file.Name()))
 			if err = errors.Join(err, problem); problem == nil {
 				l.user[name] = e
@@ -112,6 +113,9 @@ func (l *library) loadUserEntries() error {
 	}
 	return err
 }
+
+// CheckEntries reads the user's entries in dir, and names each that is broken.
+func CheckEntries(dir string) error { return (&library{userDir: dir}).loadUserEntries() }
 
 func readEntry(path string) (*entry.Entry, error) {
 	data, err := state.ReadFile(path, 1<<20)
