@@ -6,7 +6,7 @@ import "strings"
 // If the program also has an entry, that is applied first.
 func builtin(name string) func(*invocation) {
 	for _, group := range [...]func(string) func(*invocation){
-		fileProgram, textProgram, shellProgram, networkProgram, taskProgram, interpreterProgram, windowsProgram,
+		fileProgram, textProgram, shellProgram, networkProgram, taskProgram, interpreterProgram, windowsProgram, bsdProgram,
 	} {
 		if describe := group(name); describe != nil {
 			return describe
@@ -15,6 +15,8 @@ func builtin(name string) func(*invocation) {
 	switch name {
 	case "git", "hub":
 		return git
+	case "jj":
+		return jujutsu
 	case "gate":
 		return gateItself
 	case "gate-server":

@@ -47,11 +47,12 @@ type Analysis struct {
 	sink    sink
 
 	// What earlier parts of the call have done, which later parts depend on.
-	overlay overlay
-	secrets secretTrail
-	repos   map[string]*repoState
-	defined map[string]string // git aliases and package scripts, as alias.NAME and scripts.NAME
-	reading []string          // scripts and tasks in progress
+	overlay   overlay
+	secrets   secretTrail
+	repos     map[string]*repoState
+	bookmarks bookmarks         // of Jujutsu
+	defined   map[string]string // git aliases and package scripts, as alias.NAME and scripts.NAME
+	reading   []string          // scripts and tasks in progress
 }
 
 // New starts an analysis. userDir holds the user's own entries, if any.

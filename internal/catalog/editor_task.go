@@ -51,7 +51,7 @@ func runEditorTask(in *invocation, id string) {
 
 // editorVariables fills in the ${variables} that Gate can know. The rest, such as the open file, become gaps.
 func editorVariables(in *invocation, text string) string {
-	return regexp.MustCompile(`\$\{[a-z][^}]*\}`).ReplaceAllStringFunc(text, func(variable string) string {
+	return regexp.MustCompile(`\$\{[a-z][^}]*\}`).ReplaceAllStringFunc(gap.Inert(text), func(variable string) string {
 		switch variable {
 		case "${workspaceFolder}", "${workspaceRoot}", "${cwd}":
 			return in.cmd.Dir

@@ -35,8 +35,10 @@ type finder struct {
 
 func find(in *invocation) {
 	f := &finder{in: in, words: in.cmd.Args[1:]}
-	for len(f.words) > 0 && entry.Like("-H|-L|-P|-E|-x|-O*|--", f.words[0]) {
-		f.take()
+	for len(f.words) > 0 && isFindOption(f.words[0]) {
+		if strings.HasSuffix(f.take(), "f") { // BSD's way to name a root
+			f.roots = append(f.roots, f.take())
+		}
 	}
 	for len(f.words) > 0 && !entry.Like("-*|(|!", f.words[0]) {
 		f.roots = append(f.roots, f.take())
@@ -60,6 +62,13 @@ func find(in *invocation) {
 	if chosen := f.alternatives([]selection{{}}); !f.hasActed {
 		f.printAll(chosen)
 	}
+}
+
+// isFindOption spots what may come before the roots, in GNU's find or in BSD's.
+func isFindOption(word string) bool {
+	letters, dashed := strings.CutPrefix(word, "-")
+	isCluster := dashed && letters != "" && strings.Trim(letters, "EHLPXdfsx") == ""
+	return isCluster || entry.Like("-O*|--", word)
 }
 
 // linkedFolders returns the links to folders that lie directly in dir.

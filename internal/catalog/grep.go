@@ -166,10 +166,10 @@ func (s search) compile() (*regexp.Regexp, error) {
 }
 
 func sed(in *invocation) {
-	args := argv.Syntax{Values: "-e --expression -f --file -l", Optional: "-i"}.Parse(in.cmd.Args[1:])
+	args := argv.Syntax{Values: "-e --expression -f --file -l", Optional: "-i -I"}.Parse(in.cmd.Args[1:])
 	scripts, paths := args.Values("-e --expression"), args.Words()
-	inPlace := args.Has("-i --in-place")
-	if inPlace && len(paths) > 0 && paths[0] == "" { // BSD's empty suffix
+	inPlace := args.Has("-i -I --in-place")
+	if inPlace && len(paths) > 0 && isSuffix(paths[0]) {
 		paths = paths[1:]
 	}
 	if len(scripts) == 0 && !args.Has("-f --file") && len(paths) > 0 {
@@ -198,6 +198,11 @@ func sed(in *invocation) {
 		return entry.Like("*w *|*/e|*/ge|e *|*;e *|1e *|e", script)
 	})
 	in.out.derive(text)
+}
+
+// isSuffix spots the word after BSD's -i, which names the backup.
+func isSuffix(word string) bool {
+	return word == "" || entry.Like(".bak|.orig|.backup|.old|.tmp|~", word)
 }
 
 // sedCommands follows a script that is one w or e command, with or without a line's number.

@@ -31,8 +31,6 @@ func interpreterProgram(name string) func(*invocation) {
 		return php
 	case "awk", "gawk", "mawk", "nawk":
 		return awk
-	case "osascript":
-		return osascript
 	case "lua", "luajit", "rscript", "julia", "tclsh", "groovy", "elixir":
 		return otherInterpreter
 	case "rails", "artisan", "django-admin", "manage.py":
@@ -235,21 +233,6 @@ func awk(in *invocation) {
 	before := len(in.call.Effects)
 	runProgram(in, p)
 	in.traits.readOnly = !inPlace && len(in.call.Effects) == before && !args.Has("-f --file") && !entry.Like("*system*|*print*>*", p.Code) && !strings.Contains(strings.ReplaceAll(p.Code, "||", ""), "|")
-}
-
-// osascript follows AppleScript's "do shell script".
-func osascript(in *invocation) {
-	script := strings.Join(append(in.cmd.parse("-e -l -s").Values("-e"), in.cmd.Stdin), "\n")
-	if !in.visible(script) {
-		return
-	}
-	if entry.Like("*empty*trash*|*to shut down*|*to restart*|*\"finder\"*delete *", strings.ToLower(script)) {
-		in.unseen("applescript", "has macOS delete files, shut down or restart", "Use a shell command, which Gate can judge.")
-	}
-	in.cmd.Stdin = ""
-	for _, command := range quotedAfter(script, "do shell script", "do script") {
-		in.shell(command)
-	}
 }
 
 // otherInterpreter is for the languages that have no reader: it sees a download

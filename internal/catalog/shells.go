@@ -112,7 +112,7 @@ func switchUser(in *invocation) {
 
 func env(in *invocation) {
 	in.traits.readOnly = true
-	args := in.cmd.parseInOrder("-u --unset -C --chdir -S --split-string")
+	args := in.cmd.parseInOrder("-u --unset -P -C --chdir -S --split-string")
 	command := slices.DeleteFunc(args.Words(), func(word string) bool { return word == "-" && args.Word(0) == "-" })
 	inner := in.from(args.Value("-C --chdir"))
 	switch {
@@ -166,7 +166,7 @@ func compgen(in *invocation) {
 func xargs(in *invocation) {
 	in.traits.readOnly = true
 	args := argv.Syntax{
-		Values:   "-I -J -n --max-args -P --max-procs -L -s -d --delimiter -E -a --arg-file",
+		Values:   "-I -J -R -S -n --max-args -P --max-procs -L -s -d --delimiter -E -a --arg-file",
 		Optional: "-i -l -e", InOrder: true,
 	}.Parse(in.cmd.Args[1:])
 	command, text := args.From(0), in.cmd.Stdin

@@ -74,9 +74,12 @@ func matches(pattern string, args argv.Args) (next int, ok bool) {
 	return matchOperands(words, args, 0)
 }
 
-// hasOption matches "-a|--all" and "-o|--output=json|yaml".
+// hasOption matches "-a|--all", "--set*" and "-o|--output=json|yaml".
 func hasOption(word string, args argv.Args) bool {
 	names, values, valued := strings.Cut(word, "=")
+	if strings.Contains(names, "*") {
+		return slices.ContainsFunc(args.Options, func(option argv.Option) bool { return Like(names, strings.ToLower(option.Name)) })
+	}
 	names = strings.ReplaceAll(names, "|", " ")
 	if !valued {
 		return args.Has(names)

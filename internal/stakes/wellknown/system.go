@@ -11,6 +11,9 @@ import (
 
 // IsVital reports whether the clean path p is a root, a system tree or somebody's home.
 func IsVital(p string) bool {
+	if rest, ok := strings.CutPrefix(p+"/", "/System/Volumes/Data/"); ok { // macOS shows the same files there
+		p = path.Clean("/" + rest)
+	}
 	if pathname.IsRoot(p) {
 		return true
 	}
@@ -21,7 +24,8 @@ func IsVital(p string) bool {
 	switch p {
 	case "/bin", "/boot", "/dev", "/etc", "/home", "/lib", "/lib32", "/lib64", "/opt", "/proc", "/root", "/sbin", "/sys", "/usr", "/var", "/nix", "/mnt",
 		"/usr/bin", "/usr/sbin", "/usr/lib", "/usr/lib64", "/usr/share", "/usr/local", "/var/lib", "/boot/efi",
-		"/Applications", "/Library", "/System", "/Users", "/Volumes", "/private", "/private/etc", "/private/var":
+		"/Applications", "/Library", "/System", "/Users", "/Volumes", "/private", "/private/etc", "/private/var",
+		"/System/Library", "/System/Volumes":
 		return true
 	}
 	return path.Dir(p) == "/home" || path.Dir(p) == "/Users"
