@@ -45,8 +45,8 @@ func oneOf(word, list string) bool {
 	return word != "" && len(word) < 30 && !strings.Contains(word, " ") && strings.Contains(list, " "+word+" ")
 }
 
-// valueEnd returns the end of the value that starts at i. This is what keeps
-// code visible: a value holds nothing that separates, quotes or substitutes in
+// valueEnd returns the end of the plain value that starts at i, which
+// holds nothing that separates, quotes or substitutes in
 // any shell, and nothing that a person could not see.
 func valueEnd(text string, i int) int {
 	for i < len(text) {

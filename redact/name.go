@@ -26,6 +26,8 @@ func SecretName(name string) bool {
 		return !oneOf(before, " page next continuation sync cancel cancellation csrf xsrf max eos bos pad unk per ")
 	case "pass":
 		return !oneOf(before, " first second last one two single multi render must should to ")
+	case "psk", "passcode", "bindpw", "rootpw", "requirepass", "masterauth", "dbpass", "authkey":
+		return true
 	case "pwd", "pw", "pat":
 		return before != "" || name == "Pwd" || name == "pwd"
 	case "auth", "credential", "credentials":
@@ -37,6 +39,17 @@ func SecretName(name string) bool {
 		}
 	}
 	return false
+}
+
+// mayNameSecret reports whether a name is used for secrets and for other things alike.
+func mayNameSecret(name string) bool {
+	if len(name) > 100 {
+		return false
+	}
+	rest, last := lastWord(name)
+	_, before := lastWord(rest)
+	return oneOf(last, " key auth pw pwd pin cred creds credential credentials secrets salt pepper seed appid jwt bearer ") &&
+		!oneOf(before, " public publishable pub primary partition cache idempotency object s3 site ")
 }
 
 // lastWord splits the last word, in lower case, from a name in any style.

@@ -1,9 +1,11 @@
 // Package redact finds secrets in text and hides them.
 //
-// Someone may approve a command from its redacted text alone, so what is hidden
-// is one word at most: never a space, a quote, an operator or a substitution.
-// The lines of a private key are the exception, and count as one secret. Paths,
-// commit hashes, UUIDs, ${VAR} and {placeholder} stay readable.
+// A secret is known by its format, by the name beside it, by its place in a
+// command, or because the same value is a secret elsewhere in the text.
+//
+// Someone may approve a command from its redacted text alone, so a hidden value
+// ends before a substitution, and before an operator that a command or a path
+// follows. Paths, commit hashes, UUIDs, ${VAR} and {placeholder} stay readable.
 //
 // Redact first, then cut or call [Visible]: half a token is no longer found.
 // Every function takes time in proportion to its input, and needs no set-up.
@@ -12,14 +14,15 @@ package redact
 import (
 	"cmp"
 	"slices"
-	"strings"
+
+	"agentgate/internal/catalog/credential"
 )
 
 // A Match is a secret in a text.
 type Match struct {
 	// Name is a vendor such as "github", or one of "private-key", "jwt",
-	// "authorization", "url-password" and "signature". It is "password" for a
-	// value known only by the name beside it, and "random" for one known only
+	// "authorization", "url-password", "webhook" and "signature". It is "password"
+	// for a value known only by its name or place, and "random" for one known only
 	// by its look. Later versions may add names.
 	Name       string
 	Start, End int // in bytes
@@ -30,50 +33,32 @@ type Match struct {
 }
 
 // Find returns the secrets in text, in order. They do not overlap.
-func Find(text string) []Match {
-	f := finder{text: text}
-	// Where matches overlap, the earliest of these passes names the result.
-	f.privateKeys()
-	f.tokens()
-	f.urlPasswords()
-	f.namedValues()
-	f.programOptions()
-	f.randomRuns()
-	return f.merged()
-}
+func Find(text string) []Match { return new(Redactor).Find(text) }
 
 // String returns text with each secret replaced by [REDACTED:name].
-func String(text string) string {
-	matches := Find(text)
-	if len(matches) == 0 {
-		return text
-	}
-	var out strings.Builder
-	shown := 0
-	for _, m := range matches {
-		out.WriteString(text[shown:m.Start])
-		out.WriteString("[REDACTED:" + m.Name + "]")
-		shown = m.End
-	}
-	out.WriteString(text[shown:])
-	return out.String()
-}
+func String(text string) string { return new(Redactor).String(text) }
 
 // A finder gathers the matches of several passes over one text.
 type finder struct {
 	text  string
 	found []ranked
+
+	depth     int             // of the quotes that text stands in
+	runsText  bool            // see the function of that name
+	variables map[string]word // the assignments so far, by name
+	entries   func(program string) []credential.Entry
 }
 
 // A ranked match remembers how early it was found.
 type ranked struct {
 	Match
-	rank int
+	rank  int
+	value string // without its escapes, if it is an argument
 }
 
 func (f *finder) add(name string, start, end int, certain bool) {
 	certain = certain && (name == "private-key" || !isSample(f.text[start:end]))
-	f.found = append(f.found, ranked{Match{name, start, end, certain}, len(f.found)})
+	f.found = append(f.found, ranked{Match: Match{name, start, end, certain}, rank: len(f.found)})
 }
 
 func (f *finder) merged() (matches []Match) {

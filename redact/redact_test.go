@@ -3,6 +3,7 @@ package redact
 import (
 	"encoding/base64"
 	"math/rand/v2"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -171,7 +172,7 @@ func TestCodeAfterASecretStaysVisible(t *testing.T) {
 		`eval TOKEN='abcd;reboot'`:         `eval TOKEN='[REDACTED:password];reboot'`,
 		`TOKEN=abcd$(reboot)`:              `TOKEN=[REDACTED:password]$(reboot)`,
 		`curl http://a:bcde$(reboot)@host`: `curl http://a:[REDACTED:url-password]$(reboot)@host`,
-		`PASSWORD='k3Zq$Xp9w;Tz4q'`:        `PASSWORD='[REDACTED:password]$[REDACTED:password];[REDACTED:password]'`,
+		`PASSWORD='k3Zq$Xp9w;Tz4q'`:        `PASSWORD='[REDACTED:password]'`,
 	} {
 		if got := String(text); got != want {
 			t.Errorf("got %s, want %s", got, want)
@@ -253,6 +254,9 @@ func FuzzNeverHidesSyntax(f *testing.F) {
 	f.Fuzz(checkHidden)
 }
 
+// hidesCode matches a line break, a substitution, and an operator or a space before a command, an option or a path.
+var hidesCode = regexp.MustCompile("[\t\r\n]|`.*`|" + `\$\(.*\)|[;&|] |[;&|](rm|sh|reboot)($|[ ;&|])| [-/~.]`)
+
 func checkHidden(t *testing.T, text string) {
 	end := 0
 	for _, m := range Find(text) {
@@ -263,7 +267,7 @@ func checkHidden(t *testing.T, text string) {
 		if end = m.End; m.Name == "private-key" {
 			hidden = strings.NewReplacer(`\n`, "", `\r`, "", "\n", "", "\r", "", " ", "", "\t", "").Replace(hidden)
 		}
-		if strings.ContainsAny(hidden, " \t\r\n;&|<>()[]{}$`'\"\\,") || gap.In(hidden) || Visible(hidden) != hidden {
+		if hidesCode.MatchString(hidden) || gap.In(hidden) || Visible(hidden) != hidden {
 			t.Fatalf("hides %q", hidden)
 		}
 	}

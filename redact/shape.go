@@ -91,6 +91,9 @@ func isPath(value string) bool {
 	if !strings.Contains(value, "/") {
 		return value[0] == '~' || value[0] == '.' || hasFileSuffix(value)
 	}
+	if rooted := value[0] == '/' && len(value) < 24; !rooted && strings.ContainsAny(value, "!#^&;") && has(value, isDigit) && isJumbled(value) {
+		return false
+	}
 	if len(value) < 24 || !isJumbled(value) || strings.Contains(value, "..") || value[0] == '~' || value[0] == '.' {
 		return true
 	}
@@ -109,9 +112,18 @@ func hasFileSuffix(value string) bool {
 
 // isPlaceholder reports whether a value only stands for a secret.
 func isPlaceholder(value string) bool {
-	return !has(value, isAlnum) || value[0] == '@' || value[0] == '%' && (strings.HasSuffix(value, "%") || len(value) < 3) ||
-		value[0] == '!' && strings.HasSuffix(value, "!") ||
-		oneOf(strings.ToLower(value), " true false null none nil undefined yes off string required optional include omit same-origin inherit read write ")
+	if !has(value, isAlnum) {
+		return true
+	}
+	switch first, last := value[0], value[len(value)-1]; first {
+	case '@':
+		return !has(value, isUpper) || !isJumbled(value) || isPath(value[1:]) // a file to read
+	case '%', '!':
+		return last == first || len(value) < 3
+	case '{', '<', '[':
+		return last == first+2 || value[1] == first // the closing bracket is two further in ASCII
+	}
+	return oneOf(strings.ToLower(value), " true false null none nil undefined yes off string required optional include omit same-origin inherit read write ")
 }
 
 // isSample reports whether a value is from documentation or a test.

@@ -5,7 +5,7 @@ import "strings"
 // namedValues finds the values that follow a telling name: assignments, fields,
 // headers, query parameters and flags.
 func (f *finder) namedValues() {
-	text, previous := f.text, ""
+	text, t := f.text, trail{}
 	for start := 0; start < len(text); {
 		end := skip(text, start, isDotted)
 		if end == start {
@@ -15,9 +15,13 @@ func (f *finder) namedValues() {
 		if afterEscape(text, start+1) {
 			start++
 		}
-		word := text[start:end]
-		next := f.named(start, end, previous)
-		previous, start = word, max(end, next)
+		next := end
+		if start < end {
+			f.record(&t, start, end)
+			f.statement(&t, start, end)
+			next = f.named(start, end, t.previous)
+		}
+		t.previous, start = text[start:end], max(end, next)
 	}
 }
 
@@ -31,18 +35,49 @@ func (f *finder) named(start, end int, previous string) int {
 	if name == "Bearer" && at(text, end) == ' ' && !strings.HasPrefix(text[end:], " realm=") && !strings.HasPrefix(text[end:], " error=") {
 		return f.value("authorization", end+1, false)
 	}
+	kind := kindOf(name, before == '?' || before == '&' || before == ';')
+	if kind == "" {
+		if mayNameSecret(name) {
+			f.doubtful(end)
+		}
+		return end
+	}
+	return f.secretNamed(kind, start, end, previous)
+}
+
+// doubtful adds the value of a name such as "key", if it looks like a password.
+func (f *finder) doubtful(end int) {
+	if from, _, ok := afterSeparator(f.text, end); ok {
+		from = skipQuote(f.text, from)
+		if value := f.text[from:f.valueEnd(from)]; looksLikePassword(value) {
+			f.add("password", from, from+len(value), false)
+		}
+	}
+}
+
+// secretNamed is named for a name that says that its value is a secret of some kind.
+func (f *finder) secretNamed(kind string, start, end int, previous string) int {
+	text, name, before := f.text, f.text[start:end], at(f.text, start-1)
+	if before == '<' && at(text, end) == '>' {
+		return f.value(kind, end+1, strings.HasPrefix(text[f.valueEnd(end+1):], "</"))
+	}
 	from, tight, ok := afterSeparator(text, end)
 	if !ok {
 		netrc := name == "password" && strings.Contains(text[max(0, start-100):start], "login ")
-		if !isBlank(at(text, end)) || name[0] != '-' && previous != "set" && !netrc {
+		if introduced := name[0] == '-' || oneOf(previous, " set setx setenv ENV ") || netrc; !introduced || !isBlank(at(text, end)) {
+			f.beside(end)
 			return end
 		}
 		from = skip(text, end, isBlank)
 	}
-	kind := kindOf(name, before == '?' || before == '&' || before == ';')
 	value := skipQuote(text, from)
+	if at(text, from) == 'N' && at(text, from+1) == '\'' { // SQL Server's strings
+		value += 2
+	}
 	switch {
-	case kind == "", !ok && at(text, value) == '-', before == '/' && at(text, end) == ':' && !tight && value == end+1:
+	case value > from && ok && before == text[value-1] && !isQuote(at(text, end)) && at(text, end) != '\\':
+		return f.value(kind, value, false) // the quote closes a text, as in grep "password=" file
+	case !ok && at(text, value) == '-', before == '/' && at(text, end) == ':' && !tight && value == end+1:
 		return end // the last is a path or an image, as in /run/secret:ro
 	case kind == "authorization":
 		return f.header(name, value)
@@ -79,39 +114,65 @@ func afterSeparator(text string, i int) (from int, tight, ok bool) {
 // If literal, its place shows that even a plain word is a value, not a name.
 func (f *finder) value(kind string, start int, literal bool) (end int) {
 	text := f.text
-	end = valueEnd(text, start)
-	value := strings.TrimRight(text[start:end], ".:")
+	end = f.valueEnd(start)
+	value, quoted := text[start:end], isQuote(at(text, start-1))
+	if !quoted || !isQuote(at(text, end)) {
+		value = strings.TrimRight(value, ".:")
+	}
 	switch {
-	case value == "", isPlaceholder(value), isPath(value), strings.Contains(value, "://"), at(text, end) == '\\' && len(value) == 1:
-		return end
-	case !isQuote(at(text, start-1)) && isCode(value, at(text, end)):
-		return end
+	case len(value) < shortestValue, standsForSecret(value):
+		return min(end, valueEnd(text, start))
+	case !quoted && isCode(value, at(text, end)):
 	case !literal && (len(value) < 6 || isIdentifier(value)):
-		return end
-	case len(value) >= 4:
-		generated := looksGenerated(value)
+	default:
+		generated := looksGenerated(value) && valueEnd(value, 0) == len(value)
 		if !generated && kind != "authorization" && kind != "signature" {
 			kind = "password"
 		}
 		f.add(kind, start, start+len(value), generated && kind != "signature")
 	}
-	if at(text, start-1) == '\'' {
-		return f.restOfQuoted(end)
-	}
 	return end
 }
 
-// restOfQuoted adds what follows punctuation in a password such as 'k3$Xp9;Tz4q'.
-// The quotes may yet reach eval, so the punctuation and any word stay visible.
-func (f *finder) restOfQuoted(i int) int {
-	for strings.IndexByte("$&;|<>(){}[],", at(f.text, i)) >= 0 {
-		start := i + 1
-		i = valueEnd(f.text, start)
-		if part := f.text[start:i]; len(part) >= 4 && has(part, isUpper) && has(part, isLower) && isJumbled(part) && !isPath(part) {
-			f.add("password", start, i, false)
+// valueEnd returns the end of the value at start. One that is closed by a quote or
+// a tag may hold any punctuation, and a bare one only if it then looks like a password.
+func (f *finder) valueEnd(start int) int {
+	text := f.text[start:min(len(f.text), start+300)]
+	opener, plain := at(f.text, start-1), valueEnd(f.text, start)
+	closer := opener
+	if opener == '>' {
+		closer = '<'
+	}
+	end := skip(text, 0, func(c byte) bool { return c != closer && c != '\n' })
+	enclosed := (isQuote(closer) || closer == '<') && at(text, end) == closer && !isAlnum(at(text, end+1))
+	if !enclosed {
+		end = skip(text, 0, func(c byte) bool { return c > ' ' && !isQuote(c) })
+	}
+	value := strings.TrimRight(text[:end], `\`)
+	if opener != '\'' || isVariable(strings.TrimPrefix(value, "$")) && strings.HasPrefix(value, "$") {
+		value = value[:beforeVariable(value)]
+	}
+	if !enclosed {
+		value = withoutNextField(value)
+	}
+	if value = value[:f.hideable(value)]; enclosed || looksLikePassword(value) && !isCode(f.text[start:plain], at(f.text, plain)) {
+		return max(plain, start+len(value))
+	}
+	return plain
+}
+
+// withoutNextField cuts a bare value where another field starts, as in a query or a connection string.
+func withoutNextField(value string) string {
+	for i := range len(value) {
+		if strings.IndexByte(";&,", value[i]) < 0 {
+			continue
+		}
+		end := skip(value, i+1, isDotted)
+		if name := value[i+1 : end]; name != "" && (end == len(value) || value[end] == '=' || value[end] == ':') && (!has(name, isUpper) || !isJumbled(name)) {
+			return value[:i]
 		}
 	}
-	return i
+	return strings.TrimRight(value, ";,&|)]}>")
 }
 
 // isCode reports whether an unquoted value is an expression, given what follows it.
