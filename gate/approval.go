@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"agentgate/internal/sys/deadline"
-	"agentgate/redact"
 )
 
 // An Approver reaches a person. It should withdraw its question and return
@@ -149,14 +148,4 @@ func noted(d Decision, note string) Decision {
 	}
 	d.Reason = strings.TrimSpace(d.Reason + " " + note + ".")
 	return d
-}
-
-// presentable makes text fit to send or show. It redacts before it cuts,
-// because half a secret is no longer recognised.
-func presentable(text string, limit int) string {
-	text = redact.Visible(redact.String(text))
-	if len(text) <= limit {
-		return text
-	}
-	return text[:runeStart(text, limit-len("…"))] + "…"
 }

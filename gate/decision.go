@@ -1,5 +1,7 @@
 package gate
 
+import "agentgate/redact"
+
 // A Verdict is Gate's answer to a call. The zero value is Ask, so that
 // forgetting to decide never lets a call through.
 type Verdict int
@@ -43,6 +45,8 @@ type Decision struct {
 	Dir      string    `json:"dir,omitempty"`     // the folder where the riskiest part runs
 	Scripts  []string  `json:"scripts,omitempty"` // the files that were read to judge the call
 	Findings []Finding `json:"findings"`
+
+	secrets *redact.Redactor // what judging has learned of the call's secrets
 }
 
 // A Finding is one effect of a call, with what is at stake.

@@ -64,40 +64,40 @@ func (q Question) Label() string {
 // NewQuestion puts a judged call into words for a person. It fails if the call is too long to show.
 func NewQuestion(call Call, judged Decision) (Question, error) {
 	risks := slices.DeleteFunc(slices.Clone(judged.Findings), func(f Finding) bool { return f.Verdict != Ask })
-	shorten := pathShortener(judged.Project)
-	text, marks, whole := callText(call, risks, shorten)
+	w := presenter{judged.Redactor(call), pathShortener(judged.Project)}
+	text, marks, whole := callText(call, risks, w.shorten)
 	if len(text) > maxSource {
 		return Question{}, fmt.Errorf("the call is over %d MiB, too long to show", maxSource>>20)
 	}
 	q := Question{
-		Agent:   presentable(cmp.Or(call.Agent, call.Host, "Agent"), maxName),
+		Agent:   w.show(cmp.Or(call.Agent, call.Host, "Agent"), maxName),
 		Session: sessionID(call.Session),
-		Tool:    presentable(call.Tool, maxName),
+		Tool:    w.show(call.Tool, maxName),
 		Cut:     !whole,
-		Stakes:  questionStakes(call, judged, risks, shorten),
-		Undo:    presentable(shorten(judged.Undo), maxNote),
+		Stakes:  questionStakes(call, judged, risks, w),
+		Undo:    w.note(judged.Undo),
 	}
 	if dir := cmp.Or(judged.Project, call.Dir); dir != "" {
-		q.Project = presentable(dir[strings.LastIndexAny(strings.TrimRight(dir, `/\`), `/\`)+1:], maxName)
+		q.Project = w.show(dir[strings.LastIndexAny(strings.TrimRight(dir, `/\`), `/\`)+1:], maxName)
 	}
 	if len(call.Actions) > 0 {
 		q.Kind = call.Actions[0].Kind
 	}
-	q.locate(call, judged)
-	q.listFiles(risks, shorten)
-	q.Text, q.Marks = hideAround(text, marks)
-	q.Commands, q.Waivable = riskyCommands(risks)
+	q.locate(call, judged, w)
+	q.listFiles(risks, w)
+	q.Text, q.Marks = hideAround(text, marks, w.secrets.Find(text))
+	q.Commands, q.Waivable = riskyCommands(risks, w)
 	return q.Shortened(maxText), nil
 }
 
-func (q *Question) locate(call Call, judged Decision) {
+func (q *Question) locate(call Call, judged Decision, w presenter) {
 	dir := slashed(cmp.Or(judged.Dir, call.Dir))
 	if !pathname.IsAbs(dir) {
 		return
 	}
 	repository, branch := git.Where(dir)
-	q.Repository, q.Branch = presentable(repository, maxName), presentable(branch, maxName)
-	q.Folder = presentable(shortFolder(dir, judged.Project), maxNote)
+	q.Repository, q.Branch = w.show(repository, maxName), w.show(branch, maxName)
+	q.Folder = w.show(shortFolder(dir, judged.Project), maxNote)
 }
 
 // shortFolder gives a folder from home or, failing that, from the project's own name.
@@ -106,12 +106,12 @@ func shortFolder(dir, project string) string {
 	return replaceFolder(replaceFolder(dir, slashed(home), "~"), project, path.Base(project))
 }
 
-func (q *Question) listFiles(risks []Finding, shorten func(string) string) {
+func (q *Question) listFiles(risks []Finding, w presenter) {
 	listed := map[string]bool{}
 	for _, risk := range risks {
 		for _, file := range risk.Files {
 			if !listed[file] && len(q.Files) < maxFiles {
-				q.Files = append(q.Files, presentable(strings.TrimPrefix(shorten(file), "./"), maxNote))
+				q.Files = append(q.Files, w.show(strings.TrimPrefix(w.shorten(file), "./"), maxNote))
 			}
 			listed[file] = true
 		}
@@ -128,24 +128,24 @@ func sessionID(id string) string {
 	return id
 }
 
-func riskyCommands(risks []Finding) (commands []string, waivable bool) {
+func riskyCommands(risks []Finding, w presenter) (commands []string, waivable bool) {
 	waivable = len(risks) > 0
 	for _, risk := range risks {
 		named := risk.Command != "" && len(risk.Command) <= maxText
 		if named {
-			commands = append(commands, presentable(risk.Command, maxSource))
+			commands = append(commands, w.show(risk.Command, maxSource))
 		}
 		waivable = waivable && named && !risk.alwaysAsked && !risk.disguised
 	}
 	return slices.Compact(commands), waivable
 }
 
-func questionStakes(call Call, judged Decision, risks []Finding, shorten func(string) string) []string {
+func questionStakes(call Call, judged Decision, risks []Finding, w presenter) []string {
 	var stakes []string
 	seen := map[string]bool{}
 	for _, risk := range commandsFirst(risks) {
 		if !seen[risk.Summary] && len(stakes) < maxStakes {
-			stakes = append(stakes, presentable(shorten(risk.Summary), maxNote))
+			stakes = append(stakes, w.note(risk.Summary))
 		}
 		seen[risk.Summary] = true
 	}
@@ -153,10 +153,10 @@ func questionStakes(call Call, judged Decision, risks []Finding, shorten func(st
 		stakes = append(stakes, fmt.Sprintf("and %d more", more))
 	}
 	if len(stakes) == 0 && judged.Reason != "" {
-		stakes = append(stakes, presentable(shorten(judged.Reason), maxNote))
+		stakes = append(stakes, w.note(judged.Reason))
 	}
 	if len(call.Actions) > 0 && call.Actions[0].Dir != "" && call.Actions[0].Dir != judged.Project {
-		stakes = append(stakes, presentable("runs in "+shorten(call.Actions[0].Dir), maxNote))
+		stakes = append(stakes, w.show("runs in "+w.shorten(call.Actions[0].Dir), maxNote))
 	}
 	return stakes
 }

@@ -15,10 +15,31 @@ type Span [2]int
 // elision stands where text was cut.
 const elision = " […cut…] "
 
-// hideAround redacts text and shows its invisible characters, moving the marks
+// A presenter makes the texts about one call fit to send or show.
+type presenter struct {
+	secrets *redact.Redactor
+	shorten func(string) string
+}
+
+func (w presenter) show(text string, limit int) string { return cutShort(w.secrets.String(text), limit) }
+
+// note is show for Gate's own words, in which paths are shortened.
+func (w presenter) note(text string) string { return w.show(w.shorten(text), maxNote) }
+
+// presentable is show for a text that does not come from the call.
+func presentable(text string, limit int) string { return cutShort(redact.String(text), limit) }
+
+// cutShort takes text that is already redacted, because half a secret is no longer recognised.
+func cutShort(text string, limit int) string {
+	if text = redact.Visible(text); len(text) <= limit {
+		return text
+	}
+	return text[:runeStart(text, limit-len("…"))] + "…"
+}
+
+// hideAround hides the secrets in text and shows its invisible characters, moving the marks
 // to match. Secrets are found in the whole text, since a mark may split one.
-func hideAround(text string, marks []Span) (string, []Span) {
-	secrets := redact.Find(text)
+func hideAround(text string, marks []Span, secrets []redact.Match) (string, []Span) {
 	var out strings.Builder
 	done := 0
 	copyTo := func(end int) int {

@@ -84,28 +84,29 @@ const (
 	maxItems   = 16
 )
 
-func eventAbout(kind Kind, call gate.Call) Event {
+func (c clipper) eventAbout(kind Kind, call gate.Call) Event {
 	event := Event{
-		Kind: kind, Host: clip(call.Host, maxName), Session: id(call.Session), Call: id(call.ID),
-		Dir: clip(call.Dir, maxText), Tool: clip(call.Tool, maxName),
+		Kind: kind, Host: c.clip(call.Host, maxName), Session: c.id(call.Session), Call: c.id(call.ID),
+		Dir: c.clip(call.Dir, maxText), Tool: c.clip(call.Tool, maxName),
 	}
 	actions := keep(&event, call.Actions)
 	for _, a := range actions {
-		event.Actions = append(event.Actions, Action{string(a.Kind), clip(a.Subject(), maxActions/len(actions))})
+		event.Actions = append(event.Actions, Action{string(a.Kind), c.clip(a.Subject(), maxActions/len(actions))})
 	}
 	return event
 }
 
 func callEvent(call gate.Call, d gate.Decision) Event {
-	event := eventAbout(Judged, call)
-	event.Verdict, event.Level, event.Rule = d.Verdict.String(), d.Level, clip(d.Rule, maxName)
-	event.Text, event.Project = clip(d.Reason, maxText), clip(d.Project, maxText)
-	event.By, event.SentTo, event.Undo = clip(d.By, maxName), clip(d.SentTo, maxName), clip(d.Undo, maxName)
-	event.Ending = clip(d.Ending, maxName)
+	c := clipper{d.Redactor(call)}
+	event := c.eventAbout(Judged, call)
+	event.Verdict, event.Level, event.Rule = d.Verdict.String(), d.Level, c.clip(d.Rule, maxName)
+	event.Text, event.Project = c.clip(d.Reason, maxText), c.clip(d.Project, maxText)
+	event.By, event.SentTo, event.Undo = c.clip(d.By, maxName), c.clip(d.SentTo, maxName), c.clip(d.Undo, maxName)
+	event.Ending = c.clip(d.Ending, maxName)
 	var stopping, notable []gate.Finding // what stopped the call must not be crowded out
 	for _, f := range d.Findings {
 		if f.Effect == string(effect.Contact) {
-			event.contact(f.Target)
+			event.contact(c.clip(hostOf(f.Target), maxName))
 		}
 		if f.Verdict != gate.Pass {
 			stopping = append(stopping, f)
@@ -114,7 +115,7 @@ func callEvent(call gate.Call, d gate.Decision) Event {
 		}
 	}
 	for _, f := range keep(&event, append(stopping, notable...)) {
-		event.Findings = append(event.Findings, Finding{f.Level, f.Effect, clip(f.Target, maxName), clip(f.Rule, maxName), clip(f.Summary, maxName)})
+		event.Findings = append(event.Findings, Finding{f.Level, f.Effect, c.clip(f.Target, maxName), c.clip(f.Rule, maxName), c.clip(f.Summary, maxName)})
 	}
 	return event
 }
@@ -124,13 +125,17 @@ func keep[T any](event *Event, items []T) []T {
 	return items[:min(len(items), maxItems)]
 }
 
-func (e *Event) contact(target string) {
+func hostOf(target string) string {
 	if address, err := url.Parse(target); err == nil && address.Host != "" {
 		target = address.Hostname()
 	} else if _, rest, ok := strings.Cut(target, "://"); ok { // parts of it are unknown
 		target, _, _ = strings.Cut(rest, "/")
 	}
-	switch host := clip(target[strings.LastIndexByte(target, '@')+1:], maxName); {
+	return target[strings.LastIndexByte(target, '@')+1:]
+}
+
+func (e *Event) contact(host string) {
+	switch {
 	case host == "" || slices.Contains(e.Contacts, host):
 	case len(e.Contacts) == maxItems:
 		e.Omitted++
@@ -139,23 +144,26 @@ func (e *Event) contact(target string) {
 	}
 }
 
+// A clipper makes the texts of one event fit to store.
+type clipper struct{ *redact.Redactor }
+
 // clip redacts text, and only then cuts it: half a token would not be recognised.
-func clip(text string, limit int) string {
+func (c clipper) clip(text string, limit int) string {
 	const reach = 64 << 10 // redacting further would cost time and change nothing
 	size := len(text)
 	if size > reach {
 		text = text[:strings.LastIndexAny(text[:reach], " \t\n\"',;")+1]
 	}
-	if text = redact.String(gap.Show(text)); len(text) <= limit && size <= reach {
+	if text = c.String(gap.Show(text)); len(text) <= limit && size <= reach {
 		return text
 	}
 	return strings.ToValidUTF8(text[:min(limit, len(text))], "") + "… (cut from " + strconv.Itoa(size) + " bytes)"
 }
 
 // id bounds a host's identifier. These look random, so only a sure secret is hidden.
-func id(text string) string {
+func (c clipper) id(text string) string {
 	if len(text) > maxName || slices.ContainsFunc(redact.Find(text), func(m redact.Match) bool { return m.Name != "random" }) {
-		return clip(text, maxName)
+		return c.clip(text, maxName)
 	}
 	return text
 }

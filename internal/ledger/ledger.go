@@ -18,6 +18,7 @@ import (
 	"agentgate/internal/config"
 	"agentgate/internal/sys/seal"
 	"agentgate/internal/sys/state"
+	"agentgate/redact"
 )
 
 const (
@@ -34,8 +35,9 @@ func Record(cfg config.Ledger, call gate.Call, d gate.Decision) error {
 // Sending adds that a question about a call is about to go to an approver's host.
 func Sending(cfg config.Ledger, call gate.Call, host string) error {
 	return add(cfg, func() Event {
-		event := eventAbout(Sent, call)
-		event.SentTo = clip(host, maxName)
+		c := clipper{gate.Decision{}.Redactor(call)}
+		event := c.eventAbout(Sent, call)
+		event.SentTo = c.clip(host, maxName)
 		return event
 	})
 }
@@ -43,15 +45,17 @@ func Sending(cfg config.Ledger, call gate.Call, host string) error {
 // Outcome adds what came of a call: whether it ran, and any note on its output.
 func Outcome(cfg config.Ledger, call gate.Call, result Result, note string) error {
 	return add(cfg, func() Event {
-		event := eventAbout(Ran, call)
-		event.Result, event.Text = result, clip(note, maxText)
+		c := clipper{gate.Decision{}.Redactor(call)}
+		event := c.eventAbout(Ran, call)
+		event.Result, event.Text = result, c.clip(note, maxText)
 		return event
 	})
 }
 
 // Note adds something that a person did, such as "kill" or "trust".
 func Note(cfg config.Ledger, kind, text string) error {
-	return add(cfg, func() Event { return Event{Kind: Kind(clip(kind, maxName)), Text: clip(text, maxText)} })
+	c := clipper{new(redact.Redactor)}
+	return add(cfg, func() Event { return Event{Kind: Kind(c.clip(kind, maxName)), Text: c.clip(text, maxText)} })
 }
 
 func add(cfg config.Ledger, describe func() Event) error {

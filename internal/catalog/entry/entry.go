@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"agentgate/internal/catalog/argv"
+	"agentgate/internal/catalog/credential"
 	"agentgate/internal/effect"
 )
 
@@ -25,6 +26,7 @@ type Entry struct {
 	Preview  []string // patterns under which nothing is changed
 	Looks    []string // patterns that only read
 	Filter   bool     // what it prints is made from its input
+	Secrets  []string // where it takes a secret, as package credential spells that
 	Rules    []Rule
 }
 
@@ -89,6 +91,11 @@ func (e *Entry) validate() error {
 	case !slices.Contains([]argv.Style{argv.GNU, argv.Long, argv.Windows}, argv.Style(e.Style)):
 		return fmt.Errorf(`style %q is not "long" or "windows"`, e.Style)
 	}
+	for _, places := range e.Secrets {
+		if err := credential.Entry(places).Check(); err != nil {
+			return fmt.Errorf("secrets %q: %w", places, err)
+		}
+	}
 	for _, rule := range e.Rules {
 		switch _, known := effect.ParseLevel(rule.Level); {
 		case rule.Name == "":
@@ -116,6 +123,7 @@ func (e *Entry) Extend(user *Entry) {
 	e.Optional += " " + user.Optional
 	e.Preview = append(e.Preview, user.Preview...)
 	e.Looks = append(e.Looks, user.Looks...)
+	e.Secrets = append(e.Secrets, user.Secrets...)
 	e.Filter = e.Filter || user.Filter
 	for _, rule := range user.Rules {
 		e.Rules = slices.DeleteFunc(e.Rules, func(old Rule) bool { return old.Name == rule.Name })

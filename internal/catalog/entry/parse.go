@@ -98,7 +98,7 @@ type key struct {
 func (e *Entry) field(name string) any {
 	return find(name, []key{
 		{"version", &e.Version}, {"about", &e.About}, {"also", &e.Also}, {"style", &e.Style}, {"values", &e.Values},
-		{"optional", &e.Optional}, {"preview", &e.Preview}, {"looks", &e.Looks}, {"filter", &e.Filter},
+		{"optional", &e.Optional}, {"preview", &e.Preview}, {"looks", &e.Looks}, {"filter", &e.Filter}, {"secrets", &e.Secrets},
 	})
 }
 
