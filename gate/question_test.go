@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"agentgate/redact"
 )
 
 const forcePush = "git push --force origin main"
@@ -93,7 +95,7 @@ func FuzzQuestionText(f *testing.F) {
 	f.Add(strings.Repeat("echo 世界; ", 200), 100, 120, 900, 1000, 0)
 	f.Fuzz(func(t *testing.T, text string, a, b, c, d, limit int) {
 		var q Question
-		q.Text, q.Marks = hideAround(text, []Span{{a, b}, {c, d}})
+		q.Text, q.Marks = hideAround(text, []Span{{a, b}, {c, d}}, redact.Find(text))
 		if want := presentable(text, 1<<30); q.Text != want {
 			t.Errorf("marks changed the text: got %q, want %q", q.Text, want)
 		}
