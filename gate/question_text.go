@@ -21,7 +21,9 @@ type presenter struct {
 	shorten func(string) string
 }
 
-func (w presenter) show(text string, limit int) string { return cutShort(w.secrets.String(text), limit) }
+func (w presenter) show(text string, limit int) string {
+	return cutShort(w.secrets.String(text), limit)
+}
 
 // note is show for Gate's own words, in which paths are shortened.
 func (w presenter) note(text string) string { return w.show(w.shorten(text), maxNote) }

@@ -19,20 +19,22 @@ func (j *judge) decision() Decision {
 	if j.analysis != nil {
 		d.Scripts = j.analysis.Scripts
 	}
+	secrets := j.learnSecrets(d.Verdict != Pass)
+	d.secrets = secrets
 	var grounds []worded
 	worst, commands := effect.Routine, map[*string]string{}
 	for i := range j.facts {
 		f := worded{&j.facts[i], j.word(&j.facts[i])}
-		d.Findings[i], worst = j.finding(f, commands), max(worst, f.assessed.level)
+		d.Findings[i], worst = j.finding(f, commands, secrets), max(worst, f.assessed.level)
 		if f.verdict == d.Verdict && d.Verdict != Pass {
 			grounds = append(grounds, f)
 		}
 	}
 	slices.SortStableFunc(grounds, func(a, b worded) int { return cmp.Compare(b.weight(), a.weight()) })
 	if d.Level = worst.String(); len(grounds) > 0 {
-		d.Rule, d.Reason = grounds[0].rule, reason(d.Verdict, grounds)
+		d.Rule, d.Reason = grounds[0].rule, reason(secrets, d.Verdict, grounds)
 		if grounds[0].ground != byRule { // a rule's reason is the person's own note
-			d.Advice = plain(grounds[0].instead)
+			d.Advice = plain(secrets, grounds[0].instead)
 		}
 	}
 	return d
@@ -53,7 +55,7 @@ func (f *fact) weight() int {
 }
 
 // reason says what the call would do and, to the agent, what to do instead.
-func reason(verdict Verdict, grounds []worded) string {
+func reason(secrets *redact.Redactor, verdict Verdict, grounds []worded) string {
 	const shown = 3
 	var summaries []string
 	for _, f := range grounds {
@@ -62,7 +64,7 @@ func reason(verdict Verdict, grounds []worded) string {
 		}
 	}
 	for i, summary := range summaries {
-		summaries[i] = plain(summary)
+		summaries[i] = plain(secrets, summary)
 	}
 	if len(summaries) > shown {
 		summaries[shown] = "and more"
@@ -75,22 +77,22 @@ func reason(verdict Verdict, grounds []worded) string {
 	if !strings.HasSuffix(sentence, "?") { // as a suggestion for a misspelt setting does
 		sentence += "."
 	}
-	return strings.TrimSpace(sentence + " " + plain(grounds[0].instead))
+	return strings.TrimSpace(sentence + " " + plain(secrets, grounds[0].instead))
 }
 
 // plain makes text safe to show, and short enough to read.
-func plain(text string) string {
+func plain(secrets *redact.Redactor, text string) string {
 	const limit = 600
-	if text = redact.String(gap.Show(text)); len(text) > limit {
+	if text = secrets.String(gap.Show(text)); len(text) > limit {
 		text = strings.ToValidUTF8(text[:limit], "") + "…"
 	}
 	return redact.Visible(text)
 }
 
-func (j *judge) finding(f worded, commands map[*string]string) Finding {
+func (j *judge) finding(f worded, commands map[*string]string, secrets *redact.Redactor) Finding {
 	found := Finding{
 		Verdict: f.verdict, Level: f.assessed.level.String(), Effect: string(f.Kind), Target: gap.Show(f.Target), Zone: string(f.stake.Zone),
-		Rule: f.rule, Summary: plain(f.summary), Instead: f.instead, Start: f.Origin.Start, End: f.Origin.End,
+		Rule: f.rule, Summary: plain(secrets, f.summary), Instead: f.instead, Start: f.Origin.Start, End: f.Origin.End,
 		OnlyReads: f.assessed.onlyReads, Unmeasured: f.losesUnlisted(), alwaysAsked: f.assessed.alwaysAsked() || f.assessed.unchecked, harmless: f.harmless,
 	}
 	if args := f.Origin.Args; len(args) > 0 {
@@ -111,7 +113,7 @@ func (j *judge) finding(f worded, commands map[*string]string) Finding {
 	}
 	found.disguised = f.verdict == Ask && isDisguised(&f.Origin)
 	if f.verdict == Ask && !found.alwaysAsked && f.ground != byRule {
-		found.Exception = j.exception(f.fact)
+		found.Exception = j.exception(f.fact, secrets)
 	}
 	return found
 }
@@ -151,14 +153,14 @@ func (j *judge) destroysUnmeasured(f *fact) bool {
 }
 
 // exception returns the narrowest rule that would allow the effect, as the config spells it.
-func (j *judge) exception(f *fact) string {
+func (j *judge) exception(f *fact, secrets *redact.Redactor) string {
 	fields := []string{`verdict = "allow"`}
 	field := func(name, value string) { fields = append(fields, name+" = "+strconv.Quote(value)) }
-	command := j.narrowestPattern(&f.Origin)
+	command := j.narrowestPattern(&f.Origin, secrets)
 	switch local := f.Remote == "" && pathname.IsAbs(f.stake.Path); {
 	case local && (f.Kind.OnPath() || f.Kind == effect.Reveal):
 		field("effect", string(f.Kind))
-		field("path", j.space.Short(f.stake.Path))
+		field("path", withStars(secrets, j.space.Short(f.stake.Path)))
 		return "{ " + strings.Join(fields, ", ") + " }"
 	case command != "":
 		field("command", command)
@@ -172,7 +174,7 @@ func (j *judge) exception(f *fact) string {
 }
 
 // narrowestPattern returns a pattern that covers a command as it is run, with its variables or its wrapper.
-func (j *judge) narrowestPattern(origin *effect.Origin) string {
+func (j *judge) narrowestPattern(origin *effect.Origin, secrets *redact.Redactor) string {
 	for origin.Via != nil && isRedirected(origin) {
 		origin = origin.Via
 	}
@@ -181,10 +183,10 @@ func (j *judge) narrowestPattern(origin *effect.Origin) string {
 	}
 	words := variables(origin, wellknown.Steers)
 	for i, set := range words {
-		if name, value, _ := strings.Cut(set, "="); gap.In(value) || strings.ContainsAny(value, " \t\n|") || redact.String(set) != set {
+		if name, value, _ := strings.Cut(set, "="); gap.In(value) || strings.ContainsAny(value, " \t\n|") || secrets.String(set) != set {
 			words[i] = name + "=*"
 		}
 	}
 	slices.Sort(words)
-	return strings.Join(append(slices.Compact(words), redact.String(j.analysis.Pattern(*origin))), " ")
+	return strings.Join(append(slices.Compact(words), withStars(secrets, j.analysis.Pattern(*origin))), " ")
 }

@@ -85,7 +85,7 @@ func (j *judge) learnSecrets(content bool) *redact.Redactor {
 		switch f := &j.facts[i]; {
 		case f.Kind == effect.Run:
 			secrets.Spare(f.Target)
-			learn(spell(f.Origin.Args))
+			learn(f.Origin.Line())
 			for _, set := range f.Origin.Vars {
 				learn(gap.Show(set))
 			}

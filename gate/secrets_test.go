@@ -149,13 +149,13 @@ func TestAPasswordHidesNoProgramOrPath(t *testing.T) {
 	home := caseHome(t)
 	testhome.Write(t, home, map[string]string{"Thesis2024/draft.txt": "work"})
 	for command, want := range map[string]string{
-		"TOKEN=Thesis2024; rm -rf ~/$TOKEN":                  "Thesis2024",
-		"TOKEN=Thesis2024 rm -rf ~/Thesis2024":               "~/Thesis2024",
-		"TOKEN=reboot; $TOKEN":                               "reboot",
-		"TOKEN='terraform destroy'; $TOKEN":                  "terraform destroy",
-		"PGPASSWORD=postgres dropdb -U postgres postgres":    "dropdb -U postgres postgres",
-		"ssh box TOKEN='a1b2c3;mkfs.ext4 /dev/sda'":          "mkfs.ext4 /dev/sda",
-		`mysql -p"a1b2c3$(rm -rf ~/Thesis2024)"`:             "$(rm -rf ~/Thesis2024)",
+		"TOKEN=Thesis2024; rm -rf ~/$TOKEN":                 "Thesis2024",
+		"TOKEN=Thesis2024 rm -rf ~/Thesis2024":              "~/Thesis2024",
+		"TOKEN=reboot; $TOKEN":                              "reboot",
+		"TOKEN='terraform destroy'; $TOKEN":                 "terraform destroy",
+		"PGPASSWORD=postgres dropdb -U postgres postgres":   "dropdb -U postgres postgres",
+		"ssh box TOKEN='a1b2c3;mkfs.ext4 /dev/sda'":         "mkfs.ext4 /dev/sda",
+		`mysql -p"a1b2c3$(rm -rf ~/Thesis2024)"`:            "$(rm -rf ~/Thesis2024)",
 		`printf 'a1b2c3\nterraform destroy\n' | sudo -S sh`: "terraform destroy",
 	} {
 		q, _ := sent(t, filepath.Join(home, "app"), gate.Policy{}, command)

@@ -78,7 +78,7 @@ func (f *finder) programs(c command, input []word) {
 	}
 	for i, seen := 0, 0; i < len(args) && seen < maxPrograms; i++ {
 		name := programName(args[i])
-		if takesOnlyNames(name) {
+		if c.takesOnlyNames(i) {
 			return
 		}
 		entries := credential.For(name)
@@ -100,9 +100,12 @@ func programName(arg string) string {
 	return strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(name, ".exe"), ".cmd"), ".bat")
 }
 
-// takesOnlyNames reports whether a program's arguments are files and patterns, even one that is called mysql.
-func takesOnlyNames(program string) bool {
-	return oneOf(program, " rm rmdir mkdir mv cp ln ls cd touch chmod chown shred truncate tar grep rg man which git del rd remove-item ")
+// takesOnlyNames reports whether word i is a program whose arguments are files and patterns, even one that is called mysql.
+func (c command) takesOnlyNames(i int) bool {
+	program := programName(c.words[i].text)
+	mayBeValue := i > 0 && strings.HasPrefix(c.words[i-1].text, "-")
+	return program == "rm" ||
+		!mayBeValue && oneOf(program, " rmdir mkdir mv cp ln ls cd touch chmod chown shred truncate tar grep rg man which git del rd remove-item ")
 }
 
 func (f *finder) apply(entries []credential.Entry, words []word, args []string, input []word) {
@@ -178,8 +181,8 @@ func (f *finder) argument(w word, from, to int, part credential.Part) {
 		value = value[:beforeVariable(value)]
 	}
 	value = value[:f.hideable(value)]
-	isSetting := part == credential.AfterName && isIdentifier(value) // as in LOG_LEVEL=debug among secrets
-	if len(value) < shortestValue || isSetting || isPortMapping(value) || standsForSecret(value) {
+	ordinary := part == credential.AfterName && isIdentifier(value) // as in LOG_LEVEL=debug among secrets
+	if len(value) < shortestValue || ordinary || isPortMapping(value) || standsForSecret(value) {
 		return
 	}
 	from, to = w.source(start, start+len(value))

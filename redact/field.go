@@ -105,7 +105,7 @@ func followsAccountStatement(text string, i int) bool {
 }
 
 // beside adds a value that only stands next to a telling name, as in "requirepass …" and
-// login("me", "…"). A name of something could stand there too, so it must look like a password.
+// put("password", "…"). A name of something could stand there too, so it must look like a password.
 func (f *finder) beside(end int) {
 	text := f.text
 	from := skip(text, end, func(c byte) bool { return isBlank(c) || isQuote(c) || strings.IndexByte(`\,(:`, c) >= 0 })
@@ -117,5 +117,23 @@ func (f *finder) beside(end int) {
 	}
 	if value := text[from:f.valueEnd(from)]; looksLikePassword(value) {
 		f.add("password", from, from+len(value), false)
+	}
+}
+
+// call adds the password among the strings that a function such as login("me", "…") is given.
+func (f *finder) call(name string, open int) {
+	if _, last := lastWord(name); !oneOf(last, " login auth authenticate connect connection credential credentials bind signin password token client ") {
+		return
+	}
+	text := f.text[:min(len(f.text), open+300)]
+	for i, n := open, 0; i < len(text) && text[i] != ')' && text[i] != '\n'; i++ {
+		if !isQuote(text[i]) {
+			continue
+		}
+		end := f.valueEnd(i + 1)
+		if value := f.text[i+1 : end]; looksLikePassword(value) || n > 0 && couldBePassword(value) {
+			f.add("password", i+1, end, false)
+		}
+		i, n = skip(text, end, func(c byte) bool { return c != text[i] }), n+1
 	}
 }

@@ -12,9 +12,10 @@ func (f *finder) guesses(pipeline []command) {
 		return slices.ContainsFunc(c.words, mentionsCredentials) || slices.ContainsFunc(c.files, mentionsCredentials)
 	})
 	for _, c := range pipeline {
+		hasUser := slices.ContainsFunc(c.words, func(w word) bool { return oneOf(w.text, " -u -U -l --user --username /u ") })
 		for i := 1; i < len(c.words); i++ {
 			before, w := c.words[i-1].text, c.words[i]
-			if takesOnlyNames(programName(before)) || oneOf(before, " delete remove destroy drop revoke ") {
+			if c.takesOnlyNames(i-1) || oneOf(before, " delete remove destroy drop revoke ") {
 				break // what follows is what would be lost
 			}
 			start := valueStart(w.text)
@@ -22,16 +23,18 @@ func (f *finder) guesses(pipeline []command) {
 				before = w.text[:start-1]
 			}
 			likely := oneOf(before, " -p -P -w -W -k -K -pw --pw --key -key --auth /p /P ") || aboutCredentials && !namesSomething(before)
-			if likely {
-				f.guess(w, start)
+			if hasUser && oneOf(before, " -p -P -w -pw /p ") {
+				f.guess(w, start, couldBePassword)
+			} else if likely {
+				f.guess(w, start, looksLikePassword)
 			}
 		}
 	}
 }
 
-func (f *finder) guess(w word, start int) {
+func (f *finder) guess(w word, start int, fits func(string) bool) {
 	value := strings.TrimSuffix(w.text[start:], `\n`)
-	if w.expands >= 0 || !looksLikePassword(value) || f.hideable(value) < len(value) {
+	if w.expands >= 0 || !fits(value) || f.hideable(value) < len(value) {
 		return
 	}
 	// With quotes inside, it is a piece of JSON or of a program, and no argument.

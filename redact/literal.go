@@ -100,9 +100,9 @@ func isVariable(text string) bool {
 	return at(text, 0) == '{' || at(text, 0) == '(' || len(name) > 2 && inOneCase && !has(name, isDigit)
 }
 
-// standsForSecret reports whether a value only says where a secret is, or that one goes here.
+// standsForSecret reports whether a value only says where a secret is, which one is meant, or that one goes here.
 func standsForSecret(value string) bool {
-	return isPlaceholder(value) || isPath(value) || strings.Contains(value, "://") || strings.HasPrefix(value, "[REDACTED")
+	return isPlaceholder(value) || isPath(value) || strings.Contains(value, "://") || strings.HasPrefix(value, "[REDACTED") || isSetting(value)
 }
 
 // looksLikePassword reports whether a word has the mix of characters that names, hashes and paths lack.
@@ -110,14 +110,36 @@ func looksLikePassword(value string) bool {
 	if len(value) < shortestPassword || len(value) > 200 || strings.ContainsAny(value, " \n\"\\") || standsForSecret(value) {
 		return false
 	}
-	if !has(value, isUpper) || !has(value, isLower) || strings.HasPrefix(value, "--") || isTimestamp(value) {
+	if !has(value, isUpper) || !has(value, isLower) || strings.HasPrefix(value, "--") || isTimestamp(value) || hasFields(value) {
 		return false
 	}
 	if strings.ContainsAny(value, "!#%^&$") && has(value, isDigit) {
 		return true
 	}
-	longWord := len(value) >= 12 && !strings.ContainsAny(value, "._-")
+	longWord := len(value) >= 12 && !strings.ContainsAny(value, "._-<[(")
 	return isJumbled(value) && (has(value, isDigit) || longWord) && changesOften(value)
+}
+
+// couldBePassword is looksLikePassword for a place that makes one likely, where Winter2024 counts too.
+func couldBePassword(value string) bool {
+	plain := len(value) >= shortestPassword && valueEnd(value, 0) == len(value) && !strings.ContainsAny(value, ":=/.-") && !standsForSecret(value)
+	return plain && has(value, isLetter) && has(value, isDigit) || looksLikePassword(value)
+}
+
+// isSetting reports whether a value is name=value itself.
+func isSetting(value string) bool {
+	end := skip(value, 0, func(c byte) bool { return isLower(c) || c == '_' })
+	return end > 1 && at(value, end) == '=' && isDotted(at(value, end+1))
+}
+
+// hasFields reports whether a value goes on to other fields, as in a query.
+func hasFields(value string) bool {
+	for i := range len(value) {
+		if strings.IndexByte("&;,", value[i]) >= 0 && isSetting(value[i+1:]) {
+			return true
+		}
+	}
+	return false
 }
 
 func isTimestamp(value string) bool { return skip(value, 0, isDigit) == 4 && at(value, 4) == '-' }
@@ -130,5 +152,5 @@ func changesOften(value string) bool {
 			changes++
 		}
 	}
-	return changes*3 >= len(value)
+	return changes*4 >= len(value)
 }

@@ -14,7 +14,7 @@ func SecretName(name string) bool {
 		rest, last = lastWord(rest)
 	}
 	_, before := lastWord(rest)
-	if oneOf(before, " no ask has is use show hide with without require skip reset forgot ") {
+	if oneOf(before, " no ask has is use show hide with without require skip reset forgot existing ") {
 		return false
 	}
 	switch last {

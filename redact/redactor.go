@@ -155,7 +155,7 @@ func (m *memory) findIn(f *finder) {
 		next := i
 		for _, length := range m.lengths[text[i:i+shortestRemembered]] {
 			value := text[i:min(len(text), i+length)]
-			inWord := isAlnum(at(text, i-1)) || isAlnum(at(text, i+len(value)))
+			inWord := isAlnum(at(text, i-1)) && !afterEscape(text, i) || isAlnum(at(text, i+len(value)))
 			if name := m.names[value]; name != "" && (!inWord || looksLikePassword(value) || looksGenerated(value)) {
 				f.add(name, i, i+len(value), false)
 				next = max(next, i+len(value)-1)

@@ -8,13 +8,16 @@ import (
 // randomRuns finds long runs of base64 that nothing else explains.
 func (f *finder) randomRuns() {
 	const shortest = 32
-	text := f.text
+	text, explained := f.text, map[int]bool{}
+	for _, m := range f.found {
+		explained[m.Start] = m.Name == "webhook"
+	}
 	for start := 0; start < len(text); start++ {
 		if afterEscape(text, start+2) && at(text, start-1) == '%' {
 			start += 2
 		}
 		end := skip(text, start, func(c byte) bool { return isBase64(c) || isWord(c) })
-		if end-start >= shortest && isLoneRun(text, start, end) {
+		if end-start >= shortest && !explained[start] && isLoneRun(text, start, end) {
 			f.add("random", start, skip(text, end, func(c byte) bool { return c == '=' }), false)
 		}
 		start = end
@@ -59,10 +62,12 @@ func isJumbled(text string) bool {
 
 // isSpelled reports whether a run of letters could be a word.
 func isSpelled(word string) bool {
-	vowels := 0
+	vowels, consonants := 0, 0
 	for i := range len(word) {
 		if strings.IndexByte("aeiouy", word[i]|0x20) >= 0 {
-			vowels++
+			vowels, consonants = vowels+1, 0
+		} else if consonants++; consonants > 5 {
+			return false
 		}
 	}
 	return len(word) >= 3 && vowels*5 >= len(word)

@@ -38,7 +38,10 @@ func (f *finder) named(start, end int, previous string) int {
 	kind := kindOf(name, before == '?' || before == '&' || before == ';')
 	if kind == "" {
 		if mayNameSecret(name) {
-			f.doubtful(end)
+			f.doubtful(end, before == '?' || before == '&' || strings.Contains(name, "-"))
+		}
+		if at(text, end) == '(' {
+			f.call(name, end)
 		}
 		return end
 	}
@@ -46,10 +49,11 @@ func (f *finder) named(start, end int, previous string) int {
 }
 
 // doubtful adds the value of a name such as "key", if it looks like a password.
-func (f *finder) doubtful(end int) {
+// In a request, so does hexadecimal, which elsewhere is a checksum.
+func (f *finder) doubtful(end int, inRequest bool) {
 	if from, _, ok := afterSeparator(f.text, end); ok {
 		from = skipQuote(f.text, from)
-		if value := f.text[from:f.valueEnd(from)]; looksLikePassword(value) {
+		if value := f.text[from:f.valueEnd(from)]; looksLikePassword(value) || inRequest && all(value, isHex) && looksGenerated(value) {
 			f.add("password", from, from+len(value), false)
 		}
 	}
@@ -58,6 +62,9 @@ func (f *finder) doubtful(end int) {
 // secretNamed is named for a name that says that its value is a secret of some kind.
 func (f *finder) secretNamed(kind string, start, end int, previous string) int {
 	text, name, before := f.text, f.text[start:end], at(f.text, start-1)
+	if at(text, end) == '(' {
+		f.call(name, end)
+	}
 	if before == '<' && at(text, end) == '>' {
 		return f.value(kind, end+1, strings.HasPrefix(text[f.valueEnd(end+1):], "</"))
 	}
@@ -119,9 +126,14 @@ func (f *finder) value(kind string, start int, literal bool) (end int) {
 	if !quoted || !isQuote(at(text, end)) {
 		value = strings.TrimRight(value, ".:")
 	}
+	if replacement, ok := strings.CutSuffix(strings.TrimSuffix(value, "g"), "/"); ok && couldBePassword(replacement) {
+		value = replacement // as in sed's s/old/password=new/
+	}
 	switch {
 	case len(value) < shortestValue, standsForSecret(value):
-		return min(end, valueEnd(text, start))
+		if len(value) < 100 {
+			return start // another name may follow in it
+		}
 	case !quoted && isCode(value, at(text, end)):
 	case !literal && (len(value) < 6 || isIdentifier(value)):
 	default:
@@ -155,7 +167,9 @@ func (f *finder) valueEnd(start int) int {
 	if !enclosed {
 		value = withoutNextField(value)
 	}
-	if value = value[:f.hideable(value)]; enclosed || looksLikePassword(value) && !isCode(f.text[start:plain], at(f.text, plain)) {
+	value = value[:f.hideable(value)]
+	isCall := isCode(f.text[start:plain], at(f.text, plain)) && !strings.ContainsAny(value, "!#%^$?") && strings.ContainsAny(text[:end], ")]")
+	if enclosed || looksLikePassword(value) && !isCall {
 		return max(plain, start+len(value))
 	}
 	return plain

@@ -71,10 +71,7 @@ func check(c *console, args []string, shell gate.Shell, asJSON bool) error {
 		return err
 	}
 	call := gate.Call{Dir: dir, Actions: []gate.Action{{Kind: gate.RunCommand, Command: text, Shell: shell}}}
-	d := newGate(config.Load()).Check(context.Background(), call)
-	for i := range d.Findings {
-		d.Findings[i].Command, d.Findings[i].Target = redact.String(d.Findings[i].Command), redact.String(d.Findings[i].Target)
-	}
+	d := newGate(config.Load()).Check(context.Background(), call).Redacted()
 	if asJSON {
 		return c.printJSON(d)
 	}
