@@ -78,7 +78,13 @@ func matches(pattern string, args argv.Args) (next int, ok bool) {
 func hasOption(word string, args argv.Args) bool {
 	names, values, valued := strings.Cut(word, "=")
 	if strings.Contains(names, "*") {
-		return slices.ContainsFunc(args.Options, func(option argv.Option) bool { return Like(names, strings.ToLower(option.Name)) })
+		return slices.ContainsFunc(args.Options, func(option argv.Option) bool {
+			name := strings.ToLower(option.Name)
+			if args.Style() == argv.Long {
+				name = "--" + strings.TrimLeft(name, "-")
+			}
+			return Like(names, name)
+		})
 	}
 	names = strings.ReplaceAll(names, "|", " ")
 	if !valued {
