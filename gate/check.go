@@ -25,6 +25,8 @@ type judge struct {
 	space    *workspace.Workspace
 	analysis *catalog.Analysis
 	facts    []fact
+	memory   run.Memory
+	sent     *run.Command // its command for the main terminal, if it has one
 }
 
 // maxLooking is how long git and the disk get, so that there is time left to ask a person.
@@ -48,6 +50,8 @@ func (g *Gate) check(ctx context.Context, call Call, unsaved string) Decision {
 	defer cancel()
 
 	j := &judge{call: call, unsaved: unsaved, space: workspace.New(ctx)}
+	before := g.recall(call)
+	j.memory = before
 	j.guarded(func() { g.gather(j) })
 	// What can be seen without git is decided first, so that a slow git cannot hide a deny.
 	j.guarded(j.decideAtBest)
@@ -55,20 +59,19 @@ func (g *Gate) check(ctx context.Context, call Call, unsaved string) Decision {
 		j.guarded(j.measure)
 	}
 	markHarmless(j.facts)
+	j.expectOutcome(combine(j.facts))
+	_ = g.remember(call, before, j.memory)                          // without it, the next call is judged from its own folder
 	if len(j.facts) > shell.MaxEffects && combine(j.facts) == Ask { // too many to list, and these are beside the point
 		j.facts = slices.DeleteFunc(j.facts, func(f fact) bool { return f.verdict == Pass })
 	}
-	return j.decision()
+	d := j.decision()
+	d.Dir = j.folderOfRisk(d.Verdict)
+	return d
 }
 
 // gather finds the project, its policy, and the call's effects.
 func (g *Gate) gather(j *judge) {
-	remembers := g.Runs != "" && j.call.Session != ""
-	var before run.Memory
-	if remembers {
-		before = run.Load(g.Runs, j.call.Host+" "+j.call.Session)
-	}
-	memory := j.locate(before)
+	j.locate()
 	if g.Policy != nil {
 		var err error
 		if j.policy, err = g.Policy(j.project); err != nil {
@@ -83,7 +86,11 @@ func (g *Gate) gather(j *judge) {
 	}
 	j.analysis = catalog.New(j.space, j.policy.Catalog)
 	for i := range j.call.Actions {
-		j.guarded(func() { j.describe(&j.call.Actions[i], &memory) })
+		action, ends := &j.call.Actions[i], []string(nil)
+		j.guarded(func() { ends = j.describe(action) })
+		if action.Kind == RunCommand {
+			j.guarded(func() { j.followTerminal(action, ends) })
+		}
 	}
 	if err := j.space.CutShort(); err != nil {
 		j.fail("limit", "cannot be followed: "+err.Error())
@@ -91,13 +98,11 @@ func (g *Gate) gather(j *judge) {
 	if len(j.call.Actions) == 0 {
 		j.addOrNote(&Action{Kind: UseTool}, nil)
 	}
-	if remembers && memory != before {
-		_ = run.Save(g.Runs, j.call.Host+" "+j.call.Session, memory) // without it, the next call is judged from its own folder
-	}
 }
 
 // locate settles the project: the host's folders, or else where the run's first call was made.
-func (j *judge) locate(before run.Memory) run.Memory {
+func (j *judge) locate() {
+	before := j.memory
 	j.call.Dir = slashed(j.call.Dir)
 	j.space.Trust(j.call.Dir)
 	roots := make([]string, len(j.call.Roots))
@@ -114,11 +119,10 @@ func (j *judge) locate(before run.Memory) run.Memory {
 		j.project = j.space.Roots[0]
 	}
 	j.call.Dir = cmp.Or(j.call.Dir, j.project, j.space.Home())
-	memory := run.Memory{Project: j.project, Reported: j.call.Dir}
-	if memory.Reported == before.Reported { // otherwise the host follows the terminal itself
-		memory.Terminal, memory.Previous = before.Terminal, before.Previous
+	j.memory = run.Memory{Project: j.project, Reported: j.call.Dir}
+	if j.call.Dir == before.Reported { // otherwise the host follows the terminal itself
+		j.memory.Terminals = before.Terminals
 	}
-	return memory
 }
 
 func (j *judge) add(action *Action, effects []effect.Effect) {

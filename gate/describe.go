@@ -3,9 +3,9 @@ package gate
 import (
 	"cmp"
 	"runtime"
-	"slices"
 	"strings"
 
+	"agentgate/internal/catalog"
 	"agentgate/internal/effect"
 	"agentgate/internal/effect/gap"
 	"agentgate/internal/read/shell"
@@ -16,8 +16,8 @@ import (
 	"agentgate/internal/sys/pathname"
 )
 
-// describe adds the effects of one action.
-func (j *judge) describe(action *Action, memory *run.Memory) {
+// describe adds the effects of one action. For a command it returns the folders where that may end.
+func (j *judge) describe(action *Action) (ends []string) {
 	known := len(j.analysis.Effects)
 	defer func() { j.addOrNote(action, j.analysis.Effects[known:]) }() // also after a panic
 	dir := j.call.Dir
@@ -26,7 +26,7 @@ func (j *judge) describe(action *Action, memory *run.Memory) {
 	}
 	switch tool, p := j.analysis.Tool(gap.Inert(dir)), gap.Inert(slashed(action.Path)); action.Kind {
 	case RunCommand:
-		j.command(action, dir, memory)
+		return j.read(j.analysis, action, dir)
 	case ReadFile:
 		tool.Read(p)
 	case ListFiles:
@@ -48,6 +48,7 @@ func (j *judge) describe(action *Action, memory *run.Memory) {
 			tool.Use(action.Server, action.Name, action.Input)
 		}
 	}
+	return nil
 }
 
 // addOrNote notes an action that has no effects, so that a mode or a rule has something to fit.
@@ -58,41 +59,27 @@ func (j *judge) addOrNote(action *Action, effects []effect.Effect) {
 	j.add(action, effects)
 }
 
-func (j *judge) command(action *Action, dir string, memory *run.Memory) {
-	text := action.Command
-	for _, read := range j.readers(action.Shell, text, dir) {
+// read has an analysis follow a command that starts in dir, and returns the folders where it may end.
+func (j *judge) read(analysis *catalog.Analysis, action *Action, dir string) (ends []string) {
+	for i, read := range j.readers(action.Shell, action.Command, dir) {
 		if action.Terminal == OpenTerminal {
 			read = typedText(read)
 		}
-		j.analysis.Command(read, text, dir)
+		analysis.Command(func(script string, c shell.Command, sys shell.System) (shell.Result, error) {
+			if dir == run.Unknown {
+				c.Dir = gap.New(gap.Unknown, "$PWD")
+			}
+			result, err := read(script, c, sys)
+			if i == 0 { // a second reader is only a precaution
+				ends = result.Dirs
+			}
+			return result, err
+		}, action.Command, dir)
 	}
-	if action.Dir != "" {
-		return
+	if len(ends) == 0 {
+		return []string{dir}
 	}
-	end, start := j.analysis.LastDir, memory.Terminal
-	if isDir, _ := j.space.Stat(start); start != "" && !isDir && !pathname.IsWindows(start) {
-		start = memory.Previous
-	}
-	if start != "" {
-		end = j.commandInTerminal(action, text, start)
-	}
-	if memory.Terminal, memory.Previous = "", start; !gap.In(end) && pathname.IsAbs(end) && pathname.Clean(end) != pathname.Clean(dir) {
-		memory.Terminal = pathname.Clean(end)
-	}
-}
-
-// commandInTerminal adds what the command would delete if the terminal is
-// still where an earlier cd left it, and returns where it would end up.
-func (j *judge) commandInTerminal(action *Action, text, dir string) string {
-	there := j.analysis.Afresh()
-	there.Command(j.readers(action.Shell, text, dir)[0], text, dir)
-	j.add(action, slices.DeleteFunc(there.Effects, func(e effect.Effect) bool {
-		same := func(other effect.Effect) bool { return other.Kind == e.Kind && other.Target == e.Target }
-		discards := e.Kind == effect.Git && e.Op.Action != effect.Commit && e.Op.Action != effect.Push
-		return e.Kind != effect.Delete && !discards || len(j.space.Glob(e.Target)) == 0 && !strings.Contains(e.Target, "**") ||
-			len(j.analysis.Effects) < 1000 && slices.ContainsFunc(j.analysis.Effects, same)
-	}))
-	return there.LastDir
+	return ends
 }
 
 // readers returns the languages that a command is to be read in.

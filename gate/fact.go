@@ -9,6 +9,7 @@ import (
 type fact struct {
 	*effect.Effect
 	action    *Action
+	terminal  string // the folder that it comes from, if only an earlier cd could have left the terminal there
 	stake     effect.Stake
 	unlisted  error // why some paths that its wildcard matches have no fact
 	unchecked error // why it may cross a fence or fit a rule without that being seen

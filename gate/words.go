@@ -7,6 +7,7 @@ import (
 
 	"agentgate/internal/effect"
 	"agentgate/internal/effect/gap"
+	"agentgate/internal/run"
 	"agentgate/internal/sys/pathname"
 	"agentgate/internal/sys/plaintext"
 )
@@ -24,6 +25,11 @@ const askThePerson = "Ask the person to make this change."
 func (j *judge) word(f *fact) wording {
 	w := wording{rule: f.ratedBy()}
 	w.summary, w.instead = j.wordEffect(f)
+	if f.terminal == run.Unknown {
+		w.summary += " (an earlier cd left the terminal in a folder that is not known)"
+	} else if f.terminal != "" {
+		w.summary += " (the terminal may be in " + j.space.Short(f.terminal) + ")"
+	}
 	because := func(rule, why, instead string) wording { return wording{rule, w.summary + ", and " + why, instead} }
 	switch mode := string(j.policy.Mode); {
 	case f.ground == byFence:

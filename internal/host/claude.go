@@ -5,7 +5,7 @@ const claudeManaged = "<managed>/managed-settings.json"
 var claudeSettings = []Path{"<own>/settings.json", ".claude/settings.json", ".claude/settings.local.json", claudeManaged}
 
 var claude = Descriptor{
-	Name: "claude", Title: "Claude Code", Agent: "Claude Code", Dialect: "claude", Prompt: ReliablePrompt,
+	Name: "claude", Title: "Claude Code", Agent: "Claude Code", Dialect: "claude", Prompt: ReliablePrompt, ReportsFolder: true,
 	ShellVariables: []string{"CLAUDE_CODE_SHELL", "SHELL"},
 	Programs:       []string{"claude", "claude-code"},
 	Folder:         "$CLAUDE_CONFIG_DIR|~/.claude",

@@ -3,7 +3,7 @@ package host
 var codexSettings = []Path{"<own>/config.toml", ".codex/config.toml"}
 
 var codex = Descriptor{
-	Name: "codex", Title: "Codex CLI", Agent: "Codex", Dialect: "codex", Prompt: NoPrompt,
+	Name: "codex", Title: "Codex CLI", Agent: "Codex", Dialect: "codex", Prompt: NoPrompt, ReportsFolder: true,
 	ShellVariables: []string{"SHELL"},
 	Programs:       []string{"codex"},
 	Folder:         "$CODEX_HOME|~/.codex",

@@ -14,7 +14,7 @@ var copilotSettings = []Path{
 }
 
 var copilot = Descriptor{
-	Name: "copilot", Title: "Copilot CLI", Agent: "GitHub Copilot", Dialect: "copilot", Prompt: ReliablePrompt,
+	Name: "copilot", Title: "Copilot CLI", Agent: "GitHub Copilot", Dialect: "copilot", Prompt: ReliablePrompt, ReportsSkips: true,
 	Programs: []string{"copilot"},
 	Folder:   "$COPILOT_HOME|~/.copilot",
 	Signs:    []Path{"<own>"},

@@ -6,7 +6,7 @@ var geminiSettings = []Path{
 }
 
 var gemini = Descriptor{
-	Name: "gemini", Title: "Gemini CLI", Agent: "Gemini CLI", Dialect: "gemini", Prompt: UnreliablePrompt,
+	Name: "gemini", Title: "Gemini CLI", Agent: "Gemini CLI", Dialect: "gemini", Prompt: UnreliablePrompt, ReportsFolder: true,
 	Programs: []string{"gemini"},
 	Folder:   "$GEMINI_CLI_HOME/.gemini|~/.gemini",
 	Managed:  BySystem{"/etc/gemini-cli", "/Library/Application Support/GeminiCli", `C:\ProgramData\gemini-cli`},

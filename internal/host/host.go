@@ -38,6 +38,11 @@ type Descriptor struct {
 	Agent   string // who is calling, on a question's card
 	Dialect string // the host whose payloads and answers it uses; usually itself
 	Prompt  Prompt
+
+	// ReportsFolder says that each command starts in the folder that its hook is told, whatever an earlier cd did.
+	ReportsFolder bool
+	// ReportsSkips says that the person may skip any command, and that the event after it tells whether it ran.
+	ReportsSkips bool
 	// ShellVariables name the shell that runs its commands; the first that is set counts. With none, it is bash.
 	ShellVariables []string
 

@@ -9,7 +9,7 @@ var vscodeSettings = []Path{
 
 // This is VS Code's Local harness. It shares Copilot's file, since each would read a file written for the other.
 var vscode = Descriptor{
-	Name: "vscode", Title: "VS Code", Agent: "VS Code", Dialect: "vscode", Prompt: ReliablePrompt,
+	Name: "vscode", Title: "VS Code", Agent: "VS Code", Dialect: "vscode", Prompt: ReliablePrompt, ReportsSkips: true,
 	ShellVariables: []string{"SHELL"},
 	Programs:       []string{"code", "code-insiders", "code-server"},
 	Folder:         "$XDG_DATA_HOME/code-server|~/.local/share/code-server", // the desktop program's is below <settings>

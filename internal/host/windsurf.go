@@ -1,7 +1,7 @@
 package host
 
 var windsurf = Descriptor{
-	Name: "windsurf", Title: "Windsurf", Agent: "Windsurf", Dialect: "windsurf", Prompt: NoPrompt,
+	Name: "windsurf", Title: "Windsurf", Agent: "Windsurf", Dialect: "windsurf", Prompt: NoPrompt, ReportsFolder: true,
 	ShellVariables: []string{"SHELL"},
 	Programs:       []string{"windsurf"},
 	Folder:         "~/.codeium/windsurf",
