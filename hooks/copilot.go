@@ -38,8 +38,14 @@ func copilotRead(r *Request, p gjson.Result) {
 	if r.Event == "" {
 		r.Event, r.Call.Tool, r.Call.Session = "preToolUse", p.Get("toolName").Str, p.Get("sessionId").Str
 		r.input.Result, r.input.err = unwrap(p.Get("toolArgs"))
-		if result := p.Get("toolResult"); result.IsObject() {
+		switch result := p.Get("toolResult"); { // only its fields tell the event
+		case result.IsObject():
 			r.Event, r.Stage, r.output = "postToolUse", After, result.Get("textResultForLlm")
+		case p.Get("toolName").Exists() || p.Get("toolArgs").Exists():
+		case p.Get("prompt").Exists():
+			r.Event = "userPromptSubmitted"
+		case p.Get("stopReason").Exists():
+			r.Event = "agentStop"
 		}
 	}
 	if r.Stage == After {

@@ -14,7 +14,7 @@ func gemini() dialect {
 		name: "gemini",
 		sent: func(p gjson.Result) bool {
 			event := p.Get("hook_event_name").Str
-			return event == "BeforeTool" || event == "AfterTool"
+			return event == "BeforeTool" || event == "AfterTool" || event == "BeforeAgent" || event == "AfterAgent"
 		},
 		read:   geminiRead,
 		answer: geminiAnswer,

@@ -75,6 +75,27 @@ const (
 	Unrelated              // the event is not about a tool
 )
 
+// A Turn is an end of the stretch in which an agent works on one prompt.
+type Turn int
+
+// The ends of a turn. Their events have the stage Unrelated, and no answer to them stops anything.
+const (
+	MidTurn    Turn = iota // the event marks neither
+	TurnBegins             // the person has sent a prompt
+	TurnEnds               // the agent has finished
+)
+
+// turnOf says which end of a turn an event marks, by any host's name for it.
+func turnOf(event string) Turn {
+	switch event {
+	case "UserPromptSubmit", "BeforeAgent", "beforeSubmitPrompt", "userPromptSubmitted", "pre_user_prompt":
+		return TurnBegins
+	case "Stop", "AfterAgent", "stop", "agentStop", "post_cascade_response":
+		return TurnEnds
+	}
+	return MidTurn
+}
+
 // An Outcome is what became of a call.
 type Outcome int
 
@@ -90,6 +111,7 @@ const (
 type Request struct {
 	Call  gate.Call
 	Stage Stage
+	Turn  Turn
 	Event string // the host's name for the event
 	// Stamp is the host's timestamp, which hooks that fire for one call have in common.
 	Stamp string
@@ -139,6 +161,11 @@ func Read(stdin io.Reader, named string) (*Request, error) {
 	r.dialect.read(r, payload)
 	if r.Call.Dir == "" {
 		r.Call.Dir, _ = os.Getwd() // without a folder, relative paths are judged as unknown
+	}
+	if r.Turn = turnOf(r.Event); r.Turn != MidTurn {
+		// Even with a broken payload: to refuse a finish would keep the agent running for ever.
+		r.Stage, r.Call.Tool, r.Call.Actions, r.Outcome, r.output, r.rewritable = Unrelated, "", nil, NotKnown, gjson.Result{}, false
+		return r, err
 	}
 	if err == nil && (r.Stage == Before || r.Stage == Prompting) {
 		err = r.problem()
@@ -206,6 +233,8 @@ func (r *Request) Rewrite(d gate.Decision, wrap func(command string) (string, bo
 func (r *Request) answer(d gate.Decision, input string) Reply {
 	verdict, reason := d.Verdict, shorten(d.Reason)
 	switch {
+	case r.Event == "beforeSubmitPrompt": // Cursor takes silence for a failure
+		return printed(object("continue", "true"))
 	case r.Stage == After || r.Stage == Unrelated:
 		return r.dialect.report(r, &screening{})
 	case r.Stage == Prompting:

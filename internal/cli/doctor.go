@@ -90,7 +90,7 @@ func diagnose(ctx context.Context) (all []diagnosis, err error) {
 	if cfgErr != nil {
 		return append(all, diagnosis{"config", "fail", cfgErr.Error(), "Mend it: until then Gate asks about every call."}), nil
 	}
-	all = append(all, diagnoseConfig(cfg), diagnoseLedger(cfg.Ledger))
+	all = append(all, diagnoseConfig(cfg), diagnoseLedger(cfg.Ledger), diagnoseCheckpoints(cfg.Snapshot))
 	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
 	defer cancel()
 	for _, check := range connect.Diagnose(ctx, cfg) {

@@ -12,7 +12,7 @@ import (
 	"agentgate/internal/ledger"
 	"agentgate/internal/run"
 	"agentgate/internal/sys/state"
-	"agentgate/internal/undo/snapshot"
+	"agentgate/internal/undo/checkpoint"
 	"agentgate/policycache"
 	"agentgate/redact"
 )
@@ -129,7 +129,7 @@ func sessionOf(id string) (session string, seen bool) {
 		}
 	}
 	cfg, _ := config.Load()
-	if session, ok := snapshot.SessionOf(cfg.Snapshot, id); ok {
+	if session, ok := checkpoint.SessionOf(cfg.Snapshot, id); ok {
 		return session, true
 	}
 	if reader, err := ledger.Open(); err == nil {

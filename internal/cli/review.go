@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -14,7 +15,7 @@ import (
 
 	"agentgate/internal/sys/plaintext"
 	"agentgate/internal/undo/review"
-	"agentgate/internal/undo/snapshot"
+	"agentgate/internal/undo/store"
 	"agentgate/redact"
 )
 
@@ -26,8 +27,8 @@ type reviewFlags struct {
 func reviewCommand() command {
 	return command{
 		name: "review", args: "[PATH…]", summary: "Show what an agent run changed, and keep or discard it",
-		details: "Compares each file that the latest agent run in this project touched with its content before the first touch. " +
-			"On a terminal it then asks about each file. A discard can be taken back with gate undo.",
+		details: "Shows every file that the latest agent run in this project changed, by whatever means, against the run's first checkpoint. " +
+			"On a terminal the diff goes through your pager, and it then asks about each file. A discard can be taken back with gate undo.",
 		examples: []string{"gate review", "gate review --discard src/app.js", "gate review --keep", "gate review --list"},
 		setup: func(flags *pflag.FlagSet) action {
 			var f reviewFlags
@@ -55,29 +56,38 @@ func reviewCommand() command {
 }
 
 func (w *savedWork) listRuns() error {
-	runs, err := w.store.Runs()
-	if err != nil {
-		return err
-	}
 	table := tabwriter.NewWriter(w.out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "RUN\tLAST TOUCH\tPROJECT\tAGENT\tCHANGED")
-	for _, run := range slices.DeleteFunc(runs, func(r snapshot.Run) bool { return !r.Concerns(w.dir) }) {
-		r, err := review.Open(w.store, run)
-		if err != nil {
-			return err
+	for _, run := range review.Runs(w.store) {
+		if !store.Within(run.Root, w.dir) && !store.Within(w.dir, run.Root) {
+			continue
+		}
+		changed := "not known"
+		if r, err := run.Open(context.Background()); err == nil {
+			changed = plaintext.Count(len(r.Changes), "file")
+			r.Close()
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", visibleName(run.ID), run.Time.Local().Format(time.DateTime),
-			visibleName(filepath.Base(run.Project)), visibleName(run.Agent), plaintext.Count(len(r.Changes), "file"))
+			visibleName(filepath.Base(run.Root)), visibleName(run.Agent), changed)
 	}
 	return table.Flush()
 }
 
 func (w *savedWork) review(f reviewFlags, paths []string) error {
-	r, err := w.findRun(f.run)
+	const nothing = "No agent run has changes to review here.\n"
+	run, found := pickRun(w, review.Runs(w.store), f.run, func(r review.Run) runKeys { return runKeys{r.ID, r.Root, r.Session, r.Acted} })
+	if !found && f.run != "" {
+		return fmt.Errorf("no run has the id %q; see gate review --list", f.run)
+	} else if !found {
+		w.printf(nothing)
+		return nil
+	}
+	r, err := run.Open(context.Background())
 	if err != nil {
 		return err
 	}
-	for _, missed := range r.Run.Missed {
+	defer r.Close()
+	for _, missed := range r.Missed {
 		fmt.Fprintln(w.err, "gate: left out of this review:", visibleName(missed))
 	}
 	changes, err := w.choose(r, paths)
@@ -85,12 +95,15 @@ func (w *savedWork) review(f reviewFlags, paths []string) error {
 	case err != nil:
 		return err
 	case len(changes) == 0:
-		w.printf("No agent run has changes to review here.\n")
+		w.printf(nothing)
 		return nil
 	case f.keep:
 		return w.settle(r, changes, nil)
 	case f.discard:
-		if w.showChanges(changes); !f.yes && !w.confirm("Discard these changes?") {
+		if len(paths) == 0 {
+			changes = w.withoutOthers(changes)
+		}
+		if w.showChanges(changes); len(changes) > 0 && !f.yes && !w.confirm("Discard these changes?") {
 			return errors.New("nothing was changed; answer y, or pass --yes")
 		}
 		return w.settle(r, nil, changes)
@@ -99,24 +112,20 @@ func (w *savedWork) review(f reviewFlags, paths []string) error {
 	if w.showChanges(changes); f.stat {
 		return nil
 	}
+	if err := w.page(func(out *pager) error { return w.showDiffs(out, r, changes) }); err != nil || !w.interactive() || !isTerminal(w.out) {
+		return err
+	}
 	return w.walkThrough(r, changes)
 }
 
-// findRun returns the run with an id, or else the latest here, which may be none.
-func (w *savedWork) findRun(id string) (*review.Review, error) {
-	runs, err := w.store.Runs()
-	if err != nil {
-		return nil, err
-	}
-	for _, run := range runs {
-		if run.ID == id || run.Concerns(w.dir) && (id == "" || run.Session == id) {
-			return review.Open(w.store, run)
+// withoutOthers spares, from a discard of everything, the files that hold somebody else's work too.
+func (w *savedWork) withoutOthers(changes []review.Change) []review.Change {
+	return slices.DeleteFunc(slices.Clone(changes), func(c review.Change) bool {
+		if c.ByOther != "" {
+			w.printf("Left alone, unless you name it: %s (%s)\n", visibleName(c.Name), c.ByOther)
 		}
-	}
-	if id != "" {
-		return nil, fmt.Errorf("no run has the id %q; see gate review --list", id)
-	}
-	return &review.Review{}, nil
+		return c.ByOther != ""
+	})
 }
 
 func (w *savedWork) choose(r *review.Review, paths []string) (changes []review.Change, err error) {
@@ -139,51 +148,74 @@ func (w *savedWork) choose(r *review.Review, paths []string) (changes []review.C
 
 func (w *savedWork) showChanges(changes []review.Change) {
 	for _, change := range changes {
-		w.printf("  %-7s %s\n", change.Status(), visibleName(change.Name))
+		w.printf("  %s\n", describeChange(change))
 	}
 }
 
-// walkThrough shows each diff and, on a terminal, asks what to do with it.
-func (w *savedWork) walkThrough(r *review.Review, changes []review.Change) error {
-	var keep, discard []review.Change
-	for i, change := range changes {
+func describeChange(change review.Change) string {
+	text := fmt.Sprintf("%-7s %s", change.Status(), visibleName(change.Name))
+	if change.ByOther != "" {
+		text += " (and " + change.ByOther + ")"
+	}
+	return text
+}
+
+func (w *savedWork) showDiffs(out *pager, r *review.Review, changes []review.Change) error {
+	for _, change := range changes {
 		diff, err := r.Diff(change)
 		if err != nil {
 			return err
 		}
-		w.printf("\n")
-		if w.printDiff(diff); !w.interactive() || !isTerminal(w.out) {
-			continue
+		if !out.print("\n" + w.paintDiff(diff)) {
+			break
 		}
-		switch w.prompt("[k]eep, [d]iscard, [K]eep or [D]iscard all the rest, [q]uit, or Enter to skip:") {
+	}
+	return nil
+}
+
+// walkThrough asks what to do with each change.
+func (w *savedWork) walkThrough(r *review.Review, changes []review.Change) error {
+	var keep, discard []review.Change
+	for rest := changes; len(rest) > 0; {
+		w.printf("\n%s\n", describeChange(rest[0]))
+		switch w.prompt("[k]eep, [d]iscard, [s]how, [K]eep or [D]iscard all the rest, [q]uit, or Enter to skip:") {
 		case "k":
-			keep = append(keep, change)
+			keep = append(keep, rest[0])
 		case "d":
-			discard = append(discard, change)
+			discard = append(discard, rest[0])
+		case "s":
+			if err := w.page(func(out *pager) error { return w.showDiffs(out, r, rest[:1]) }); err != nil {
+				return err
+			}
+			continue
 		case "K":
-			return w.settle(r, append(keep, changes[i:]...), discard)
+			return w.settle(r, append(keep, rest...), discard)
 		case "D":
-			return w.settle(r, keep, append(discard, changes[i:]...))
+			return w.settle(r, keep, append(discard, w.withoutOthers(rest)...))
 		case "q":
 			return w.settle(r, keep, discard)
 		}
+		rest = rest[1:]
 	}
 	return w.settle(r, keep, discard)
 }
 
 func (w *savedWork) settle(r *review.Review, keep, discard []review.Change) error {
 	if len(discard) > 0 {
-		ctx, stop := untilInterrupted()
-		defer stop()
-		undoID, err := r.Discard(ctx, discard)
-		if err != nil {
+		restoration, left := r.Discard(discard)
+		w.showLeft("Cannot be put back:", left)
+		restored := map[string]bool{}
+		for _, entry := range restoration.Entries {
+			restored[entry.Path] = true
+		}
+		discard = slices.DeleteFunc(slices.Clone(discard), func(c review.Change) bool { return !restored[c.Path()] })
+		files := plaintext.Count(len(discard), "file")
+		if err := w.restore(restoration, "Discarded the changes to "+files+".", "review of run "+r.Run.ID+": discarded "+files); err != nil {
 			return err
 		}
-		files := plaintext.Count(len(discard), "file")
-		w.finishRestore("Discarded the changes to "+files+".", "review of run "+r.Run.ID+": discarded "+files, undoID)
 	}
 	if len(keep) > 0 {
-		if err := r.Keep(keep); err != nil {
+		if err := r.Keep(context.Background(), keep); err != nil {
 			return err
 		}
 		w.printf("Kept the changes to %s.\n", plaintext.Count(len(keep), "file"))
@@ -191,8 +223,9 @@ func (w *savedWork) settle(r *review.Review, keep, discard []review.Change) erro
 	return nil
 }
 
-// printDiff shows a unified diff, with any control characters in it spelled out.
-func (c *console) printDiff(diff string) {
+// paintDiff colours a unified diff, and spells out any control characters in it.
+func (c *console) paintDiff(diff string) string {
+	var painted strings.Builder
 	for line := range strings.Lines(diff) {
 		line = redact.Visible(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
 		switch {
@@ -203,6 +236,7 @@ func (c *console) printDiff(diff string) {
 		case strings.HasPrefix(line, "-"):
 			line = c.paint(red, line)
 		}
-		c.printf("%s\n", line)
+		painted.WriteString(line + "\n")
 	}
+	return painted.String()
 }

@@ -183,14 +183,13 @@ func decideShadow(c *console, s shadow.Shadow, accept, reject bool) (done bool, 
 		return true, nil
 	case err != nil:
 		return false, err
-	case result.Stat == "" && len(result.Ignored) == 0:
+	case result.Stat == "" && len(result.Ignored)+len(result.Output) == 0:
 		c.printf("The agent changed nothing.\n")
 		return true, nil
 	}
 	c.printf("Changes in shadow %s:\n%s", s.ID, redact.Visible(result.Stat))
-	if n := len(result.Ignored); n > 0 {
-		c.printf("Ignored by git, and not brought over (%d): %s\n", n, visibleName(strings.Join(result.Ignored[:min(n, 20)], ", ")))
-	}
+	c.listNames("Ignored by git, and brought over unstaged", result.Ignored)
+	c.listNames("Ignored by git as output, and not brought over", result.Output)
 	for !accept && !reject {
 		switch strings.ToLower(c.prompt("[a]ccept, [r]eject, see the [d]iff, or Enter to decide later:")) {
 		case "a", "accept", "y", "yes":
@@ -202,7 +201,7 @@ func decideShadow(c *console, s shadow.Shadow, accept, reject bool) (done bool, 
 			if err != nil {
 				return false, err
 			}
-			c.printDiff(diff)
+			_ = c.page(func(out *pager) error { out.print(c.paintDiff(diff)); return nil })
 		default:
 			return false, nil
 		}
@@ -211,9 +210,28 @@ func decideShadow(c *console, s shadow.Shadow, accept, reject bool) (done bool, 
 		c.printf("Rejected. Until git prunes it, the work is commit %.12s.\n", result.Commit)
 		return true, nil
 	}
-	if err := s.Accept(ctx, result); err != nil {
+	return acceptShadow(c, s, result)
+}
+
+func acceptShadow(c *console, s shadow.Shadow, result shadow.Result) (done bool, err error) {
+	w, err := openSavedWork(c)
+	if err != nil {
 		return false, err
 	}
-	c.printf("Accepted: the changes are staged in %s.\n", visibleName(s.Main))
-	return true, nil
+	acceptance, err := s.Accept(context.Background(), w.store, result)
+	if err != nil {
+		return false, err
+	}
+	if err := w.restore(acceptance.Restoration, "Accepted: the changes are staged in "+visibleName(s.Main)+".", "accepted shadow "+s.ID); err != nil {
+		return false, err
+	}
+	acceptance.Finish()
+	c.listNames("Ignored by git, and not brought over since the main tree has its own", acceptance.Clashes)
+	return len(acceptance.Clashes) == 0, nil
+}
+
+func (c *console) listNames(heading string, names []string) {
+	if n := len(names); n > 0 {
+		c.printf("%s (%d): %s\n", heading, n, visibleName(strings.Join(names[:min(n, 20)], ", ")))
+	}
 }

@@ -1,25 +1,17 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/pflag"
 
-	"agentgate/internal/config"
-	"agentgate/internal/ledger"
-	"agentgate/internal/sys/plaintext"
-	"agentgate/internal/undo/snapshot"
-	"agentgate/redact"
+	"agentgate/internal/undo/store"
 )
 
 func undoCommands() []command {
@@ -46,48 +38,22 @@ func undoCommands() []command {
 				return w.undo(strings.Join(args, ""), *yes)
 			}
 		},
-	}, reviewCommand()}
+	}, rewindCommand(), reviewCommand(), checkpointCommand()}
 }
 
-// savedWork is the snapshot store as seen from the current folder.
-type savedWork struct {
-	*console
-	cfg   config.Config
-	store *snapshot.Store
-	dir   string
-}
-
-func openSavedWork(c *console) (*savedWork, error) {
-	cfg, err := config.Load()
-	if err != nil {
-		return nil, err
+// calls returns the records of destructive calls, newest first.
+func (w *savedWork) calls() []store.Record {
+	calls, damaged := w.store.Records(store.Calls)
+	for _, err := range damaged {
+		fmt.Fprintln(w.err, "gate: passed over", visibleName(err.Error()))
 	}
-	dir, err := realWorkingDir()
-	if err != nil {
-		return nil, err
-	}
-	w := &savedWork{c, cfg, snapshot.Open(cfg.Snapshot), dir}
-	tookBack, err := w.store.Recover()
-	if tookBack && err == nil {
-		fmt.Fprintln(c.err, "gate: an earlier restore was cut short; its part has been taken back")
-	}
-	return w, err
-}
-
-func realWorkingDir() (string, error) {
-	dir, err := os.Getwd()
-	if err != nil {
-		return "", fmt.Errorf("the current folder has gone; cd to one that exists (%w)", err)
-	}
-	return filepath.EvalSymlinks(dir)
+	slices.Reverse(calls)
+	return calls
 }
 
 func (w *savedWork) listCalls(all bool) error {
-	calls, err := w.store.Calls()
-	if err != nil {
-		return err
-	}
-	if calls = slices.DeleteFunc(calls, func(r snapshot.Record) bool { return !all && !r.Concerns(w.dir) }); len(calls) == 0 {
+	calls := slices.DeleteFunc(w.calls(), func(r store.Record) bool { return !all && !r.Concerns(w.top) })
+	if len(calls) == 0 {
 		w.printf("No saved calls here.\n")
 		return nil
 	}
@@ -114,98 +80,27 @@ func (w *savedWork) undo(id string, yes bool) error {
 	if !yes && !w.confirm("Restore?") {
 		return errors.New("nothing was changed; answer y, or pass --yes")
 	}
-	ctx, stop := untilInterrupted()
-	defer stop()
-	undoID, err := w.store.Restore(ctx, record, "gate undo "+record.ID)
-	if err != nil {
-		return err
-	}
-	w.finishRestore("Restored.", "undo "+record.ID+": "+record.Cause, undoID)
-	return nil
+	return w.restore(store.Restoration{Record: record, As: "gate undo " + record.ID}, "Restored.", "undo "+record.ID+": "+record.Cause)
 }
 
 // findCall returns the call with an id, or else the latest here that took
-// something: a call that was refused has a record too, but took nothing.
-func (w *savedWork) findCall(id string) (snapshot.Record, snapshot.Plan, error) {
-	calls, err := w.store.Calls()
-	if err != nil {
-		return snapshot.Record{}, snapshot.Plan{}, err
-	}
-	for _, r := range calls {
-		if !strings.EqualFold(r.ID, id) && (id != "" || r.Aside || !r.Concerns(w.dir)) {
+// something: a call that the person refused at the desk has a record too, but took nothing.
+func (w *savedWork) findCall(id string) (store.Record, store.Plan, error) {
+	for _, r := range w.calls() {
+		isLatest := id == "" && !r.Aside && r.Concerns(w.top)
+		if !isLatest && !strings.EqualFold(r.ID, id) {
 			continue
 		}
 		if r.Failure != "" {
-			return r, snapshot.Plan{}, fmt.Errorf("%s cannot be undone: %s; gate undo --list shows older calls", visibleName(r.Cause), visibleName(r.Failure))
+			return r, store.Plan{}, fmt.Errorf("%s cannot be undone, as it was not saved: %s; gate rewind may give it back, and gate undo --list shows older calls",
+				visibleName(r.Cause), visibleName(r.Failure))
 		}
-		if plan, err := r.Plan(); err != nil || id != "" || !plan.Empty() {
+		if plan, err := w.store.Plan(r); err != nil || id != "" || !plan.Empty() {
 			return r, plan, err
 		}
 	}
 	if id != "" {
-		return snapshot.Record{}, snapshot.Plan{}, fmt.Errorf("no saved call has the id %q; see gate undo --list --all", id)
+		return store.Record{}, store.Plan{}, fmt.Errorf("no saved call has the id %q; see gate undo --list --all", id)
 	}
-	return snapshot.Record{}, snapshot.Plan{}, errors.New("nothing to undo here; gate undo --list --all shows other projects")
-}
-
-// showPlan names every path that would be overwritten or removed, and sums up each restored folder.
-func (w *savedWork) showPlan(plan snapshot.Plan) {
-	top, files := map[string]string{}, map[string]int{}
-	for _, change := range plan.Changes {
-		path := change.Saved.Path
-		if top[path] = top[filepath.Dir(path)]; top[path] == "" {
-			top[path] = path
-		}
-		if change.Saved.Kind != snapshot.Folder {
-			files[top[path]]++
-		}
-	}
-	const fewFiles = 10
-	for _, change := range plan.Changes {
-		path, verb, tint := change.Saved.Path, "restore  ", green
-		name := w.relative(path)
-		switch {
-		case change.Saved.Kind == snapshot.Absent:
-			verb, tint = "remove   ", red
-		case change.Now != snapshot.Absent:
-			verb, tint = "overwrite", yellow
-		}
-		if top[path] != path && (change.Saved.Kind == snapshot.Folder || files[top[path]] > fewFiles) {
-			continue
-		}
-		if change.Saved.Kind == snapshot.Folder {
-			name += fmt.Sprintf("/ (%s)", plaintext.Count(files[path], "file"))
-		}
-		w.printf("  %s %s\n", w.paint(tint, verb), visibleName(name))
-	}
-	for _, ref := range plan.Refs {
-		w.printf("  %s %s at %.8s\n", w.paint(green, "restore  "), visibleName(ref.String()), ref.Commit)
-	}
-}
-
-func (w *savedWork) finishRestore(done, note, undoID string) {
-	if err := ledger.Note(w.cfg.Ledger, "undo", note); err != nil {
-		fmt.Fprintln(w.err, "gate: not recorded in the ledger:", err)
-	}
-	if undoID != "" {
-		done += " To take this back: gate undo " + undoID
-	}
-	w.printf("%s\n", done)
-}
-
-func (w *savedWork) relative(path string) string {
-	if rel, err := filepath.Rel(w.dir, path); err == nil && filepath.IsLocal(rel) {
-		return filepath.ToSlash(rel)
-	}
-	return path
-}
-
-// untilInterrupted turns Ctrl-C and its kin into a request to stop at a safe point.
-func untilInterrupted() (context.Context, context.CancelFunc) {
-	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-}
-
-// visibleName keeps a name that an agent chose to one harmless line.
-func visibleName(text string) string {
-	return strings.NewReplacer("\n", `\n`, "\t", `\t`).Replace(redact.Visible(text))
+	return store.Record{}, store.Plan{}, errors.New("nothing to undo here; gate undo --list --all shows other projects")
 }

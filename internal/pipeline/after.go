@@ -15,6 +15,9 @@ import (
 // to stop anything, so a failure here is only a warning.
 func (p *passage) after(unread error) hooks.Reply {
 	if p.request.Stage == hooks.Unrelated {
+		if unread == nil && p.acts() {
+			p.markTurn()
+		}
 		return p.request.Answer(gate.Decision{Verdict: gate.Pass})
 	}
 	reply, note := p.screen(unread)

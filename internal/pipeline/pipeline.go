@@ -28,6 +28,8 @@ type Hook struct {
 	Connect func(cfg config.Config, sending func(host string)) approval.Link
 	// Interruptible is called before a wait for a person. Its context ends if the host gives up.
 	Interruptible func(context.Context) context.Context
+	// CheckpointLater has another process take a checkpoint of a run. It may be nil.
+	CheckpointLater func(runID string)
 }
 
 // A passage is one call on its way through.
@@ -62,6 +64,7 @@ func (h Hook) Run(stdin io.Reader) (reply hooks.Reply, stops bool) {
 		d = p.approve(unread, d) // after a wait, this judges and saves again
 	}
 	d = p.settleUndo(d)
+	p.checkpoint(d)
 	p.record(unread, d)
 	return p.request.Rewrite(d, p.confine(d.Project)), d.Verdict == gate.Ask || d.Verdict == gate.Deny
 }

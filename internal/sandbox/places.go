@@ -16,7 +16,7 @@ import (
 	"agentgate/internal/stakes/wellknown"
 	"agentgate/internal/sys/seal"
 	"agentgate/internal/sys/state"
-	"agentgate/internal/undo/snapshot"
+	"agentgate/internal/undo/store"
 )
 
 // gateDirs lists Gate's own folders, in which only what prepareHook names is writable.
@@ -30,13 +30,13 @@ func gateDirs() []string {
 func prepareHook() []string {
 	_, _ = seal.Key(state.KeyPath("ledger")) // the hook reports a key that it cannot use
 	makeDirs(slices.Concat(state.KillDirs(), below(state.Path(), "releases", "trust", "remote"), []string{state.ConfigPath()}))
-	return append(makeDirs(below(state.Path(), "ledger", "runs", "seen", "held")), snapshot.Prepare()...)
+	return append(makeDirs(below(state.Path(), "ledger", "runs", "seen", "held")), store.Prepare()...)
 }
 
 // hidden lists what a confined command may not read.
 func hidden(home string, agent *host.Descriptor, noHook bool) []string {
 	// Saved content can hold a key that was once deleted.
-	paths := []string{state.ServerDir(), snapshot.ContentDir(), state.Path("backups")}
+	paths := []string{state.ServerDir(), store.ContentDir(), state.Path("backups")}
 	if noHook {
 		paths = append(paths, state.KeyPath(), state.Path("ledger"), config.Path())
 	}

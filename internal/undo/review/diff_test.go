@@ -11,18 +11,18 @@ import (
 
 	"agentgate/gate"
 	"agentgate/internal/config"
+	"agentgate/internal/sys/state"
 	"agentgate/internal/testkit/testhome"
-	"agentgate/internal/undo/snapshot"
+	"agentgate/internal/testkit/testtree"
+	"agentgate/internal/undo/checkpoint"
+	"agentgate/internal/undo/store"
 )
 
 func TestEachKindOfChangeIsShownAndDiscarded(t *testing.T) {
 	dir := filepath.Join(testhome.Empty(t), "app")
 	testhome.Write(t, dir, map[string]string{"binary": "\x00a", "folder": "was a file\n", "large": "", "link": "was a file\n", "mode": "", "same": "1", "text": "a\nb\n"})
-	d := gate.Decision{Project: dir}
-	for _, name := range []string{"binary", "folder", "large", "link", "mode", "same", "text"} {
-		d.Findings = append(d.Findings, gate.Finding{Effect: "edit", Zone: "project", Target: filepath.Join(dir, name)})
-	}
-	snapshot.Before(t.Context(), config.Snapshot{}, gate.Call{Session: "s1"}, d)
+	before := testtree.Read(t, dir)
+	checkpoint.Keeper{}.AtPrompt(t.Context(), gate.Call{Session: "s1", Dir: dir})
 	if err := errors.Join(os.Remove(dir+"/folder"), os.Remove(dir+"/link"), os.Symlink("text", dir+"/link"), os.Chmod(dir+"/mode", 0o755)); err != nil {
 		t.Fatal(err)
 	}
@@ -39,21 +39,49 @@ func TestEachKindOfChangeIsShownAndDiscarded(t *testing.T) {
 			t.Errorf("%s: %v\n%s\nwant %q", change.Name, err, diff, want[i])
 		}
 	}
-	if _, err := r.Discard(t.Context(), r.Changes); err != nil || len(latest(t).Changes) > 0 {
-		t.Errorf("after discarding: %v, %+v", err, latest(t).Changes)
+	restoration, left := r.Discard(r.Changes)
+	if _, err := r.store.Restore(t.Context(), restoration); err != nil || len(left)+len(latest(t).Changes) > 0 {
+		t.Errorf("after discarding: %v, %+v, %+v", err, left, latest(t).Changes)
+	}
+	testtree.Same(t, testtree.Read(t, dir), before)
+}
+
+func TestAKeptChangeIsWhereTheNextReviewStarts(t *testing.T) {
+	dir := filepath.Join(testhome.New(t), "clean")
+	checkpoint.Keeper{}.AtPrompt(t.Context(), gate.Call{Session: "s1", Dir: dir})
+	testhome.Write(t, dir, map[string]string{"README.md": "kept\n", "committed": "kept\n"})
+	testhome.Git(t, dir, "add committed", "commit -m kept")
+	r := latest(t)
+	if testtree.Must(t, r.Keep(t.Context(), r.Changes)); len(latest(t).Changes) > 0 {
+		t.Fatalf("after keeping: %+v", latest(t).Changes)
+	}
+	testhome.Write(t, dir, map[string]string{"README.md": "later\n", "committed": "later\n"})
+	if r = latest(t); len(r.Changes) != 2 {
+		t.Fatalf("changes: %+v", r.Changes)
+	}
+	for _, change := range r.Changes {
+		if diff, err := r.Diff(change); err != nil || !strings.HasSuffix(diff, "-kept\n+later\n") {
+			t.Errorf("%v\n%s", err, diff)
+		}
+	}
+}
+
+func TestADamagedNoteOfAnotherRunIsPassedOver(t *testing.T) {
+	dir := filepath.Join(testhome.New(t), "clean")
+	checkpoint.Keeper{}.AtPrompt(t.Context(), gate.Call{Session: "s1", Dir: dir})
+	testhome.Write(t, dir, map[string]string{"README.md": "changed"})
+	testhome.Write(t, state.Path("snapshots"), map[string]string{
+		"runs/0a1b2c3d/x.json": "", "runs/.DS_Store": "", "runs/stray": "", "checkpoints/0a1b2c0a1b2c/000001.json": "{", "checkpoints/._x": "",
+	})
+	if r := latest(t); len(Runs(r.store)) != 1 || len(r.Changes) != 1 {
+		t.Errorf("%d runs, changes %+v", len(Runs(r.store)), r.Changes)
 	}
 }
 
 func latest(t *testing.T) *Review {
 	t.Helper()
-	store := snapshot.Open(config.Snapshot{})
-	runs, err := store.Runs()
-	if err != nil {
-		t.Fatal(err)
-	}
-	r, err := Open(store, runs[0])
-	if err != nil {
-		t.Fatal(err)
-	}
+	r, err := Runs(store.Open(config.Snapshot{}))[0].Open(t.Context())
+	testtree.Must(t, err)
+	t.Cleanup(r.Close)
 	return r
 }

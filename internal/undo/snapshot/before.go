@@ -1,11 +1,9 @@
+// Package snapshot saves what one call would destroy, just before it runs.
 package snapshot
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,153 +13,93 @@ import (
 	"agentgate/internal/config"
 	"agentgate/internal/effect"
 	"agentgate/internal/sys/deadline"
+	"agentgate/internal/undo/store"
 	"agentgate/redact"
 )
 
-// maxWait is the longest that saving may delay a call.
-const maxWait = 5 * time.Second
+// A Saver saves for calls, under the user's settings.
+type Saver struct{ cfg config.Snapshot }
 
-// Before is Store.Before, in words.
-func Before(ctx context.Context, cfg config.Snapshot, call gate.Call, d gate.Decision) string {
-	if !slices.ContainsFunc(d.Findings, destroys) && !slices.ContainsFunc(d.Findings, touches) {
-		return ""
-	}
-	return Open(cfg).Before(ctx, call, d).Words()
-}
+// Open returns a Saver. It touches no file.
+func Open(cfg config.Snapshot) Saver { return Saver{cfg} }
 
-// Before saves what a call would destroy. It returns within half of the time
-// that ctx has left, even if the disk has stopped answering. A call that
-// destroys nothing costs no system call.
-func (s *Store) Before(ctx context.Context, call gate.Call, d gate.Decision) Result {
+// Before saves what a call would destroy. It returns before ctx ends, even if
+// the disk has stopped answering. A call that destroys nothing costs no system call.
+func (s Saver) Before(ctx context.Context, call gate.Call, d gate.Decision) Result {
 	return s.Again(ctx, Result{}, call, d)
 }
 
 // Again is Before for a call that has waited since it was saved. The new
 // snapshot replaces the earlier one under the id that the person was shown.
-func (s *Store) Again(ctx context.Context, earlier Result, call gate.Call, d gate.Decision) Result {
-	destroys := slices.ContainsFunc(d.Findings, destroys)
+func (s Saver) Again(ctx context.Context, earlier Result, call gate.Call, d gate.Decision) Result {
 	switch {
-	case d.Verdict == gate.Deny || !destroys && !slices.ContainsFunc(d.Findings, touches):
+	case d.Verdict == gate.Deny || !slices.ContainsFunc(d.Findings, mayDestroy):
 		s.Drop(earlier)
 		return Result{}
-	case s.off && destroys:
+	case s.cfg.Off:
 		return Result{Outcome: Off}
-	case s.off:
-		return Result{}
 	}
-	wait := maxWait
-	if end, ok := ctx.Deadline(); ok {
-		wait = min(wait, time.Until(end)/2)
+	record := store.NewCall(earlier.ID, filepath.FromSlash(d.Project), Cause(call))
+	record.Agent, record.Session = call.Agent, call.Session
+	if level, _ := effect.ParseLevel(d.Level); d.Verdict == gate.Pass && level < effect.Risky {
+		record.Rank = store.Routine
 	}
-	ctx, cancel := context.WithTimeout(ctx, wait)
-	defer cancel()
-
-	record := newRecord(filepath.FromSlash(d.Project), cause(call))
-	record.ID, record.Agent, record.Session = cmp.Or(earlier.ID, record.ID), call.Agent, call.Session
-	own := *s // an abandoned step must not share it
-	saved, err := deadline.Within(ctx, "saving", func() (Record, error) { return own.saveAndNote(ctx, record, d.Findings) })
-	switch {
-	case err != nil && destroys:
-		if ctx.Err() != nil {
-			err = fmt.Errorf("saving the work took over %s", wait.Round(time.Millisecond))
-		}
-		// Without this record, gate undo would offer an older call as the latest.
-		record.Failure = redact.String(err.Error())
-		_ = s.writeRecord(s.callPath(record.ID), record)
-		return Result{Outcome: Failed, ID: record.ID, Cause: record.Failure}
-	case len(saved.Entries)+len(saved.Refs) == 0:
+	to := store.Open(s.cfg)
+	result := save(ctx, to, record, d.Findings)
+	if result.Outcome == NothingToSave {
 		s.Drop(earlier)
-		return Result{}
-	case slices.ContainsFunc(d.Findings, beyondUndo):
-		return Result{Outcome: Part, ID: saved.ID, holds: saved.Summary()}
+		return result
 	}
-	return Result{Outcome: Whole, ID: saved.ID, holds: saved.Summary()}
+	to.Finish(ctx, record, result.Cause)
+	return result
 }
 
 // Drop forgets what was saved for a call that will not run, so that gate undo does not offer it.
-func (s *Store) Drop(saved Result) {
+func (s Saver) Drop(saved Result) {
 	if saved.ID != "" {
-		_ = os.Remove(s.callPath(saved.ID)) // one that stays is passed over, since its call took nothing
+		_ = store.Open(s.cfg).Remove(store.CallName(saved.ID)) // one that stays is passed over, since its call took nothing
 	}
 }
 
-func destroys(f gate.Finding) bool { return len(f.Files)+len(f.Refs) > 0 }
-
-// touches reports whether a finding changes a project file, which review would show.
-func touches(f gate.Finding) bool {
-	return effect.Kind(f.Effect).Alters() && effect.Zone(f.Zone) == effect.Project && filepath.IsAbs(f.Target)
+func save(ctx context.Context, to *store.Store, record store.Record, findings []gate.Finding) Result {
+	wait := store.Patience(ctx)
+	ctx, cancel := context.WithTimeout(ctx, wait)
+	defer cancel()
+	saved, err := deadline.Within(ctx, "saving", func() (*saving, error) {
+		s := &saving{record: record, findings: findings, listing: to.NewListing()}
+		return s, s.run(ctx, to)
+	})
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return Result{Outcome: Failed, ID: record.ID, Cause: fmt.Sprintf("saving the work took over %s", wait.Round(time.Millisecond))}
+	case err != nil:
+		return Result{Outcome: Failed, ID: record.ID, Cause: redact.String(err.Error())}
+	case saved.record.Empty() && slices.ContainsFunc(findings, unmeasured):
+		return Result{Outcome: Unseen, ID: record.ID, Cause: "Gate could not tell which files it takes"}
+	case saved.record.Empty():
+		return Result{}
+	case saved.lacksRest || slices.ContainsFunc(findings, beyondUndo):
+		return Result{Outcome: Part, ID: record.ID, holds: saved.record.Summary()}
+	}
+	return Result{Outcome: Whole, ID: record.ID, holds: saved.record.Summary()}
 }
 
-// beyondUndo reports whether a finding does lasting harm that no snapshot holds.
+func destroys(f gate.Finding) bool   { return len(f.Files)+len(f.Refs) > 0 }
+func unmeasured(f gate.Finding) bool { return f.Unmeasured }
+func mayDestroy(f gate.Finding) bool { return destroys(f) || f.Unmeasured }
+
+// beyondUndo reports whether a finding may do lasting harm that no snapshot holds.
 func beyondUndo(f gate.Finding) bool {
 	level, _ := effect.ParseLevel(f.Level)
-	return level >= effect.Risky && !destroys(f)
+	riskyElsewhere := level >= effect.Risky && !destroys(f)
+	return riskyElsewhere || f.Unmeasured
 }
 
-func (s *Store) saveAndNote(ctx context.Context, record Record, findings []gate.Finding) (saved Record, err error) {
-	note := s.notePath(record, findings)
-	if note == "" && !slices.ContainsFunc(findings, destroys) {
-		return record, nil
-	}
-	err = s.locked(ctx, func() (err error) {
-		if saved, err = s.saveCall(ctx, record, findings); note != "" {
-			_ = s.saveNote(ctx, note, record, findings, saved.Entries) // this takes nothing from the snapshot
-		}
-		return err
-	})
-	return saved, err
-}
-
-// saveCall saves the work that git does not have and, if it fits, the rest of what the call takes.
-func (s *Store) saveCall(ctx context.Context, record Record, findings []gate.Finding) (_ Record, err error) {
-	work := newListing(ctx, s.maxBytes/2)
-	work.project = record.Project
-	var refs []gate.Ref
-	for _, finding := range findings {
-		if err := work.addLost(finding); err != nil {
-			return record, err
-		}
-		refs = append(refs, finding.Refs...)
-	}
-	if len(work.entries)+len(refs) == 0 {
-		return record, nil
-	}
-	if err := errors.Join(work.addFolders(), s.putFiles(ctx, work.entries)); err != nil {
-		return record, err
-	}
-	if record.Refs, err = s.putRefs(ctx, refs, work.limit-work.size); err != nil {
-		return record, err
-	}
-	record.Entries = slices.Clone(work.entries)
-	if s.putRest(ctx, work, findings) == nil {
-		record.Entries = work.entries
-	}
-	return record, s.writeRecord(s.callPath(record.ID), record)
-}
-
-func (l *listing) addLost(finding gate.Finding) error {
-	for _, file := range finding.Files {
-		path := realPath(filepath.Clean(file))
-		// To git a missing file is an uncommitted deletion, and so is work too.
-		if now, err := Stat(path); err == nil && now.Kind == Absent && effect.Kind(finding.Effect) != effect.Git {
-			continue
-		}
-		if err := l.addTree(path); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// cause describes a call in one short line, free of secrets.
-func cause(call gate.Call) string {
+// Cause describes a call in one short line, free of secrets.
+func Cause(call gate.Call) string {
 	var parts []string
 	for _, action := range call.Actions {
-		if action.Kind == gate.RunCommand {
-			parts = append(parts, action.Command)
-		} else {
-			parts = append(parts, call.Tool+" "+action.Path)
-		}
+		parts = append(parts, action.String())
 	}
 	line, _, more := strings.Cut(redact.String(strings.Join(parts, "; ")), "\n")
 	if more || len(line) > 200 {

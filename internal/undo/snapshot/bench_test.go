@@ -12,6 +12,7 @@ import (
 	"agentgate/internal/config"
 	"agentgate/internal/sys/state"
 	"agentgate/internal/testkit/testhome"
+	"agentgate/internal/testkit/testtree"
 )
 
 // BenchmarkBefore saves, into an empty store, for rm -rf of a folder that has
@@ -33,7 +34,7 @@ func BenchmarkBefore(b *testing.B) {
 						b.Fatal(undo)
 					}
 					b.StopTimer()
-					check(os.RemoveAll(state.Path()))
+					testtree.Must(b, os.RemoveAll(state.Path()))
 					b.StartTimer()
 				}
 			})
@@ -44,6 +45,6 @@ func BenchmarkBefore(b *testing.B) {
 func BenchmarkBeforeHarmless(b *testing.B) {
 	d := gate.Decision{Project: "/app", Findings: []gate.Finding{{Effect: "run"}, {Effect: "read", Zone: "project", Target: "/app/a"}}}
 	for b.Loop() {
-		Before(context.Background(), config.Snapshot{}, gate.Call{}, d)
+		Open(config.Snapshot{}).Before(context.Background(), gate.Call{}, d)
 	}
 }

@@ -3,8 +3,6 @@ package snapshot
 import (
 	"context"
 	"fmt"
-	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,52 +15,9 @@ import (
 	"agentgate/internal/config"
 	"agentgate/internal/sys/state"
 	"agentgate/internal/testkit/testhome"
+	"agentgate/internal/testkit/testtree"
+	"agentgate/internal/undo/store"
 )
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
-
-// tree describes all that is below dir but .git, without using the package.
-func tree(dir string) map[string]string {
-	found := map[string]string{}
-	check(filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		check(err)
-		if entry.Name() == ".git" && path != dir {
-			return fs.SkipDir
-		}
-		var content string
-		if entry.Type().IsRegular() {
-			content = string(must(os.ReadFile(path)))
-		} else if !entry.IsDir() {
-			content = must(os.Readlink(path))
-		}
-		found[path] = must(entry.Info()).Mode().String() + " " + content
-		return nil
-	}))
-	return found
-}
-
-func sameTree(t *testing.T, got, want map[string]string) {
-	t.Helper()
-	for path := range got {
-		if _, ok := want[path]; !ok {
-			t.Errorf("%q should not exist", path)
-		}
-	}
-	for path := range want {
-		if got[path] != want[path] {
-			t.Errorf("%q = %.40q, want %.40q", path, got[path], want[path])
-		}
-	}
-}
 
 // deletion is the judge's decision on deleting paths that git does not have.
 func deletion(project string, names ...string) gate.Decision {
@@ -75,37 +30,29 @@ func deletion(project string, names ...string) gate.Decision {
 }
 
 func before(cfg config.Snapshot, d gate.Decision) string {
-	return Before(context.Background(), cfg, gate.Call{Session: "s1", Actions: []gate.Action{{Kind: gate.RunCommand, Command: "rm"}}}, d)
+	return Open(cfg).Before(context.Background(), gate.Call{Session: "s1", Actions: []gate.Action{{Kind: gate.RunCommand, Command: "rm"}}}, d).Words()
 }
 
-func store() *Store { return Open(config.Snapshot{}) }
+func saved() *store.Store { return store.Open(config.Snapshot{}) }
 
-func latest() Record { return must(store().Calls())[0] }
+func calls() []store.Record {
+	records, _ := saved().Records(store.Calls)
+	return records
+}
 
-func restore(record Record) error {
-	_, err := store().Restore(context.Background(), record, "gate undo")
-	return err
+func latest() store.Record { return calls()[len(calls())-1] }
+
+func restore(t *testing.T, record store.Record) {
+	t.Helper()
+	if _, err := saved().Restore(t.Context(), store.Restoration{Record: record, As: "gate undo"}); err != nil {
+		t.Fatal(err)
+	}
 }
 
 func project(t testing.TB, files map[string]string) string {
 	dir := filepath.Join(testhome.Empty(t), "app")
 	testhome.Write(t, dir, files)
 	return dir
-}
-
-func TestHarmlessCallsLeaveNoTrace(t *testing.T) {
-	dir := project(t, map[string]string{"a": "1"})
-	denied := deletion(dir, "a")
-	denied.Verdict = gate.Deny
-	reading := gate.Decision{Project: dir, Findings: []gate.Finding{{Effect: "read", Zone: "project", Target: dir + "/a"}, {Effect: "write", Zone: "temp", Target: "/dev/null"}}}
-	for _, d := range []gate.Decision{denied, reading} {
-		if undo := before(config.Snapshot{}, d); undo != "" || exists(state.Path()) {
-			t.Errorf("Before(%+v) = %q; state written: %t", d, undo, exists(state.Path()))
-		}
-	}
-	if allocations := testing.AllocsPerRun(10, func() { Before(context.Background(), config.Snapshot{}, gate.Call{}, reading) }); allocations > 0 {
-		t.Errorf("a harmless call allocates %v times", allocations)
-	}
 }
 
 func TestSaysWhetherACallCanBeUndone(t *testing.T) {
@@ -131,93 +78,6 @@ func TestSaysWhetherACallCanBeUndone(t *testing.T) {
 	}
 }
 
-func TestGivesUpWithinTheDeadline(t *testing.T) {
-	dir := project(t, map[string]string{"a": "1"})
-	d := deletion(dir, "a")
-	synctest.Test(t, func(t *testing.T) {
-		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
-		defer cancel()
-		check(store().locked(t.Context(), func() error { // as a stuck process would
-			if got := Before(ctx, config.Snapshot{}, gate.Call{}, d); !strings.HasPrefix(got, "Cannot be undone: saving the work took over") || ctx.Err() != nil {
-				t.Errorf("got %q, with the deadline %v", got, ctx.Err())
-			}
-			return nil
-		}))
-		<-ctx.Done() // by when the abandoned attempt has ended
-	})
-}
-
-func TestStoreIsPrivateAndDeduplicated(t *testing.T) {
-	dir := project(t, map[string]string{"a/1": "same", "a/2": "same", "a/node_modules/x": "installed", "b": "same"})
-	var calls sync.WaitGroup
-	for range 8 {
-		calls.Go(func() { before(config.Snapshot{}, deletion(dir, "a", "b")) })
-	}
-	calls.Wait()
-	if objects, records := len(store().objectSizes()), len(must(store().Calls())); objects != 1 || records != 8 {
-		t.Errorf("%d objects and %d records, want 1 and 8", objects, records)
-	}
-	for path, description := range tree(state.Path()) {
-		if description[4:10] != "------" {
-			t.Errorf("%s is %s", path, description[:10])
-		}
-	}
-}
-
-func TestStoreIsBounded(t *testing.T) {
-	dir := project(t, nil)
-	for i := range 30 {
-		name := fmt.Sprint("file", i)
-		testhome.Write(t, dir, map[string]string{name: strings.Repeat(name, 20<<10)})
-		before(config.Snapshot{MaxMB: 1}, deletion(dir, name))
-		size := 0
-		for _, description := range tree(state.Path()) {
-			size += len(description)
-		}
-		if size > 1<<20 {
-			t.Fatalf("after %d calls the store has %d bytes", i+1, size)
-		}
-		check(os.Remove(filepath.Join(dir, name)))
-	}
-	s := store()
-	for _, record := range must(s.Calls()) {
-		check(restore(record)) // what is still listed is whole
-	}
-	s.maxAge = 0
-	var used int64
-	check(s.locked(t.Context(), func() error { used = s.prune(); return nil }))
-	if used != 0 || len(s.objectSizes()) != 0 || len(must(s.Calls())) != 0 || len(must(s.Runs())) != 0 {
-		t.Errorf("%d bytes outlive their age", used)
-	}
-}
-
-func TestFailedRestoreChangesNothing(t *testing.T) {
-	for name, spoil := range map[string]func(dir string, record *Record){
-		"missing or damaged": func(_ string, record *Record) {
-			check(os.WriteFile(store().objectPath(record.Entries[len(record.Entries)-1].Object), []byte("rot"), 0o600))
-		},
-		"is now a link": func(dir string, record *Record) {
-			record.Entries = record.Entries[2:]
-			check(os.RemoveAll(dir + "/z"))
-			check(os.Symlink(filepath.Dir(dir), dir+"/z"))
-		},
-		"unpack-objects": func(dir string, record *Record) { // fails after the files are in place
-			record.Refs = []Ref{{Repo: dir, Name: "refs/heads/x", Commit: strings.Repeat("1", 40), Pack: record.Entries[0].Object}}
-		},
-	} {
-		dir := project(t, map[string]string{"a": "1", "z/b": "2"})
-		before(config.Snapshot{}, deletion(dir, "a", "z/b"))
-		testhome.Write(t, dir, map[string]string{"a": "newer", "z/b": "newer"})
-		record := latest()
-		spoil(dir, &record)
-		want := tree(dir)
-		if err := restore(record); err == nil || !strings.Contains(err.Error(), name) {
-			t.Errorf("error = %v, want %q", err, name)
-		}
-		sameTree(t, tree(dir), want)
-	}
-}
-
 func TestRefsComeBackAfterGC(t *testing.T) {
 	dir := filepath.Join(testhome.New(t), "app")
 	testhome.Git(t, dir, "stash push -u -m second", "branch twin spike")
@@ -225,16 +85,16 @@ func TestRefsComeBackAfterGC(t *testing.T) {
 	for _, name := range []string{"refs/heads/spike", "refs/heads/twin", "stash@{0}", "stash@{1}"} {
 		refs = append(refs, gate.Ref{Repo: dir, Name: name, Commit: testhome.Git(t, dir, "rev-parse "+name)})
 	}
-	stashes, untouched := testhome.Git(t, dir, "stash list"), tree(dir+"/.git")
+	stashes, untouched := testhome.Git(t, dir, "stash list"), testtree.Read(t, dir+"/.git")
 	before(config.Snapshot{}, gate.Decision{Project: dir, Findings: []gate.Finding{{Effect: "git", Refs: refs}}})
-	sameTree(t, tree(dir+"/.git"), untouched)
+	testtree.Same(t, testtree.Read(t, dir+"/.git"), untouched)
 
 	testhome.Git(t, dir, "branch -D spike", "branch -f twin main", "stash clear", "reflog expire --expire=now --all", "gc --prune=now")
 	if objects := testhome.Git(t, dir, "cat-file --batch-all-objects --batch-check"); strings.Contains(objects, refs[0].Commit) {
 		t.Fatal("gc kept the commit")
 	}
 	record := latest()
-	check(restore(record))
+	restore(t, record)
 	for query, want := range map[string]string{
 		"stash list": stashes, "show spike:spike.txt": "on one branch alone", "show stash@{0}^3:notes/draft.md": "a draft",
 		"rev-parse twin": testhome.Git(t, dir, "rev-parse main"), "rev-parse twin-" + refs[0].Commit[:8]: refs[0].Commit, "fsck": "",
@@ -243,50 +103,111 @@ func TestRefsComeBackAfterGC(t *testing.T) {
 			t.Errorf("git %s = %q, want %q", query, got, want)
 		}
 	}
-	if !must(record.Plan()).Empty() {
+	if plan, err := saved().Plan(record); err != nil || !plan.Empty() {
 		t.Error("a second undo would restore the refs again")
 	}
 }
 
-func TestUnreadableRecordIsRefusedAndKeepsItsContent(t *testing.T) {
-	dir := project(t, map[string]string{"a": "1"})
-	before(config.Snapshot{}, deletion(dir, "a"))
-	s := store()
-	objects := s.objectSizes()
-	check(os.RemoveAll(filepath.Join(s.dir, "runs")))
-	check(os.WriteFile(s.callPath(latest().ID), []byte(`{"version":2,"entries":7}`), 0o600))
-	if s.prune(); !strings.Contains(latest().Failure, "a newer Gate") || !maps.Equal(objects, s.objectSizes()) {
-		t.Errorf("failure = %q, objects = %v", latest().Failure, s.objectSizes())
+// A program under gate run can write to the store, which the hook outside then uses.
+func TestLinksInTheStoreLeadNowhere(t *testing.T) {
+	for name, target := range map[string]string{"writers": "b/c", "lists": "b", "checkpoints": "", "checkpoints/x": "b", "lock": "b/c", "objects": "b", "calls": "b", "runs": "", "runs/x": "b"} {
+		t.Run(name, func(t *testing.T) {
+			dir := project(t, map[string]string{"a": "1", "b/c": "2", "b/d.json": "3"})
+			link, want := state.Path("snapshots", name), testtree.Read(t, dir)
+			testtree.Must(t, os.MkdirAll(filepath.Dir(link), 0o700), os.Symlink(filepath.Join(dir, target), link))
+			before(config.Snapshot{}, deletion(dir, "a"))
+			testtree.Same(t, testtree.Read(t, dir), want)
+		})
 	}
 }
 
-func FuzzParseRecord(f *testing.F) {
-	f.Add(`{"version":1,"entries":[{"path":"/a/\\xff","kind":"link","target":"b"}]}`)
-	f.Add(`{"version":1,"entries":[{"path":"/a/../b","kind":"absent"}]}`)
-	f.Add(`{"version":1,"entries":[{"path":"/a","kind":"file","object":"../../keys/ledger"}]}`)
-	f.Fuzz(func(t *testing.T, text string) {
-		if unescape(escape(text)) != text {
-			t.Errorf("%q does not survive escaping", text)
+func TestHarmlessCallsLeaveNoTrace(t *testing.T) {
+	dir := project(t, map[string]string{"a": "1"})
+	denied := deletion(dir, "a")
+	denied.Verdict = gate.Deny
+	editing := gate.Decision{Project: dir, Findings: []gate.Finding{{Effect: "edit", Zone: "project", Target: dir + "/a"}, {Effect: "write", Zone: "temp", Target: "/dev/null"}}}
+	for _, d := range []gate.Decision{denied, editing} {
+		if undo := before(config.Snapshot{}, d); undo != "" || store.Exists(state.Path()) {
+			t.Errorf("Before(%+v) = %q; state written: %t", d, undo, store.Exists(state.Path()))
 		}
-		record, err := parseRecord([]byte(text))
-		for _, entry := range record.Entries {
-			if err == nil && (strings.Contains(entry.Path+"/", "/../") || entry.Kind == File && !filepath.IsLocal(entry.Object)) {
-				t.Errorf("accepted %+v", entry)
-			}
+	}
+	if allocations := testing.AllocsPerRun(10, func() { Open(config.Snapshot{}).Before(context.Background(), gate.Call{}, editing) }); allocations > 0 {
+		t.Errorf("a harmless call allocates %v times", allocations)
+	}
+}
+
+func TestGivesUpWithinTheDeadline(t *testing.T) {
+	dir := project(t, map[string]string{"a": "1"})
+	before(config.Snapshot{}, deletion(dir, "a"))
+	stuck, err := os.Open(saved().Path("writers")) // as a process that hangs while it prunes would have it
+	testtree.Must(t, err)
+	defer stuck.Close()
+	if held, err := state.Lock(stuck, false); !held {
+		t.Fatal(err)
+	}
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		got := Open(config.Snapshot{}).Before(ctx, gate.Call{}, deletion(dir, "a"))
+		if got.Outcome != Failed || !strings.HasPrefix(got.Cause, "saving the work took over") || ctx.Err() != nil {
+			t.Errorf("got %+v, with the deadline %v", got, ctx.Err())
 		}
+		<-ctx.Done() // by when the abandoned attempt has ended
 	})
 }
 
-// A program under gate run can write to the store, which the hook outside then uses.
-func TestLinksInTheStoreLeadNowhere(t *testing.T) {
-	for name, target := range map[string]string{"objects/new": "b/c", "lock": "b/c", "objects": "b", "calls": "b", "runs": "", "runs/x": "b"} {
-		t.Run(name, func(t *testing.T) {
-			dir := project(t, map[string]string{"a": "1", "b/c": "2", "b/d.json": "3"})
-			link, want := state.Path("snapshots", name), tree(dir)
-			check(os.MkdirAll(filepath.Dir(link), 0o700))
-			check(os.Symlink(filepath.Join(dir, target), link))
-			before(config.Snapshot{}, deletion(dir, "a"))
-			sameTree(t, tree(dir), want)
-		})
+func TestASlowSaverHoldsUpNoOther(t *testing.T) {
+	dir := project(t, map[string]string{"a": "1"})
+	testtree.Must(t, saved().Write(t.Context(), func(*store.Writer) error {
+		if got := before(config.Snapshot{}, deletion(dir, "a")); !strings.HasPrefix(got, "Can be undone:") {
+			t.Errorf("beside another saver: %s", got)
+		}
+		return nil
+	}))
+}
+
+func TestManySmallFilesCountForTheirBlocks(t *testing.T) {
+	files := map[string]string{}
+	for i := range 200 {
+		files[fmt.Sprint("many/", i)] = fmt.Sprint(i)
+	}
+	got := before(config.Snapshot{MaxMB: 1}, deletion(project(t, files), "many"))
+	if objects := saved().Names("objects"); !strings.HasPrefix(got, "Cannot be undone: the work is over") || len(objects) > 0 {
+		t.Errorf("%q, with %d objects written", got, len(objects))
+	}
+}
+
+func TestStoreIsPrivateSealedAndDeduplicated(t *testing.T) {
+	dir := project(t, map[string]string{"a/1": "hunter2", "a/2": "hunter2", "a/node_modules/x": "installed", "payroll": "hunter2"})
+	var savers sync.WaitGroup
+	for range 8 {
+		savers.Go(func() { before(config.Snapshot{}, deletion(dir, "a", "payroll")) })
+	}
+	savers.Wait()
+	if objects := saved().Names("objects"); len(objects) != 1 || len(calls()) != 8 {
+		t.Errorf("%d objects and %d records, want 1 and 8", len(objects), len(calls()))
+	}
+	for path, description := range testtree.Read(t, state.Path()) {
+		if description[4:10] != "------" || strings.Contains(description, "hunter2") || strings.Contains(description, "payroll") {
+			t.Errorf("%s is %.80q", path, description)
+		}
+	}
+}
+
+func TestSavingAgainKeepsTheIDAndDroppingForgetsIt(t *testing.T) {
+	dir := project(t, map[string]string{"a": "1"})
+	saver := Open(config.Snapshot{})
+	first := saver.Before(t.Context(), gate.Call{}, deletion(dir, "a"))
+	testhome.Write(t, dir, map[string]string{"a": "edited while the question waited"})
+	want := testtree.Read(t, dir)
+	second := saver.Again(t.Context(), first, gate.Call{}, deletion(dir, "a"))
+	if second.ID != first.ID || len(calls()) != 1 {
+		t.Fatalf("ids %s and %s, %d records", first.ID, second.ID, len(calls()))
+	}
+	testtree.Must(t, os.Remove(dir+"/a"))
+	restore(t, latest())
+	testtree.Same(t, testtree.Read(t, dir), want)
+	if saver.Drop(second); len(calls()) != 1 || latest().ID == first.ID {
+		t.Errorf("after the drop: %+v", calls())
 	}
 }

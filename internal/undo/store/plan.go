@@ -1,8 +1,11 @@
-package snapshot
+package store
 
 import (
+	"context"
 	"fmt"
+	"io/fs"
 	"path/filepath"
+	"slices"
 )
 
 // A Change is one path that restoring would alter.
@@ -11,41 +14,90 @@ type Change struct {
 	Now   Kind
 }
 
-// A Plan is what it takes to bring a record's paths and refs back.
+// A ModeChange is a folder that stays, with another mode.
+type ModeChange struct {
+	Path Name        `json:"path"`
+	From fs.FileMode `json:"from"`
+	To   fs.FileMode `json:"to"`
+}
+
+// A Plan is what it takes to bring back what a record holds.
 type Plan struct {
 	Changes []Change // each folder before what it holds
+	Modes   []ModeChange
+	Indexes []IndexChange
+	Moves   []Move
 	Refs    []Ref
 }
 
 // Empty reports whether everything already is as it was saved.
-func (p Plan) Empty() bool { return len(p.Changes)+len(p.Refs) == 0 }
+func (p Plan) Empty() bool {
+	return len(p.Changes)+len(p.Modes)+len(p.Indexes)+len(p.Moves)+len(p.Refs) == 0
+}
 
 // Plan compares a record with the present. Files that have appeared since in
 // a saved folder are no part of it.
-func (r Record) Plan() (Plan, error) {
-	p := planner{changed: map[string]Kind{}, folders: map[string]bool{}}
-	for _, entry := range sorted(r.Entries) {
+func (s *Store) Plan(r Record) (Plan, error) {
+	p := planner{store: s, folderModes: r.FolderModes, changed: map[string]Kind{}, folders: map[string]bool{}}
+	entries := Sorted(r.Entries)
+	for _, checkout := range r.Checkouts {
+		stale, err := p.addCheckout(checkout)
+		if err != nil {
+			return Plan{}, err
+		}
+		for _, path := range stale {
+			entries = slices.DeleteFunc(entries, func(e Entry) bool { return Within(path, e.Path) })
+		}
+	}
+	for _, entry := range entries {
 		if err := p.add(entry); err != nil {
 			return Plan{}, err
 		}
 	}
-	for i := range r.Refs { // oldest stash first, so that they stack as they did
-		if ref, missing := r.Refs[len(r.Refs)-1-i].missing(); missing {
+	for _, ref := range slices.Backward(r.Refs) { // oldest stash first, so that they stack as they did
+		if ref, missing := ref.missing(); missing {
 			p.Refs = append(p.Refs, ref)
 		}
 	}
 	return p.Plan, nil
 }
 
+// addCheckout plans a work tree's index and heads, and returns the paths whose saved state no longer applies.
+func (p *planner) addCheckout(c Checkout) (stale []string, err error) {
+	repo, there := c.Repo(context.Background())
+	if !there {
+		return nil, nil // if it comes back, its index does too, as one of its files
+	}
+	if c.At != "" {
+		if heads, _, _ := ReadHeads(repo, nil); Commit(heads) == c.At {
+			c.Staged = slices.Concat(c.Staged, c.Committed)
+		} else {
+			stale = OperationFiles(repo)
+		}
+	}
+	index, err := p.store.planIndex(repo, c)
+	if err != nil {
+		return nil, err
+	}
+	if len(index.Paths) > 0 {
+		p.Indexes = append(p.Indexes, index)
+	}
+	moves, err := planMoves(repo, c.Heads)
+	p.Moves = append(p.Moves, moves...)
+	return stale, err
+}
+
 type planner struct {
 	Plan
-	changed map[string]Kind // what each changed path will be
-	folders map[string]bool // the plain folders that exist and stay
+	store       *Store
+	folderModes bool
+	changed     map[string]Kind // what each changed path will be
+	folders     map[string]bool // the plain folders that exist and stay
 }
 
 func (p *planner) add(entry Entry) error {
 	dir := filepath.Dir(entry.Path)
-	if entry.Kind == Absent && realPath(entry.Path) != entry.Path {
+	if entry.Kind == Absent && RealPath(entry.Path) != entry.Path {
 		return nil // what a link leads to now is some other file
 	}
 	if entry.Kind != Absent {
@@ -64,8 +116,12 @@ func (p *planner) add(entry Entry) error {
 	case entry.IfGone && now.Kind != Absent:
 	case now.Kind == Special:
 		return fmt.Errorf("%s is now a socket, pipe or device; move it away first", entry.Path)
-	case !entry.Matches(now):
+	case entry.Omitted != "":
+		return fmt.Errorf("%s was not saved: %s", entry.Path, entry.Omitted)
+	case !p.store.Matches(entry, now):
 		p.change(entry, now.Kind)
+	case p.folderModes && entry.Kind == Folder && entry.Mode != now.Mode:
+		p.Modes = append(p.Modes, ModeChange{Name(entry.Path), now.Mode, entry.Mode})
 	}
 	return nil
 }

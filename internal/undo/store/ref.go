@@ -1,17 +1,11 @@
-package snapshot
+package store
 
 import (
-	"bytes"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 	"strings"
 
-	"agentgate/gate"
 	"agentgate/internal/sys/git"
 )
 
@@ -32,65 +26,37 @@ func (r Ref) String() string {
 	return r.Name
 }
 
-// putRefs packs the commits behind each ref, in at most room bytes. It writes nothing to the repository.
-func (s *Store) putRefs(ctx context.Context, going []gate.Ref, room int64) (refs []Ref, err error) {
-	for _, ref := range going {
-		repo := git.Open(ctx, ref.Repo)
+func (r Ref) sound() bool {
+	return isHash(r.Commit) && isObject(r.Pack) && (r.isStash() || strings.HasPrefix(r.Name, "refs/"))
+}
+
+// PutRefs gives each ref its Pack, in at most room bytes. It writes nothing to the repository.
+func (w *Writer) PutRefs(going []Ref, room int64) error {
+	for i, ref := range going {
+		repo := git.Open(w.ctx, ref.Repo)
 		revisions, err := onlyBehind(repo, ref, going)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		pack, err := s.put(func(w io.Writer) (string, error) {
-			hash := sha256.New()
-			err := pipe(repo, strings.NewReader(revisions), &capped{io.MultiWriter(hash, w), &room}, "pack-objects", "--revs", "--stdout", "--quiet")
-			if room < 0 {
-				err = fmt.Errorf("the commits of %s are over what one snapshot may hold (half of snapshot.max_mb)", ref.Name)
-			}
-			return hex.EncodeToString(hash.Sum(nil)), err
-		})
-		if err != nil {
-			return nil, err
+		if going[i].Pack, err = w.putPack(repo, revisions, &room, "--revs"); err != nil {
+			return fmt.Errorf("saving %s: %w", ref, err)
 		}
-		refs = append(refs, Ref{Repo: ref.Repo, Name: ref.Name, Commit: ref.Commit, Pack: pack})
 	}
-	return refs, nil
+	return nil
 }
 
 // onlyBehind lists, for git, the commits behind ref less those behind the refs that stay.
-func onlyBehind(repo *git.Repo, ref gate.Ref, going []gate.Ref) (string, error) {
+func onlyBehind(repo *git.Repo, ref Ref, going []Ref) (string, error) {
 	all, err := repo.Output("for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags", "refs/remotes")
 	var revisions strings.Builder
 	revisions.WriteString(ref.Commit + "\n")
 	for line := range strings.Lines(all) {
 		commit, name, _ := strings.Cut(strings.TrimSpace(line), " ")
-		if !slices.ContainsFunc(going, func(other gate.Ref) bool { return other.Repo == ref.Repo && other.Name == name }) {
+		if !slices.ContainsFunc(going, func(other Ref) bool { return other.Repo == ref.Repo && other.Name == name }) {
 			revisions.WriteString("^" + commit + "\n")
 		}
 	}
 	return revisions.String(), err
-}
-
-// capped is a writer that fails once its room is used up.
-type capped struct {
-	to   io.Writer
-	room *int64
-}
-
-func (c *capped) Write(p []byte) (int, error) {
-	if *c.room -= int64(len(p)); *c.room < 0 {
-		return 0, io.ErrShortWrite
-	}
-	return c.to.Write(p)
-}
-
-func pipe(repo *git.Repo, in io.Reader, out io.Writer, args ...string) error {
-	var complaint bytes.Buffer
-	cmd := repo.Command(args...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = in, out, &complaint
-	if err := cmd.Run(); err != nil {
-		return fmt.Errorf("git %s: %w %s", args[0], err, strings.TrimSpace(complaint.String()))
-	}
-	return nil
 }
 
 func (r Ref) repo() *git.Repo { return git.Open(context.Background(), r.Repo) }
@@ -120,38 +86,32 @@ func (r Ref) missing() (Ref, bool) {
 }
 
 // createRef returns the ref's objects to the repository, and then the ref.
-func (s *Store) createRef(r Ref) error {
+func (s *restoring) createRef(r Ref) error {
 	repo := r.repo()
-	pack, err := os.Open(s.objectPath(r.Pack))
-	if err != nil {
-		return err
-	}
-	defer pack.Close()
-	if err := pipe(repo, pack, nil, "unpack-objects", "-q"); err != nil {
+	if err := s.Unpack(repo, r.Pack); err != nil {
 		return err
 	}
 	if _, err := repo.Output("rev-list", "--quiet", "--objects", r.Commit, "--not", "--all"); err != nil {
 		return fmt.Errorf("%s builds on commits that have gone since; undo the later call that took them first (%w)", r, err)
 	}
 	if !r.isStash() {
-		_, err := repo.Output("update-ref", "-m", "gate undo", r.Name, r.Commit, "")
-		return err
+		return s.git(r.Repo, "update-ref", "-m", "gate undo", r.Name, r.Commit, "")
 	}
 	subject, err := repo.Output("log", "-1", "--format=%s", r.Commit, "--")
 	if err == nil {
-		_, err = repo.Output("update-ref", "--create-reflog", "-m", strings.TrimSpace(subject), "refs/stash", r.Commit)
+		err = s.git(r.Repo, "update-ref", "--create-reflog", "-m", strings.TrimSpace(subject), "refs/stash", r.Commit)
 	}
 	return err
 }
 
-// remove takes back createRef, if it got that far and the ref has not moved since.
-func (r Ref) remove() (err error) {
+// removeRef takes back createRef, if it got that far and the ref has not moved since.
+func (s *restoring) removeRef(r Ref) (err error) {
 	if r.isStash() {
 		if i := r.stashIndex(); i >= 0 {
-			_, err = r.repo().Output("stash", "drop", fmt.Sprintf("stash@{%d}", i))
+			err = s.git(r.Repo, "stash", "drop", fmt.Sprintf("stash@{%d}", i))
 		}
 	} else if at, _ := r.repo().Output("rev-parse", "--verify", "--quiet", r.Name); strings.TrimSpace(at) == r.Commit {
-		_, err = r.repo().Output("update-ref", "-d", r.Name, r.Commit)
+		err = s.git(r.Repo, "update-ref", "-d", r.Name, r.Commit)
 	}
 	return err
 }
