@@ -39,7 +39,6 @@ type Machine interface {
 type Analysis struct {
 	Effects []effect.Effect
 	Scripts []string // the files that were read as code
-	LastDir string   // where the latest command left the shell
 
 	machine Machine
 	library *library
@@ -88,7 +87,6 @@ func (a *Analysis) Command(read shell.Reader, text, dir string) {
 	// A bare $1 in a terminal is whatever an earlier call left there.
 	c.Args = append(c.Args, gap.New(gap.Unknown, "$1"), gap.New(gap.Unknown, "$2"))
 	result, err := read(text, c, here)
-	a.LastDir = result.Dir
 	whole.show(result.Output)
 	switch limit := a.budget.Err(); {
 	case limit != nil:
