@@ -12,6 +12,7 @@ import (
 func claude() dialect {
 	return dialect{
 		name: "claude", vague: true,
+		tellsBefore: true, tellsAfter: true, resume: resumeBy("block"),
 		sent: func(p gjson.Result) bool { return p.Get("hook_event_name").Exists() },
 		read: func(r *Request, p gjson.Result) {
 			readCommon(r, p)

@@ -10,15 +10,16 @@ import (
 )
 
 // Codex runs the call if an answer has anything that it does not expect,
-// "ask" and "allow" included. So it gets a bare deny or nothing.
+// "ask" and "allow" included. So it gets a bare deny or no verdict.
 func codex() dialect {
 	return dialect{
-		name: "codex",
+		name:        "codex",
+		tellsBefore: true, tellsAfter: true, resume: resumeBy("block"),
 		sent: func(p gjson.Result) bool { return p.Get("turn_id").Exists() },
 		read: codexRead,
 		answer: func(r *Request, a answer) Reply {
 			if a.verdict != gate.Deny {
-				return Reply{}
+				return claudeAnswer(r, answer{verdict: gate.Pass, advice: a.advice})
 			}
 			return claudeAnswer(r, a)
 		},

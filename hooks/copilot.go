@@ -14,6 +14,7 @@ import (
 func copilot() dialect {
 	return dialect{
 		name: "copilot", vague: true,
+		tellsAfter: true, resume: resumeBy("block"),
 		sent: func(p gjson.Result) bool { return p.Get("toolName").Exists() || p.Get("timestamp").Exists() },
 		read: copilotRead,
 		answer: func(r *Request, a answer) Reply {

@@ -15,6 +15,8 @@ import (
 func cursor() dialect {
 	return dialect{
 		name: "cursor", promptsByEvent: true,
+		tellsAfter: true,
+		resume:     func(reason string) Reply { return printed(object("followup_message", quote(reason))) },
 		sent: func(p gjson.Result) bool {
 			return p.Get("cursor_version").Exists() || p.Get("workspace_roots").Exists()
 		},

@@ -11,7 +11,8 @@ import (
 
 func gemini() dialect {
 	return dialect{
-		name: "gemini",
+		name:       "gemini",
+		tellsAfter: true, resume: resumeBy("deny"),
 		sent: func(p gjson.Result) bool {
 			event := p.Get("hook_event_name").Str
 			return event == "BeforeTool" || event == "AfterTool" || event == "BeforeAgent" || event == "AfterAgent"

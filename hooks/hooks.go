@@ -35,6 +35,10 @@ type dialect struct {
 	answer func(r *Request, a answer) Reply
 	// report hands back a tool's screened output.
 	report func(r *Request, s *screening) Reply
+	// resume keeps an agent going that is about to finish. It is nil if the host cannot.
+	resume func(reason string) Reply
+	// tellsBefore and tellsAfter say that the host passes a hook's words on to the agent at that stage.
+	tellsBefore, tellsAfter bool
 	// promptsByEvent says that the host stops for "ask" at some events only, for which read sets CanAsk.
 	promptsByEvent bool
 	// vague says that the host is known partly by what it leaves out, which a fragment cannot show.
@@ -50,7 +54,7 @@ func dialects() []dialect {
 type answer struct {
 	verdict gate.Verdict
 	reason  string
-	advice  string // with Ask, whose reason the person reads: what to tell the agent, where a host can
+	advice  string // for the agent, where a host can pass it on: news, and what Ask leaves out of the reason that the person reads
 	input   string // if not empty, it replaces the call's arguments
 }
 
@@ -117,17 +121,21 @@ type Request struct {
 	Stamp string
 	// CanAsk says that the host has a prompt for this event. If not, Answer turns Ask into Deny.
 	CanAsk bool
+	// AtDesk says that the host stands at a prompt of its own, or is about to. The stage is Prompting or Unrelated.
+	AtDesk bool
 	// Outcome says, at the stage After, what became of the call.
 	Outcome Outcome
 	// SelfTest says that Gate is trying its own hook, and nothing will run. It is a field at the top of the
 	// payload, where only the host writes: a repository can set a hook's variables, and an agent its arguments.
 	SelfTest bool
 
-	dialect    dialect
-	input      arguments
-	output     gjson.Result
-	rewritable bool // input has a "command" that the host lets a hook replace
-	guessed    bool // stdin was too broken to be sure of the host
+	dialect     dialect
+	input       arguments
+	output      gjson.Result
+	rewritable  bool // input has a "command" that the host lets a hook replace
+	firstFinish bool // no hook has resumed the agent in this turn
+	news        string
+	guessed     bool // stdin was too broken to be sure of the host
 }
 
 // A Reply is what the hook's process prints, and its exit code.
@@ -148,17 +156,11 @@ func Read(stdin io.Reader, named string) (*Request, error) {
 		err = checkObject(text)
 	}
 	payload := gjson.Parse(text)
-	r := Unread(named)
-	all := dialects()
-	if i := slices.IndexFunc(all, func(d dialect) bool { return d.sent(payload) }); i >= 0 {
-		if trusted := whole || !all[i].vague || r.dialect.name == "claude"; trusted {
-			r = newRequest(speaker(all[i], named))
-			r.guessed = !whole
-		}
-	}
+	r := recognise(payload, named, whole)
 	r.Stamp = payload.Get("timestamp").String()
 	r.SelfTest = err == nil && payload.Get("gate_self_test").Type == gjson.True
 	r.dialect.read(r, payload)
+	r.AtDesk, r.firstFinish = r.Stage == Prompting || standsAtPrompt(payload), isFirstFinish(payload)
 	if r.Call.Dir == "" {
 		r.Call.Dir, _ = os.Getwd() // without a folder, relative paths are judged as unknown
 	}
@@ -184,6 +186,25 @@ func Read(stdin io.Reader, named string) (*Request, error) {
 func Unread(named string) *Request {
 	r := newRequest(cmp.Or(host.Named(named), host.Named("claude")))
 	r.guessed = true
+	return r
+}
+
+// recognise returns a Request for the host that sent a payload, which is not whole if stdin broke off.
+func recognise(payload gjson.Result, named string, whole bool) *Request {
+	r, all := Unread(named), dialects()
+	i := slices.IndexFunc(all, func(d dialect) bool { return d.sent(payload) })
+	if i < 0 {
+		return r
+	}
+	// Without a tool, the events of VS Code and Gemini look like Copilot's, and only the hook's line tells them apart.
+	likeCopilots := all[i].name == "copilot" && payload.Get("hook_event_name").Exists() && !payload.Get("tool_name").Exists()
+	namesAnother := r.dialect.name == "vscode" || r.dialect.name == "gemini"
+	switch {
+	case likeCopilots && namesAnother:
+	case whole || !all[i].vague || r.dialect.name == "claude":
+		r = newRequest(speaker(all[i], named))
+	}
+	r.guessed = !whole
 	return r
 }
 
@@ -236,20 +257,25 @@ func (r *Request) answer(d gate.Decision, input string) Reply {
 	case r.Event == "beforeSubmitPrompt": // Cursor takes silence for a failure
 		return printed(object("continue", "true"))
 	case r.Stage == After || r.Stage == Unrelated:
-		return r.dialect.report(r, &screening{})
+		return r.report(&screening{})
 	case r.Stage == Prompting:
 		return permissionReply(verdict, reason)
 	case verdict == gate.Pass:
-		return r.dialect.answer(r, answer{verdict: verdict, input: input})
+		return r.spell(answer{verdict: verdict, input: input})
 	case verdict == gate.Allow:
-		return r.dialect.answer(r, answer{verdict: verdict, reason: cmp.Or(reason, "Gate: approved."), input: input})
+		return r.spell(answer{verdict: verdict, reason: cmp.Or(reason, "Gate: approved."), input: input})
 	case verdict == gate.Deny || !r.CanAsk:
 		// Several hosts discard a deny that has no reason.
-		return r.dialect.answer(r, answer{verdict: gate.Deny, reason: cmp.Or(reason, "Gate stopped this call.")})
+		return r.spell(answer{verdict: gate.Deny, reason: cmp.Or(reason, "Gate stopped this call.")})
 	}
 	question := answer{verdict: gate.Ask, reason: cmp.Or(reason, "Gate: a person must decide."), input: input}
 	if before, after, found := strings.Cut(d.Reason, " "+d.Advice); found && d.Advice != "" {
 		question.reason, question.advice = shorten(before+after), shorten("If this call does not run: "+d.Advice)
 	}
-	return r.dialect.answer(r, question)
+	return r.spell(question)
+}
+
+func (r *Request) spell(a answer) Reply {
+	a.advice = shorten(r.news + "\n" + a.advice)
+	return r.dialect.answer(r, a)
 }

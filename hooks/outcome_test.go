@@ -22,20 +22,21 @@ func TestOutcome(t *testing.T) {
 	const copilot = `{"toolName":"bash","toolArgs":{"command":"ls"},"toolResult":{"resultType":%q}}`
 	const claude = `{"hook_event_name":%q,"tool_name":"Bash","tool_input":{"command":"ls"},"tool_response":%q}`
 	for payload, want := range map[string]hooks.Outcome{
-		after("a.txt\n"):           hooks.Ran,
-		after(""):                  hooks.Ran,
-		after(skip):                hooks.Skipped,
-		after("notes.md: " + skip): hooks.Ran,
-		after("Tool execution denied: Gate stopped"):                                                         hooks.Skipped,
+		after("a.txt\n"): hooks.Ran,
+		after(""):        hooks.Ran,
+		after(skip):      hooks.Skipped,
+		after(skip + "\n\n<PreToolUse-context>\nCommit first.\n</PreToolUse-context>"): hooks.Skipped,
+		after("notes.md: " + skip):                   hooks.Ran,
+		after("Tool execution denied: Gate stopped"): hooks.Skipped,
 		after("Note: The user manually edited the command to `pwd` (terminal ID=1), and this is the output"): hooks.NotKnown,
 		after("Command is running in terminal with ID=1\n The command became idle"):                          hooks.Running,
 		after("Note: This terminal execution was moved to the background using the ID 1\n"):                  hooks.Running,
 		fromVSCode("PreToolUse", "run_in_terminal", `{"command":"ls"}`, ""):                                  hooks.NotKnown,
-		fmt.Sprintf(copilot, "success"):                                                                      hooks.Ran,
-		fmt.Sprintf(copilot, "denied"):                                                                       hooks.Skipped,
-		fmt.Sprintf(copilot, "failure"):                                                                      hooks.NotKnown,
-		fmt.Sprintf(claude, "PostToolUse", skip):                                                             hooks.Ran,
-		fmt.Sprintf(claude, "PostToolUseFailure", ""):                                                        hooks.NotKnown,
+		fmt.Sprintf(copilot, "success"):               hooks.Ran,
+		fmt.Sprintf(copilot, "denied"):                hooks.Skipped,
+		fmt.Sprintf(copilot, "failure"):               hooks.NotKnown,
+		fmt.Sprintf(claude, "PostToolUse", skip):      hooks.Ran,
+		fmt.Sprintf(claude, "PostToolUseFailure", ""): hooks.NotKnown,
 	} {
 		if got := read(t, payload).Outcome; got != want {
 			t.Errorf("%s: outcome %d, want %d", payload, got, want)

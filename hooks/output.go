@@ -20,12 +20,12 @@ func (r *Request) Screen(filter Filter) Reply {
 	if s.source != "" {
 		s.filter = filter
 	}
-	return r.dialect.report(r, s)
+	return r.report(s)
 }
 
 // Warn answers a Request of the stage After with a warning for the agent.
 func (r *Request) Warn(warning string) Reply {
-	return r.dialect.report(r, &screening{warnings: []string{warning}})
+	return r.report(&screening{warnings: []string{warning}})
 }
 
 // source names where the output came from, or is empty for local tools.
@@ -48,13 +48,14 @@ func (r *Request) source() string {
 type screening struct {
 	filter   Filter
 	source   string
+	news     string // for the agent, and not about the output
 	warnings []string
 	altered  bool // the filter took something out, beyond marking the source
 }
 
 const maxWarnings = 3
 
-func (s *screening) warning() string { return shorten(strings.Join(s.warnings, "\n")) }
+func (s *screening) warning() string { return shorten(s.news + "\n" + strings.Join(s.warnings, "\n")) }
 
 // clean filters one text, and reports whether it is still there whole.
 func (s *screening) clean(text string) (clean string, whole bool) {
