@@ -33,8 +33,8 @@ func loginCommands() []command {
 	return []command{{
 		name:    "login",
 		summary: "Connect this machine to your phone",
-		details: "Connects to a gate-server or to Pushary. The key is asked for, or read from stdin, and checked with the server. " +
-			"It is kept in the keychain if there is one, else in a private file. A key in config.toml is moved there.\n\n" +
+		details: "Connects to a gate-server or to Pushary. With no key, a gate-server shows a short code, which you confirm on a device that is signed in. " +
+			"Otherwise the key is asked for, or read from stdin, and checked with the server. It is kept in the keychain if there is one, else in a private file. A key in config.toml is moved there.\n\n" +
 			"With --ntfy, questions go through an ntfy server instead, and a QR code pairs the phone. " +
 			"For a server with access control, give --topic and this machine's access token as the key.",
 		examples: []string{
@@ -134,10 +134,14 @@ func (o *loginOptions) pairServer(ctx context.Context, c *console, cfg config.Co
 	if address, err = wire.CleanURL(address); err != nil {
 		return connect.Account{}, "", err
 	}
-	if key == "" || key == "-" {
-		if key, err = readLoginKey(c); err != nil {
-			return connect.Account{}, "", err
-		}
+	switch key {
+	case "":
+		key, err = keyOrCode(ctx, c, address)
+	case "-":
+		key, err = readLoginKey(c)
+	}
+	if err != nil {
+		return connect.Account{}, "", err
 	}
 	server, err := remote.NewPushary(address, key)
 	if err != nil {
@@ -189,15 +193,23 @@ func (o *loginOptions) pairNtfy(ctx context.Context, c *console, _ config.Config
 	return connect.Account{URL: address, Ntfy: true, Secret: secret}, advice, nil
 }
 
+const errNoKey = usageError("no key was given; paste it, pipe it in, or use --key")
+
 // readLoginKey takes a key from the terminal without showing it, or from stdin.
 func readLoginKey(c *console) (string, error) {
+	if c.interactive() {
+		c.printf("Paste the key (it is not shown): ")
+		defer c.printf("\n")
+	}
+	return readKey(c)
+}
+
+func readKey(c *console) (string, error) {
 	const limit = 4096
 	var data []byte
 	var err error
 	if file, ok := c.in.(*os.File); ok && c.interactive() {
-		c.printf("Paste the key (it is not shown): ")
 		data, err = term.ReadPassword(int(file.Fd()))
-		c.printf("\n")
 	} else {
 		data, err = io.ReadAll(io.LimitReader(c.in, limit+1))
 	}
@@ -208,7 +220,7 @@ func readLoginKey(c *console) (string, error) {
 	case len(data) > limit:
 		return "", fmt.Errorf("that is over %d bytes, too long for a key", limit)
 	case key == "":
-		return "", usageError("no key was given; paste it, pipe it in, or use --key")
+		return "", errNoKey
 	}
 	return key, nil
 }

@@ -17,6 +17,11 @@ type shownKill struct {
 	Unconfirmed []string `json:"unconfirmed"`
 }
 
+type shownMachine struct {
+	store.Machine
+	Away *store.Away `json:"away"`
+}
+
 type shownRun struct {
 	store.Run
 	Tag string `json:"run"`
@@ -46,20 +51,25 @@ func (s *Server) agents(w http.ResponseWriter, r *http.Request, _ store.Device) 
 	runs, runsErr := s.store.Runs(r.Context())
 	devices, devicesErr := s.store.Devices(r.Context())
 	answered, answeredErr := s.store.AnyAnswered(r.Context())
-	if err := errors.Join(killsErr, runsErr, devicesErr, answeredErr); err != nil {
+	absences, awayErr := s.store.Absences(r.Context(), "")
+	if err := errors.Join(killsErr, runsErr, devicesErr, answeredErr, awayErr); err != nil {
 		return err
 	}
-	shown := make([]shownRun, len(runs))
+	shownMachines := make([]shownMachine, len(machines))
+	for i, m := range machines {
+		shownMachines[i] = shownMachine{m, absences.On(m.ID)}
+	}
+	shownRuns := make([]shownRun, len(runs))
 	for i, run := range runs {
 		run.Agent, run.Place = redact.Visible(run.Agent), visiblePlace(run.Place)
-		shown[i] = shownRun{run, runTag(run.Session)}
+		shownRuns[i] = shownRun{run, runTag(run.Session)}
 	}
 	setup := object{
 		"machine":  slices.ContainsFunc(machines, func(m store.Machine) bool { return m.SeenAt > 0 }),
 		"push":     slices.ContainsFunc(devices, func(d store.Device) bool { return d.Push }),
 		"answered": answered,
 	}
-	return reply(w, object{"machines": machines, "runs": shown, "kills": kills, "setup": setup, "now": now()})
+	return reply(w, object{"machines": shownMachines, "runs": shownRuns, "kills": kills, "away": absences.SetByPerson(""), "setup": setup, "now": now()})
 }
 
 func (s *Server) kill(w http.ResponseWriter, r *http.Request, d store.Device) error {

@@ -14,10 +14,11 @@ import (
 
 // Text past a limit is refused and never cut, since a person would approve what they had not seen.
 const (
-	maxText  = 32_000
-	maxLabel = 500
-	maxList  = 100
-	maxFiles = 1000
+	maxText   = 32_000
+	maxLabel  = 500
+	maxList   = 100
+	maxFiles  = 1000
+	maxReport = 8000
 )
 
 type origin struct {
@@ -52,10 +53,11 @@ type askArgs struct {
 		Undo    string   `json:"undo,omitempty"`
 		Cut     bool     `json:"cut,omitempty"`
 		store.Place
-		Files     []string     `json:"files,omitempty"`
-		MoreFiles int          `json:"moreFiles,omitempty"`
-		WaitMs    float64      `json:"waitMs,omitempty"`
-		Ending    *wire.Ending `json:"ending,omitempty"`
+		Files     []string      `json:"files,omitempty"`
+		MoreFiles int           `json:"moreFiles,omitempty"`
+		Scopes    []store.Offer `json:"scopes,omitempty"`
+		WaitMs    float64       `json:"waitMs,omitempty"`
+		Ending    *wire.Ending  `json:"ending,omitempty"`
 	} `json:"gate,omitzero" jsonschema:"set by Gate's hook"`
 }
 
@@ -66,6 +68,7 @@ type questionArgs struct {
 type cancelArgs struct {
 	questionArgs
 	Ending *wire.Ending `json:"ending,omitempty" jsonschema:"set by Gate's hook"`
+	Used   bool         `json:"used,omitempty" jsonschema:"set by Gate's hook"`
 }
 
 type waitArgs struct {
@@ -88,6 +91,11 @@ type noticeArgs struct {
 		NextSteps    string   `json:"nextSteps,omitempty"`
 		AskQuestion  *prompt  `json:"askQuestion,omitempty" jsonschema:"a question to ask with the news"`
 	} `json:"context,omitzero"`
+	Gate struct {
+		store.Place
+		Report string `json:"report,omitempty"`
+		Kind   string `json:"kind,omitempty"`
+	} `json:"gate,omitzero" jsonschema:"set by Gate's hook"`
 }
 
 func (a askArgs) content() (store.Content, error) {
@@ -95,12 +103,15 @@ func (a askArgs) content() (store.Content, error) {
 		Type: cmp.Or(a.Type, store.Confirm), Question: a.Question, Context: a.Context, Placeholder: a.Placeholder,
 		Agent: a.AgentName, Project: a.Gate.Project, Tool: cmp.Or(a.Gate.Tool, a.ToolName), Command: a.ActionBody,
 		Marks: a.Gate.Marks, Stakes: a.Gate.Stakes, Undo: a.Gate.Undo, Cut: a.Gate.Cut,
-		Place: a.Gate.Place, Files: a.Gate.Files, MoreFiles: max(0, a.Gate.MoreFiles), Attended: a.Gate.WaitMs > 0,
+		Place: a.Gate.Place, Files: a.Gate.Files, MoreFiles: max(0, a.Gate.MoreFiles), Attended: a.Gate.WaitMs > 0, Offers: a.Gate.Scopes,
 	}
+	enoughOptions := 2 <= len(a.Options) && len(a.Options) <= 6
 	switch {
 	case strings.TrimSpace(c.Question) == "":
 		return c, badRequest("question is required")
-	case c.Type == store.Select && (len(a.Options) < 2 || len(a.Options) > 6):
+	case !validOffers(c.Offers):
+		return c, badRequest("scopes holds run and project at most once each, with words of at most %d characters", maxLabel)
+	case c.Type == store.Select && !enoughOptions:
 		return c, badRequest("a select question needs 2 to 6 options")
 	case c.Type == store.Select:
 		c.Options = a.Options
@@ -113,6 +124,17 @@ func (a askArgs) content() (store.Content, error) {
 		c.Context = ""
 	}
 	return admit(c)
+}
+
+func validOffers(offers []store.Offer) bool {
+	unused := map[string]bool{"run": true, "project": true}
+	for _, offer := range offers {
+		if !unused[offer.Scope] || strings.TrimSpace(offer.Words) == "" || over(maxLabel, offer.Words) {
+			return false
+		}
+		delete(unused, offer.Scope)
+	}
+	return true
 }
 
 // life ends with the hook's wait. Gate's hook gives its length, which needs no
@@ -135,7 +157,13 @@ func (a noticeArgs) content() (store.Content, error) {
 	more := a.Context
 	lines := slices.Concat([]string{a.Body, more.Summary}, more.Details, more.FilesChanged, []string{more.ErrorMessage, more.ErrorFile, more.NextSteps, a.URL})
 	lines = slices.DeleteFunc(lines, func(line string) bool { return line == "" })
-	c := store.Content{Type: store.Notice, Question: a.Title, Context: strings.Join(lines, "\n"), Agent: a.AgentName}
+	c := store.Content{
+		Type: store.Notice, Question: a.Title, Context: strings.Join(lines, "\n"), Agent: a.AgentName,
+		Place: a.Gate.Place, Report: a.Gate.Report, ReportKind: a.Gate.Kind,
+	}
+	if over(maxReport, c.Report) || !slices.Contains([]string{"", "finished", "waiting"}, c.ReportKind) {
+		return c, badRequest("a report is at most %d characters, and its kind is finished or waiting", maxReport)
+	}
 	return admit(c)
 }
 
@@ -167,10 +195,11 @@ func admit(c store.Content) (store.Content, error) {
 	return redacted(c), nil
 }
 
+func over(limit int, texts ...string) bool {
+	return slices.ContainsFunc(texts, func(text string) bool { return utf8.RuneCountInString(text) > limit })
+}
+
 func checkSize(c store.Content) error {
-	over := func(limit int, texts ...string) bool {
-		return slices.ContainsFunc(texts, func(text string) bool { return utf8.RuneCountInString(text) > limit })
-	}
 	switch {
 	case over(maxText, c.Question, c.Context, c.Command, c.Undo, strings.Join(c.Stakes, "")):
 		return badRequest("a question, its context and its command are each at most %d characters", maxText)

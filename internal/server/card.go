@@ -12,10 +12,11 @@ import (
 // A card is a question as a page shows it, with every hidden character spelt out.
 type card struct {
 	store.Question
-	Parts  []part   `json:"parts"`            // the command, divided at its marks
-	Labels []string `json:"labels,omitempty"` // for Options, which must come back unchanged
-	Run    string   `json:"run"`
-	Test   bool     `json:"test,omitempty"`
+	Parts    []part   `json:"parts"`            // the command, divided at its marks
+	Labels   []string `json:"labels,omitempty"` // for Options, which must come back unchanged
+	Run      string   `json:"run"`
+	IsParked bool     `json:"parked,omitempty"`
+	Test     bool     `json:"test,omitempty"`
 }
 
 type part struct {
@@ -24,13 +25,18 @@ type part struct {
 }
 
 func newCard(q store.Question) card {
-	c := card{Question: q, Parts: divide(q.Command, q.Marks), Labels: visible(q.Options), Run: runTag(q.Session), Test: q.MachineID == ""}
+	c := card{Question: q, Parts: divide(q.Command, q.Marks), Labels: visible(q.Options), Run: runTag(q.Session), Test: q.MachineID == "", IsParked: q.Parked()}
 	c.Marks, c.Stakes, c.Files, c.Place, c.ExpiresAt = nil, visible(q.Stakes), visible(q.Files), visiblePlace(q.Place), q.WaitEndsAt()
 	if q.Command != "" { // hooks repeat the command in the question
 		c.Question.Question = strings.TrimSpace(strings.TrimSuffix(q.Question, "\n"+q.Command))
 	}
-	for _, text := range []*string{&c.Question.Question, &c.Context, &c.Placeholder, &c.Agent, &c.Project, &c.Tool, &c.Command, &c.Undo} {
+	for _, text := range []*string{&c.Question.Question, &c.Context, &c.Placeholder, &c.Agent, &c.Project, &c.Tool, &c.Command, &c.Undo, &c.Report} {
 		*text = redact.Visible(*text)
+	}
+	c.Offers = reworded(q.Offers, redact.Visible)
+	if q.Answer != nil {
+		c.Answer = new(*q.Answer)
+		c.Answer.Words = redact.Visible(q.Answer.Words)
 	}
 	if c.Answer == nil && c.Cause != wire.ByRevoked { // a device's name was checked, and may hold an emoji's joiners
 		c.By = redact.Visible(c.By)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -38,7 +39,11 @@ func harden(next http.Handler) http.Handler {
 		if r.TLS != nil {
 			h.Set("Strict-Transport-Security", "max-age=31536000")
 		}
-		r.Body = http.MaxBytesReader(w, r.Body, maxBody)
+		limit := int64(maxBody)
+		if r.URL.Path == grantsPath {
+			limit = maxGrantsBody
+		}
+		r.Body = http.MaxBytesReader(w, r.Body, limit)
 		next.ServeHTTP(w, r)
 	})
 }
@@ -85,11 +90,8 @@ func (s *Server) machine(route machineRoute) http.Handler {
 }
 
 // caller refuses with a code, by which a hook tells this server's word from a proxy's.
-func (s *Server) caller(r *http.Request) (m store.Machine, err error) {
-	err = store.ErrNotFound
-	if scheme, key, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		m, err = s.store.MachineByKey(r.Context(), strings.TrimSpace(key))
-	}
+func (s *Server) caller(r *http.Request) (store.Machine, error) {
+	m, err := s.store.MachineByKey(r.Context(), bearer(r))
 	refuse := func(code, what string) error {
 		return explained{refusal{http.StatusUnauthorized, "this key " + what + "; make one with gate-server key create NAME"}, object{"code": code}}
 	}
@@ -100,6 +102,19 @@ func (s *Server) caller(r *http.Request) (m store.Machine, err error) {
 		return m, refuse(wire.KeyUnknown, "is unknown")
 	}
 	return m, err
+}
+
+// bearer returns the key that a request shows, or "".
+func bearer(r *http.Request) string {
+	if scheme, key, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return strings.TrimSpace(key)
+	}
+	return ""
+}
+
+func clientAddress(r *http.Request) string {
+	address, _, _ := net.SplitHostPort(r.RemoteAddr)
+	return address
 }
 
 type personRoute func(http.ResponseWriter, *http.Request, store.Device) error

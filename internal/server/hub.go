@@ -57,7 +57,7 @@ func (h *hub) publish(event store.Event) {
 	case store.EventSettled:
 		h.wake(event.Subject)
 		h.wake(rollTopic(event.Subject))
-	case store.EventPresence:
+	case store.EventPresence, store.EventParked:
 		h.wake(event.Subject)
 		h.wake(rollTopic(event.Subject))
 	case store.EventReset:

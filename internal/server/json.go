@@ -92,8 +92,8 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	control := http.NewResponseController(w)
 	_ = control.SetReadDeadline(time.Now().Add(bodyTimeout))
 	body, err := io.ReadAll(r.Body)
-	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return nil, refusal{http.StatusRequestEntityTooLarge, fmt.Sprintf("a request's body is at most %d KiB", maxBody>>10)}
+	if large, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return nil, refusal{http.StatusRequestEntityTooLarge, fmt.Sprintf("a request's body is at most %d KiB", large.Limit>>10)}
 	}
 	if err != nil {
 		return nil, badRequest("the request's body did not arrive")

@@ -36,7 +36,7 @@ func (s *Server) attend(ctx context.Context, m store.Machine, id string, limit t
 	})
 	// An agent that asks by itself may break off its wait and come back. A hook, which asks about a command, does not.
 	fromHook := q.Attended || q.Command != ""
-	if ctx.Err() != nil && q.Status == store.Pending && fromHook && !s.isClosing() {
+	if ctx.Err() != nil && q.Status == store.Pending && fromHook && !q.Parked() && !s.isClosing() {
 		if err := s.missed.add(ctx, id); err != nil {
 			s.Log.Error("cannot note that a hook has left", "question", id, "error", err)
 		}
@@ -51,7 +51,7 @@ func (s *Server) rollCall(ctx context.Context, id string) error {
 	}
 	q, err := s.store.AnyQuestion(ctx, id)
 	switch {
-	case err != nil || q.Status != store.Pending:
+	case err != nil || q.Status != store.Pending || q.Parked():
 		return err
 	case q.MissedAt == 0 && !q.Attended: // its asker may be between two polls
 		return nil

@@ -45,6 +45,7 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request, d store.Device) 
 	var body struct {
 		Value   string `json:"value"`
 		Message string `json:"message"`
+		Scope   string `json:"scope"`
 		Attempt string `json:"attempt"`
 		Defer   *bool  `json:"defer"`
 	}
@@ -56,7 +57,7 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request, d store.Device) 
 	if err := s.rollCall(ctx, id); err != nil {
 		return err
 	}
-	q, err := s.store.Answer(ctx, id, store.Answer{Value: body.Value, Message: body.Message, By: d.Name, Attempt: body.Attempt, Defer: body.Defer})
+	q, err := s.store.Answer(ctx, id, store.Answer{Value: body.Value, Message: body.Message, By: d.Name, Scope: body.Scope, Attempt: body.Attempt, Defer: body.Defer})
 	switch {
 	case err == nil:
 		s.settledBy(d, q)

@@ -13,7 +13,7 @@ import (
 func redacted(c store.Content) store.Content {
 	command := c.Command
 	for _, text := range []*string{
-		&c.Question, &c.Context, &c.Placeholder, &c.Agent, &c.Project, &c.Tool, &c.Command, &c.Undo, &c.Repo, &c.Branch, &c.Folder,
+		&c.Question, &c.Context, &c.Placeholder, &c.Agent, &c.Project, &c.Tool, &c.Command, &c.Undo, &c.Repo, &c.Branch, &c.Folder, &c.Report,
 	} {
 		*text = redact.String(*text)
 	}
@@ -21,7 +21,15 @@ func redacted(c store.Content) store.Content {
 		c.Marks = nil // they would point at the wrong text
 	}
 	c.Stakes, c.Files, c.Options = redactedList(c.Stakes), redactedList(c.Files), redactedOptions(c.Options)
+	c.Offers = reworded(c.Offers, redact.String)
 	return c
+}
+
+func reworded(offers []store.Offer, reword func(string) string) (changed []store.Offer) {
+	for _, offer := range offers {
+		changed = append(changed, store.Offer{Scope: offer.Scope, Words: reword(offer.Words)})
+	}
+	return changed
 }
 
 func redactedList(texts []string) (hidden []string) {

@@ -40,6 +40,7 @@ type Server struct {
 	missed, found batch
 
 	signIns, machineCalls, deviceCalls, rings, withdrawals *limiter
+	loginStarts, loginPolls, codeTries                     *limiter
 }
 
 // New returns a server. It wakes no waiting request until Run is called.
@@ -68,6 +69,9 @@ func New(ctx context.Context, db *store.Store, options Options) (*Server, error)
 		machineCalls: newLimiter(1000, 3*store.MaxPending),
 		deviceCalls:  newLimiter(200, store.MaxPending),
 		rings:        newLimiter(0.2, 20),
+		loginStarts:  newLimiter(0.1, 20),
+		loginPolls:   newLimiter(10, 100),
+		codeTries:    newLimiter(0.5, 30),
 		withdrawals:  newLimiter(0.2, 20),
 	}, nil
 }

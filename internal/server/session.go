@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"maps"
-	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -27,7 +26,7 @@ func (s *Server) cookie(r *http.Request, value string) *http.Cookie {
 }
 
 func (s *Server) signIn(w http.ResponseWriter, r *http.Request) error {
-	if address, _, _ := net.SplitHostPort(r.RemoteAddr); !s.signIns.allow(address) {
+	if !s.signIns.allow(clientAddress(r)) {
 		return errTooFast
 	}
 	var body struct {

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -69,18 +70,28 @@ func outcome(q store.Question) object {
 	if q.Status != store.Pending {
 		result["ending"] = q.Ending
 	}
+	if q.LateYes != "" {
+		result["lateYes"] = q.LateYes
+	}
 	if q.Answer != nil {
 		result["message"], result["by"] = q.Answer.Message, q.Answer.By
 	}
 	switch {
+	case q.LateYes == store.Lapsed:
+		result["status"], result["timedOut"] = "expired", true
+	case q.LateYes == store.Used || q.LateYes == store.Void:
+		result["status"] = "cancelled"
 	case q.Status == store.Deferred && q.Type != store.Confirm: // an agent would take "defer" for the choice or the text
 		result["status"], result["handoffAction"] = "deferred", "cancel_then_ask_in_current_client"
 		result["note"] = "The person did not answer here. Ask them in the conversation instead."
 	case q.Answer != nil:
 		result["answered"], result["value"] = true, q.Answer.Value
-		if q.Status == store.Stopped {
+		switch {
+		case q.Status == store.Stopped:
 			result["status"] = "stopped"
-		} else if q.Type == store.Select {
+		case q.Status == store.Approved:
+			result["scope"] = cmp.Or(q.Answer.Scope, "once")
+		case q.Type == store.Select:
 			result["option"] = slices.Index(q.Options, q.Answer.Value) // the value may have been redacted
 		}
 	case q.Status == store.Pending:
@@ -95,6 +106,13 @@ func outcome(q store.Question) object {
 
 // cancelQuestion sends no status: newer Pushary clients take "cancelled" there for a stop signal.
 func (s *Server) cancelQuestion(ctx context.Context, m store.Machine, args cancelArgs) (object, error) {
+	if args.Used {
+		used, err := s.store.Use(ctx, m.ID, args.CorrelationID)
+		return object{"cancelled": false, "used": used}, err
+	}
+	if args.Ending != nil && args.Ending.Status == wire.Parked {
+		return s.park(ctx, m, args.CorrelationID, args.Ending.By)
+	}
 	ending, err := hookEnding(args.Ending)
 	if err != nil {
 		return nil, err

@@ -24,6 +24,9 @@ type Answer struct {
 	Message string `json:"message,omitempty"` // for the agent
 	By      string `json:"by"`
 	Attempt string `json:"attempt,omitempty"` // the same across retries of one tap
+	// Scope and Words are those of the Offer that was chosen, if any.
+	Scope string `json:"scope,omitempty"`
+	Words string `json:"words,omitempty"`
 	// Defer says whether the question is left to the desk. If it is nil, the value "defer" says so.
 	Defer *bool `json:"-"`
 }
@@ -42,6 +45,8 @@ func (a Answer) status(q Question) (Status, error) {
 		return "", invalid("an answer or message must be at most %d characters", maxAnswer)
 	case !plain(a.Attempt, maxName):
 		return "", invalid("attempt must be at most %d printable characters", maxName)
+	case a.defers(q) && q.Parked():
+		return "", invalid("a parked question cannot be left to the desk, since nothing waits there")
 	case a.defers(q):
 		return Deferred, nil
 	case q.Type == Select && slices.Contains(q.Options, a.Value):
@@ -60,6 +65,20 @@ func (a Answer) status(q Question) (Status, error) {
 	return "", invalid("value must be yes, no or defer")
 }
 
+// scoped takes only a scope that the question offered, and records its words.
+func (a Answer) scoped(q Question, status Status) (Answer, error) {
+	if a.Scope == "" || a.Scope == "once" {
+		a.Scope, a.Words = "", ""
+		return a, nil
+	}
+	i := slices.IndexFunc(q.Offers, func(o Offer) bool { return o.Scope == a.Scope })
+	if i < 0 || status != Approved {
+		return a, invalid("scope must be once, or with a yes one of the question's scopes")
+	}
+	a.Words = q.Offers[i].Words
+	return a, nil
+}
+
 // Answer settles a question. The first answer wins.
 func (s *Store) Answer(ctx context.Context, id string, a Answer) (q Question, err error) {
 	err = s.write(ctx, func(c *change) error {
@@ -71,6 +90,9 @@ func (s *Store) Answer(ctx context.Context, id string, a Answer) (q Question, er
 		}
 		status, err := a.status(q)
 		if err != nil {
+			return err
+		}
+		if a, err = a.scoped(q, status); err != nil {
 			return err
 		}
 		if status == Deferred {

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"agentgate/internal/sys/wire"
@@ -40,12 +41,14 @@ func (q Question) impliedEnding() wire.Ending {
 func (s *Store) Withdraw(ctx context.Context, machineID, id string, told *wire.Ending) (withdrawn []Question, err error) {
 	err = s.write(ctx, func(c *change) error {
 		withdrawn = nil
-		q, err := one(c.ctx, c.tx, s.scanQuestion, selectQuestions+`WHERE id = $1 AND machine_id = $2`, lookup(id), machineID)
+		q, err := s.ownQuestion(c, machineID, id)
 		if err != nil {
 			return err
 		}
 		ending := wire.Ending{Status: Withdrawn, Cause: wire.ByHook}
 		switch {
+		case q.LateYes == Ready: // the person's answer stays, and releases nothing
+			return c.endLateYes(machineID, id, Void)
 		case told != nil && q.takesCorrection(*told, c.now):
 			ending = *told
 		case q.Status != Pending:
@@ -91,7 +94,7 @@ func (s *Store) sweep(ctx context.Context, ending wire.Ending, condition string,
 }
 
 func (s *Store) settleWhere(c *change, ending wire.Ending, a *Answer, condition string, args ...any) ([]Question, error) {
-	list, err := all(c.ctx, c.tx, s.scanQuestion, selectQuestions+`WHERE status = 'pending' AND `+condition, args...)
+	list, err := all(c.ctx, c.tx, s.scanQuestion, selectQuestions+`WHERE `+condition, args...)
 	for i := 0; err == nil && i < len(list); i++ {
 		err = s.settle(c, &list[i], ending, a)
 	}
@@ -100,8 +103,11 @@ func (s *Store) settleWhere(c *change, ending wire.Ending, a *Answer, condition 
 
 func (s *Store) settle(c *change, q *Question, ending wire.Ending, a *Answer) error {
 	q.Ending, q.Answer, q.SettledAt, q.MissedAt = ending, a, c.now, 0
-	err := c.exec(`UPDATE questions SET status = $2, answer = $3, ending = $4, settled_at = $5, missed_at = 0 WHERE id = $1`,
-		q.ID, string(q.Status), s.sealAnswer(*q), s.sealEnding(*q), c.now)
+	if q.LateYes = ""; q.Parked() && q.Cause == wire.ByPerson && q.Status == Approved {
+		q.LateYes = Ready
+	}
+	err := c.exec(`UPDATE questions SET status = $2, answer = $3, ending = $4, settled_at = $5, missed_at = 0, late_yes = $6 WHERE id = $1`,
+		q.ID, string(q.Status), s.sealAnswer(*q), s.sealEnding(*q), c.now, string(q.LateYes))
 	if err != nil {
 		return err
 	}
@@ -126,7 +132,8 @@ func (s *Store) Ended(ctx context.Context, within time.Duration, limit int) ([]Q
 	for i := range list {
 		list[i].expireBy(now)
 	}
-	return list, err
+	// One that timed out may have been parked since.
+	return slices.DeleteFunc(list, func(q Question) bool { return q.Status == Pending }), err
 }
 
 // expireBy shows a question as Expire is about to record it.

@@ -17,6 +17,9 @@ const (
 	EventMachine   = "machine"
 	EventDevice    = "device"
 	EventRun       = "run"
+	EventParked    = "parked" // Subject is a question whose Parking changed
+	EventAway      = "away"
+	EventGrant     = "grant"
 	EventReset     = "reset" // never stored: events were missed, so anything may have changed
 )
 

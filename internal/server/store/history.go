@@ -91,9 +91,9 @@ func (s *Store) History(ctx context.Context, search Search) (page []Question, ne
 }
 
 func (q Question) mentions(words []string) bool {
-	fields := slices.Concat([]string{q.Command, q.Question, q.Context, q.Agent, q.Project, q.Machine, q.Tool, q.Session, q.Repo, q.Branch, q.Folder, q.By}, q.Stakes, q.Files)
+	fields := slices.Concat([]string{q.Command, q.Question, q.Context, q.Agent, q.Project, q.Machine, q.Tool, q.Session, q.Repo, q.Branch, q.Folder, q.By, q.Report}, q.Stakes, q.Files)
 	if q.Answer != nil {
-		fields = append(fields, q.Answer.Value, q.Answer.Message)
+		fields = append(fields, q.Answer.Value, q.Answer.Message, q.Answer.Words)
 	}
 	text := strings.ToLower(strings.Join(fields, "\n"))
 	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })

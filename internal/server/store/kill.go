@@ -50,7 +50,8 @@ func (scope Scope) check(c *change) error {
 	return checkSession(scope.Session)
 }
 
-// Kill turns a switch on, and returns the pending questions that this refused.
+// Kill turns a switch on, and returns the questions that this refused: those
+// that were pending, and those whose late yes had not been used.
 func (s *Store) Kill(ctx context.Context, scope Scope, by string) (stopped []Question, err error) {
 	err = s.write(ctx, func(c *change) error {
 		if err := scope.check(c); err != nil {
@@ -67,7 +68,12 @@ func (s *Store) Kill(ctx context.Context, scope Scope, by string) (stopped []Que
 			return err
 		}
 		ending, answer := stoppedAs(by)
-		stopped, err = s.settleWhere(c, ending, answer, `$1 IN ('', machine_id) AND $2 IN ('', session)`, scope.MachineID, scope.Session)
+		stopped, err = s.settleWhere(c, ending, answer, `status = 'pending' AND $1 IN ('', machine_id) AND $2 IN ('', session)`, scope.MachineID, scope.Session)
+		if err != nil {
+			return err
+		}
+		unused, err := s.settleWhere(c, ending, answer, unusedYeses, scope.MachineID, scope.Session, c.now)
+		stopped = append(stopped, unused...)
 		return err
 	})
 	return stopped, err

@@ -37,8 +37,8 @@ func (s *Store) AddMachine(ctx context.Context, name string) (m Machine, key str
 	if name, err = cleanName(name); err != nil {
 		return m, "", err
 	}
-	m = Machine{ID: randomHex(6), Name: name}
-	key = "pk_" + m.ID + "." + randomHex(24)
+	m.Name = name
+	m.ID, key = newKey()
 	err = s.write(ctx, func(c *change) error {
 		taken, err := c.count(`SELECT COUNT(*) FROM machines WHERE name = $1`, name)
 		if err != nil {
@@ -48,12 +48,21 @@ func (s *Store) AddMachine(ctx context.Context, name string) (m Machine, key str
 			return invalid("there is already a machine named %q; choose another name, or revoke that one", name)
 		}
 		m.CreatedAt = c.now
-		if err := c.exec(`INSERT INTO machines VALUES ($1, $2, $3, $4, 0, 0)`, m.ID, name, hash(key), c.now); err != nil {
-			return err
-		}
-		return c.log(EventMachine, m.ID)
+		return c.insertMachine(m, hash(key))
 	})
 	return m, key, err
+}
+
+func newKey() (machineID, key string) {
+	machineID = randomHex(6)
+	return machineID, "pk_" + machineID + "." + randomHex(24)
+}
+
+func (c *change) insertMachine(m Machine, keyHash []byte) error {
+	if err := c.exec(`INSERT INTO machines VALUES ($1, $2, $3, $4, 0, 0)`, m.ID, m.Name, keyHash, m.CreatedAt); err != nil {
+		return err
+	}
+	return c.log(EventMachine, m.ID)
 }
 
 // MachineByKey returns the machine that holds a key, and notes that it was seen.
@@ -95,11 +104,16 @@ func (s *Store) RevokeMachine(ctx context.Context, id, by string) (withdrawn []Q
 		if err := c.execOne(`DELETE FROM machines WHERE id = $1`, id); err != nil {
 			return err
 		}
-		if err := c.exec(`DELETE FROM kills WHERE machine_id = $1`, id); err != nil {
+		for _, table := range []string{"kills", "away", "grant_lists", "revoked_grants"} {
+			if err := c.exec(`DELETE FROM `+table+` WHERE machine_id = $1`, id); err != nil {
+				return err
+			}
+		}
+		if err := c.exec(`UPDATE questions SET late_yes = 'void' WHERE `+unusedYeses, id, "", c.now); err != nil {
 			return err
 		}
 		ending := wire.Ending{Status: Withdrawn, Cause: wire.ByRevoked, By: by}
-		if withdrawn, err = s.settleWhere(c, ending, nil, `machine_id = $1`, id); err != nil {
+		if withdrawn, err = s.settleWhere(c, ending, nil, `status = 'pending' AND machine_id = $1`, id); err != nil {
 			return err
 		}
 		return c.log(EventMachine, id)

@@ -13,7 +13,9 @@ var gone = wire.Ending{Status: Withdrawn, Cause: wire.ByGone}
 // Miss notes that nothing seems to wait for these questions. Its event wakes
 // whichever server holds a hook that does, and that server calls Find.
 func (s *Store) Miss(ctx context.Context, ids []string) error {
-	return s.write(ctx, func(c *change) error { return c.setMissed(ids, c.now, `missed_at = 0 AND status = 'pending'`) })
+	return s.write(ctx, func(c *change) error {
+		return c.setMissed(ids, c.now, `missed_at = 0 AND status = 'pending' AND parked = ''`)
+	})
 }
 
 // Find notes that a hook waits for these questions after all.

@@ -58,10 +58,19 @@ type Content struct {
 	Undo        string   `json:"undo,omitempty"`
 	Cut         bool     `json:"cut,omitempty"`
 	Place
-	Files     []string `json:"files,omitempty"`
-	MoreFiles int      `json:"moreFiles,omitempty"` // how many were left out of Files
+	Files      []string `json:"files,omitempty"`
+	MoreFiles  int      `json:"moreFiles,omitempty"` // how many were left out of Files
+	Offers     []Offer  `json:"scopes,omitempty"`
+	Report     string   `json:"report,omitempty"` // a notice's account of a run
+	ReportKind string   `json:"reportKind,omitempty"`
 	// Attended says that the asker listens without a gap until it withdraws the question.
 	Attended bool `json:"attended,omitempty"`
+}
+
+// An Offer is a yes for more than this one call, and the words that the person is shown for it.
+type Offer struct {
+	Scope string `json:"scope"` // "run" or "project"
+	Words string `json:"words"`
 }
 
 // A Place is where a call runs.
@@ -80,6 +89,7 @@ type Question struct {
 	Session   string `json:"session"`
 	Content
 	wire.Ending
+	Parking
 	Answer    *Answer `json:"answer,omitempty"`
 	CreatedAt int64   `json:"createdAt"`
 	ExpiresAt int64   `json:"expiresAt"`
@@ -89,7 +99,7 @@ type Question struct {
 
 // WaitEndsAt returns when the asker means to stop waiting.
 func (q Question) WaitEndsAt() int64 {
-	if q.Attended {
+	if q.Attended && !q.Parked() {
 		return q.ExpiresAt - Grace.Milliseconds()
 	}
 	return q.ExpiresAt
@@ -115,11 +125,16 @@ func (r Request) fingerprint() any {
 	return hash(string(text))
 }
 
-const selectQuestions = `SELECT id, seq, machine_id, machine, session, status, content, answer, ending, created_at, expires_at, settled_at, missed_at FROM questions `
+const selectQuestions = `SELECT id, seq, machine_id, machine, session, status, content, answer, ending, created_at, expires_at, settled_at, missed_at,
+	parked, late_yes, run_ended FROM questions `
 
 func (s *Store) scanQuestion(rows *sql.Rows) (q Question, err error) {
 	var content, answer, ending []byte
-	err = rows.Scan(&q.ID, &q.Seq, &q.MachineID, &q.Machine, &q.Session, &q.Status, &content, &answer, &ending, &q.CreatedAt, &q.ExpiresAt, &q.SettledAt, &q.MissedAt)
+	err = rows.Scan(&q.ID, &q.Seq, &q.MachineID, &q.Machine, &q.Session, &q.Status, &content, &answer, &ending, &q.CreatedAt, &q.ExpiresAt, &q.SettledAt, &q.MissedAt,
+		&q.ParkedFor, &q.LateYes, &q.RunEnded)
+	if q.LateYes == Ready && q.ExpiresAt <= s.now().UnixMilli() {
+		q.LateYes = Lapsed
+	}
 	if err == nil {
 		err = s.unseal("question "+q.ID, content, &q.Content)
 	}
@@ -195,7 +210,8 @@ func (s *Store) admit(c *change, q *Question, told *wire.Ending) error {
 }
 
 func (s *Store) insert(c *change, q Question, fingerprint any) error {
-	err := c.exec(`INSERT INTO questions VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, 0)`,
+	err := c.exec(`INSERT INTO questions (id, seq, machine_id, machine, session, request_hash, status, content, answer, created_at, expires_at, settled_at, ending)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`,
 		q.ID, q.Seq, q.MachineID, q.Machine, q.Session, fingerprint, string(q.Status),
 		s.seal("question "+q.ID, q.Content), s.sealAnswer(q), q.CreatedAt, q.ExpiresAt, q.SettledAt, s.sealEnding(q))
 	if err != nil {
@@ -212,6 +228,10 @@ func (s *Store) Question(ctx context.Context, machineID, id string) (Question, e
 	return one(ctx, s.reader, s.scanQuestion, selectQuestions+`WHERE id = $1 AND machine_id = $2`, lookup(id), machineID)
 }
 
+func (s *Store) ownQuestion(c *change, machineID, id string) (Question, error) {
+	return one(c.ctx, c.tx, s.scanQuestion, selectQuestions+`WHERE id = $1 AND machine_id = $2`, lookup(id), machineID)
+}
+
 // AnyQuestion returns a question, whichever machine asked it.
 func (s *Store) AnyQuestion(ctx context.Context, id string) (Question, error) {
 	q, err := one(ctx, s.reader, s.scanQuestion, selectQuestions+`WHERE id = $1`, lookup(id))
@@ -220,10 +240,11 @@ func (s *Store) AnyQuestion(ctx context.Context, id string) (Question, error) {
 }
 
 // Pending returns the oldest questions that can still be answered, and how many there are in all.
+// Parked ones come last, since they can wait.
 func (s *Store) Pending(ctx context.Context, limit int) (list []Question, total int, err error) {
 	const open = `WHERE status = 'pending' AND expires_at > $1`
 	now := s.now().UnixMilli()
-	if list, err = all(ctx, s.reader, s.scanQuestion, selectQuestions+open+` ORDER BY seq LIMIT $2`, now, limit); err != nil || len(list) < limit {
+	if list, err = all(ctx, s.reader, s.scanQuestion, selectQuestions+open+` ORDER BY parked <> '', seq LIMIT $2`, now, limit); err != nil || len(list) < limit {
 		return list, len(list), err
 	}
 	total, err = one(ctx, s.reader, column[int], `SELECT COUNT(*) FROM questions `+open, now)

@@ -45,6 +45,7 @@ func suite(t *testing.T, database func(testing.TB) string) {
 		"wrong key": testWrongKey, "newer schema": testNewerSchema, "moved answer": testMovedAnswer,
 		"grace": testGrace, "last moment": testWithdrawalAtTheLastMoment, "missed hooks": testMissedHooks, "code of unknown maker": testCodeOfUnknownMaker,
 		"daylight saving": testDaysAcrossDaylightSaving, "retention in batches": testRetentionInBatches,
+		"late yes": testLateYesLapses, "away": testAwayRunsOut, "revoked machine": testRevokingAMachineEndsWhatItHeld, "login codes": testLoginCodes,
 	} {
 		t.Run(name, func(t *testing.T) { test(newFixture(t, database(t))) })
 	}

@@ -25,6 +25,7 @@ const (
 	Withdrawn      Status = "withdrawn" // nothing waits for the answer any longer
 	Expired        Status = "expired"
 	Unheard        Status = "unheard" // no device was signed in
+	Parked         Status = "parked"  // by its hook; the question itself stays Pending
 	Told           Status = "told"    // a notice, which takes no answer
 )
 
@@ -90,6 +91,8 @@ func (s Status) words() string {
 		return "Timed out"
 	case Unheard:
 		return "Nobody was signed in"
+	case Parked:
+		return "Parked"
 	case Told:
 		return "Notice"
 	}
