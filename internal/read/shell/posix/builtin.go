@@ -24,7 +24,7 @@ func (r *reader) builtinOrProgram(args []string, s *state, io streams) outcome {
 		return r.changeDir(args, s, io)
 	case "eval":
 		operands, _ := readOperands(args[1:], "")
-		return r.eval(strings.Join(operands, " "), s, io)
+		return r.eval(s.withGlobalAliases(strings.Join(operands, " ")), s, io)
 	case "source", ".":
 		return r.source(args, s, io)
 	case "command", "builtin", "exec", "noglob", "nocorrect":

@@ -122,6 +122,9 @@ func (r *reader) define(decl *syntax.FuncDecl, s *state, io streams) outcome {
 		if name != nil && r.budget.Text(len(s.functions)) {
 			s = s.withFunction(name.Value, f)
 		}
+		if name != nil && r.zsh && isHook(name.Value) {
+			r.process.traps = append(r.process.traps, trap{name.Value, r.span})
+		}
 	}
 	return either(s)
 }

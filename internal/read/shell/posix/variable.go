@@ -52,6 +52,7 @@ func (r *reader) declare(decl *syntax.DeclClause, s *state, io streams) outcome 
 	e := r.expander(s, io)
 	e.chooses = true
 	variant, flags, named := decl.Variant.Value, "", 0
+	listsInZsh := r.zsh && len(r.calls) == 0 && len(decl.Args) == 1 && variant != "export" && variant != "readonly"
 	for _, arg := range decl.Args {
 		exported := variant == "export" || strings.Contains(flags, "x")
 		if arg.Name == nil {
@@ -60,7 +61,9 @@ func (r *reader) declare(decl *syntax.DeclClause, s *state, io streams) outcome 
 					flags += word
 					continue
 				}
-				named++
+				if named++; r.zsh && strings.Contains(flags, "m") { // it lists the variables that match
+					r.listMatching(word, s, io)
+				}
 				r.unset.allowFor(word)
 				e.assignText(word, exported)
 			}
@@ -79,7 +82,7 @@ func (r *reader) declare(decl *syntax.DeclClause, s *state, io streams) outcome 
 					r.invoke(f, unknownArgs([]string{name}), s, streams{io.in, new(strings.Builder)})
 				}
 			}
-		case strings.Contains(flags, "p"):
+		case strings.Contains(flags, "p"), listsInZsh && arg.Naked:
 			io.out.WriteString(name + "=" + e.Get(name).String() + "\n")
 		case strings.Contains(flags, "A") && r.zsh:
 			e.declareTable(arg)

@@ -1,8 +1,12 @@
 package posix
 
 import (
+	"path"
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
 
 	"agentgate/internal/effect/gap"
 	"agentgate/internal/read/shell/zsh"
@@ -24,25 +28,21 @@ func (r *reader) zshBuiltin(args []string, s *state, io streams) (outcome, bool)
 	if !r.zsh {
 		return outcome{}, false
 	}
+	if next := r.zshSetting(args, s, io); next != nil {
+		return either(next), true
+	}
 	switch operands, flags := readOperands(args[1:], ""); {
-	case args[0] == "setopt" || args[0] == "unsetopt":
-		next := *s
-		for _, name := range operands {
-			r.setOption(&next, name, args[0] == "setopt")
-		}
-		return either(&next), true
 	case args[0] == "emulate" && len(operands) > 0:
 		return r.emulate(operands, s, io), true
-	case args[0] == "autoload" || args[0] == "zmodload":
-		return either(s), true
-	case args[0] == "hash" && flags == "d":
-		return either(s.withNamedFolders(operands)), true
-	case args[0] == "set" && flags == "A" && len(operands) > 0:
-		return either(s.with(operands[0], array(operands[1:]))), true
 	case args[0] == "print":
 		return r.print(args[1:], s, io), true
-	case args[0] == "unset" && strings.HasPrefix(first(operands), "mapfile["):
-		return r.program([]string{"rm", "--", strings.TrimSuffix(operands[0][len("mapfile["):], "]")}, s, io), true
+	case args[0] == "coproc" || args[0] == "-":
+		return r.prefixed(args, s, io), true
+	case args[0] == "sched" && len(operands) > 1:
+		return r.eval(strings.Join(operands[1:], " "), s, io), true
+	case args[0] == "fc" && strings.ContainsAny(flags, "WA") && len(operands) > 0:
+		r.sys.Write(r.command(s, io, args...), operands[0], gap.New(gap.Unknown, "history"), strings.Contains(flags, "A"))
+		return either(s), true
 	case len(args) == 1 && isFolderName(args[0]): // with AUTO_CD, which many start-up files set
 		return r.changeDir([]string{"cd", args[0]}, s, io).plus(r.program(args, s, io)), true
 	}
@@ -52,6 +52,72 @@ func (r *reader) zshBuiltin(args []string, s *state, io streams) (outcome, bool)
 	return outcome{}, false
 }
 
+// zshSetting returns the state after a builtin that only changes the shell, or nil if args is not one.
+func (r *reader) zshSetting(args []string, s *state, io streams) *state {
+	switch operands, flags := readOperands(args[1:], ""); {
+	case args[0] == "setopt" || args[0] == "unsetopt":
+		next := *s
+		for _, name := range operands {
+			r.setOption(&next, name, args[0] == "setopt")
+		}
+		return &next
+	case args[0] == "autoload" || args[0] == "zmodload":
+		return s
+	case args[0] == "hash" && flags == "d":
+		return s.withNamedFolders(operands, r.expander(s, io).Get("HOME").String())
+	case args[0] == "set" && flags == "A" && len(operands) > 0:
+		return s.with(operands[0], array(operands[1:]))
+	case args[0] == "shift" && len(operands) > 0 && syntax.ValidName(operands[len(operands)-1]):
+		name := operands[len(operands)-1]
+		return s.with(name, shifted(s.vars.get(name).List, count(args[:len(args)-1]), flags))
+	case args[0] == "alias" && flags == "g": // it applies wherever its name is a word, in text that is read later
+		for _, pair := range operands {
+			name, meaning, _ := strings.Cut(pair, "=")
+			s = s.with(globalAlias+name, text(meaning))
+		}
+		return s
+	}
+	return nil
+}
+
+// globalAlias comes before the name of one, among the variables.
+const globalAlias = "alias "
+
+// withGlobalAliases returns code with the words replaced that are such an alias.
+func (s *state) withGlobalAliases(code string) string {
+	words := strings.Split(code, " ")
+	for i, word := range words {
+		if meaning, ok := s.vars.lookUp(globalAlias + word); ok {
+			words[i] = meaning.Str
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// shifted returns an array without its first n words. Which those are is not known if one stands for many.
+func shifted(words []string, n int, flags string) expand.Variable {
+	n = min(n, len(words))
+	if flags != "" || slices.ContainsFunc(words[:n], func(word string) bool { return gap.In(word) || pathname.IsPattern(word) }) {
+		return array(words)
+	}
+	return array(words[n:])
+}
+
+// listMatching follows typeset -m pattern.
+func (r *reader) listMatching(pattern string, s *state, io streams) {
+	for line := range strings.Lines(r.sys.Run(r.command(s, io, "printenv"))) {
+		name, _, _ := strings.Cut(line, "=")
+		if matched, err := path.Match(pattern, name); matched || err != nil || gap.In(pattern+name) {
+			io.out.WriteString(line)
+		}
+	}
+}
+
+// isHook reports whether zsh calls a function of this name by itself, at the latest as it exits.
+func isHook(name string) bool {
+	return strings.HasPrefix(name, "TRAP") || slices.Contains([]string{"zshexit", "chpwd", "precmd", "preexec"}, name)
+}
+
 // elsewhere returns the command that does in bash what args does in zsh, if they differ.
 func elsewhere(args []string) []string {
 	switch {
@@ -59,8 +125,8 @@ func elsewhere(args []string) []string {
 		return append([]string{"echo", "-e"}, args[1:]...)
 	case args[0] == "whence" || args[0] == "where":
 		return append([]string{"which"}, args[1:]...)
-	case args[0] == "-" && len(args) > 1:
-		return args[1:]
+	case args[0] == "unset" && len(args) > 1 && strings.HasPrefix(args[1], "mapfile["):
+		return []string{"rm", "--", strings.TrimSuffix(args[1][len("mapfile["):], "]")}
 	case isCommandLine(args[0]):
 		return append(strings.Fields(args[0]), args[1:]...)
 	}
@@ -77,9 +143,12 @@ func isCommandLine(word string) bool {
 func isFolderName(word string) bool { return word == ".." || strings.HasSuffix(word, "/") }
 
 // withNamedFolders follows hash -d name=folder, after which ~name is that folder.
-func (s *state) withNamedFolders(pairs []string) *state {
+func (s *state) withNamedFolders(pairs []string, home string) *state {
 	for _, pair := range pairs {
 		name, folder, _ := strings.Cut(pair, "=")
+		if rest, ok := strings.CutPrefix(folder, "~"); ok {
+			folder = home + rest
+		}
 		s = s.with("HOME "+name, text(folder))
 	}
 	return s

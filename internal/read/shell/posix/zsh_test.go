@@ -28,6 +28,9 @@ var zshScripts = [][2]string{
 	{`p | read x; q $x`, "p ; q|$(p)"},
 	{`cd app lib && p`, "p in C:/lib"},
 	{`hash -d w=/work; p ~w/a`, "p|/work/a"},
+	{`a=(b c d e); shift a; a[1]=(); i=1; p $a[i+1] $a[-i]`, "p|e|e"},
+	{`coproc p; functions[f]=q; f; zshexit() { r }; s`, "p ; q ; s ; r"},
+	{`alias -g A=b; eval p A; sched +1 q`, "p|b ; q"},
 	// Redirections.
 	{`p >! a >> b`, "p ; > a $(p) ; >> b $(p)"},
 	{`p > a | read x; q $x`, "p ; > a $(p) ; q|$(p)"},

@@ -49,6 +49,11 @@ func (e *expander) ForEach(file, code string) {
 // File is part of zsh.Shell.
 func (e *expander) File(path string) string { return e.sys.Read(e.command(e.s, e.io, "<", path), path) }
 
+// RealPath is part of zsh.Shell.
+func (e *expander) RealPath(path string) string {
+	return strings.TrimSuffix(e.sys.Run(e.command(e.s, e.io, "realpath", path)), "\n")
+}
+
 // Guess is part of zsh.Shell.
 func (e *expander) Guess() { e.guessed = true }
 
@@ -69,9 +74,15 @@ func (e *expander) assignElements(assign *syntax.Assign) bool {
 		path := e.index(assign.Index)
 		e.sys.Write(e.command(e.s, e.io, ">", path), path, e.single(expand.AssignValue, assign.Value), assign.Append)
 		return true
+	case name == "functions" && assign.Index != nil:
+		code := e.index(assign.Index) + "() {\n" + e.single(expand.AssignValue, assign.Value) + "\n}"
+		if defined := e.eval(code, e.s, e.io).ok; len(defined) > 0 {
+			e.s = defined[0]
+		}
+		return true
 	case variable.Kind == expand.Associative && e.budget.Text(len(variable.Map)):
 		variable.Map = e.withPairs(variable.Map, assign)
-	case variable.Kind != expand.Indexed || assign.Array != nil || !e.budget.Text(len(variable.List)):
+	case assign.Index == nil && assign.Array != nil, variable.Kind != expand.Indexed, !e.budget.Text(len(variable.List)):
 		return false
 	case assign.Index == nil && assign.Append:
 		variable.List = append(slices.Clip(variable.List), e.single(expand.AssignValue, assign.Value))
@@ -80,10 +91,22 @@ func (e *expander) assignElements(assign *syntax.Assign) bool {
 		if err != nil || n < 1 || n > len(variable.List)+1 || assign.Append {
 			return false
 		}
-		variable.List = slices.Replace(slices.Clone(variable.List), n-1, min(n, len(variable.List)), e.single(expand.AssignValue, assign.Value))
+		variable.List = slices.Replace(slices.Clone(variable.List), n-1, min(n, len(variable.List)), e.elements(assign)...)
 	}
 	e.s = e.s.with(name, variable)
 	return true
+}
+
+func (e *expander) elements(assign *syntax.Assign) (words []string) {
+	if assign.Array == nil {
+		return []string{e.single(expand.AssignValue, assign.Value)}
+	}
+	for _, elem := range assign.Array.Elems {
+		if elem.Value != nil {
+			words = append(words, e.fields(elem.Value)...)
+		}
+	}
+	return words
 }
 
 func (e *expander) index(expr syntax.ArithmExpr) string {

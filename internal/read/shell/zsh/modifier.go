@@ -63,8 +63,13 @@ func (x *Expander) modified(word string, letter byte, count int) string {
 		return unquoted(word)
 	case 'c':
 		return word
-	case 'a', 'A', 'P':
+	case 'a':
 		return x.absolute(word)
+	case 'A', 'P':
+		if word = x.absolute(word); word == "" || gap.In(word) {
+			return word
+		}
+		return x.RealPath(word)
 	}
 	if gap.In(path.Base(word)) || count > 0 && gap.In(word) { // it may hold slashes and dots of its own
 		return gap.Derive("${…:"+string(letter)+"}", word)

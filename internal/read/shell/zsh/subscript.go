@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
 	"agentgate/internal/effect/gap"
@@ -50,16 +51,39 @@ func (x *Expander) subscript(v value, index syntax.ArithmExpr) value {
 	return picked
 }
 
-// position reads a subscript that is a number or a variable, as counted from 1.
+// position works a subscript out, as counted from 1.
 func (x *Expander) position(text string) (n int, known bool) {
-	if text = strings.TrimSpace(text); syntax.ValidName(text) {
-		text = x.variable(text, 0).String()
-	}
-	n, err := strconv.Atoi(text)
+	n, known = x.calculate(text)
 	if n >= 0 && x.Options.Has(KshArrays) {
 		n++
 	}
-	return n, err == nil
+	return n, known
+}
+
+// longestSum keeps a subscript cheap to work out.
+const longestSum = 100
+
+// calculate works out a sum of numbers, and of variables that hold one.
+func (x *Expander) calculate(text string) (n int, known bool) {
+	if n, err := strconv.Atoi(text); err == nil {
+		return n, true
+	}
+	if len(text) > longestSum || strings.ContainsAny(text, "=$`[") || strings.Contains(text, "++") || strings.Contains(text, "--") {
+		return 0, false
+	}
+	sum, err := syntax.NewParser().Arithmetic(strings.NewReader(text))
+	if err != nil || sum == nil {
+		return 0, false
+	}
+	known = !gap.In(text)
+	n, err = expand.Arithm(&expand.Config{Env: expand.FuncEnviron(func(name string) string {
+		value := x.variable(name, 0).String()
+		if !isNumber(value) && name != "IFS" {
+			value, known = "0", false
+		}
+		return value
+	})}, sum)
+	return n, known && err == nil
 }
 
 // someOf stands for a part of v that cannot be worked out.

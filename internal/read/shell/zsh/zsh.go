@@ -31,6 +31,8 @@ type Shell interface {
 	ForEach(file, code string)
 	// File returns the content of a file, for $mapfile.
 	File(path string) string
+	// RealPath returns an absolute path without its links.
+	RealPath(path string) string
 	// Guess notes that a value is not exact, so that no test is decided by it.
 	Guess()
 }
