@@ -47,6 +47,28 @@ func Example() {
 	//           }
 	//         ]
 	//       }
+	//     ],
+	//     "UserPromptSubmit": [
+	//       {
+	//         "hooks": [
+	//           {
+	//             "type": "command",
+	//             "command": "gate hook --host codex --deadline 55s",
+	//             "timeout": 60
+	//           }
+	//         ]
+	//       }
+	//     ],
+	//     "Stop": [
+	//       {
+	//         "hooks": [
+	//           {
+	//             "type": "command",
+	//             "command": "gate hook --host codex --deadline 55s",
+	//             "timeout": 60
+	//           }
+	//         ]
+	//       }
 	//     ]
 	//   }
 	// }

@@ -52,6 +52,9 @@ func (h Host) wanted(l launch) (hooks []hook) {
 	for _, event := range h.hooks.After {
 		hooks = append(hooks, hook{event, after})
 	}
+	for _, event := range h.hooks.Turns { // these fail open: to refuse a finish would keep the agent running for ever
+		hooks = append(hooks, hook{event, h.handler(l, false)})
+	}
 	return hooks
 }
 

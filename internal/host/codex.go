@@ -13,6 +13,7 @@ var codex = Descriptor{
 		Syntax:  Syntax{NoComments: true, NoTrailingComma: true, OnlyKeys: []string{"hooks", "description"}},
 		Handler: Handler{Typed: true, Failure: OnFailure},
 		Before:  []string{"PreToolUse"}, After: []string{"PostToolUse"}, Reported: "Bash|read_mcp_resource|mcp__.*",
+		Turns: []string{"UserPromptSubmit", "Stop"},
 		Probe: `{"hook_event_name":"PreToolUse","session_id":"self-test","turn_id":"self-test","cwd":%[2]s,
 			"tool_name":"Bash","tool_input":{"command":%[1]s}}`,
 		Verdict:   "hookSpecificOutput.permissionDecision",

@@ -22,6 +22,7 @@ var copilot = Descriptor{
 		UserFile: "<own>/hooks/gate.json", ProjectFile: copilotProjectFile, Shared: true, Versioned: true,
 		Handler: copilotHandler,
 		Before:  []string{"preToolUse"}, After: []string{"postToolUse"}, Reported: copilotReported,
+		Turns:   []string{"userPromptSubmitted", "agentStop"},
 		Probe:   `{"sessionId":"self-test","timestamp":1,"cwd":%[2]s,"toolName":"bash","toolArgs":{"command":%[1]s}}`,
 		Verdict: "permissionDecision",
 		Next:    "Restart it.",

@@ -12,6 +12,7 @@ var cursor = Descriptor{
 		// Only preToolUse can stop a write; only the other two can prompt, or name an MCP server.
 		Before: []string{"preToolUse", "beforeShellExecution", "beforeMCPExecution"},
 		After:  []string{"postToolUse"}, Reported: "Shell|Fetch|WebFetch|WebSearch|FetchMcpResource|MCP:.*",
+		Turns: []string{"beforeSubmitPrompt", "stop"},
 		Probe: `{"hook_event_name":"preToolUse","cursor_version":"3","conversation_id":"self-test","workspace_roots":[%[2]s],
 			"tool_name":"Shell","tool_input":{"command":%[1]s}}`,
 		Verdict: "permission",

@@ -102,6 +102,7 @@ type Hooks struct {
 	Before   []string // the events that can stop a call
 	After    []string // the events that see how a call ended
 	Reported string   // matches the tools that Gate wants After for: shells, for the outcome, and those with output from outside
+	Turns    []string // the events of a prompt and of a finish, at which Gate takes checkpoints
 
 	Probe   string // a call in the host's words, with %[1]s for the command and %[2]s for the folder
 	Verdict string // where its answer holds the verdict; "" if the exit code does

@@ -18,6 +18,7 @@ var vscode = Descriptor{
 		UserFile: "~/.copilot/hooks/gate.json", ProjectFile: copilotProjectFile, Shared: true, Versioned: true,
 		Handler: copilotHandler,
 		Before:  []string{"preToolUse"}, After: []string{"postToolUse"}, Reported: copilotReported,
+		Turns: []string{"userPromptSubmitted", "agentStop"},
 		Probe: `{"timestamp":"2026-01-01T00:00:00Z","hook_event_name":"PreToolUse","session_id":"self-test","cwd":%[2]s,
 			"tool_use_id":"self-test__vscode-1","tool_name":"run_in_terminal","tool_input":{"command":%[1]s}}`,
 		Verdict: "hookSpecificOutput.permissionDecision",

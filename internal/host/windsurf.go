@@ -11,6 +11,7 @@ var windsurf = Descriptor{
 		Handler: Handler{ShowsOutput: true, Lines: LineForEachShell, Timeout: NoTimeout, Failure: LineExits},
 		Before:  []string{"pre_run_command", "pre_read_code", "pre_write_code", "pre_mcp_tool_use"},
 		After:   []string{"post_run_command", "post_mcp_tool_use"},
+		Turns:   []string{"pre_user_prompt", "post_cascade_response"},
 		Probe:   `{"agent_action_name":"pre_run_command","trajectory_id":"self-test","tool_info":{"command_line":%[1]s,"cwd":%[2]s}}`,
 		Next:    "Restart it.",
 	},

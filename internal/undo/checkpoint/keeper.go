@@ -46,7 +46,7 @@ func (k Keeper) BeforeCall(ctx context.Context, call gate.Call, d gate.Decision)
 		switch {
 		case !c.running || blind:
 			t := newTaking(s, id, root, call, store.BeforeCall)
-			t.record.Cause, t.always = snapshot.Cause(call), blind
+			t.record.Cause, t.always = snapshot.Cause(call, d), blind
 			t.briefly(ctx)
 			c = startClock(s, id)
 		case time.Since(c.set).Abs() >= interval && k.Later != nil:

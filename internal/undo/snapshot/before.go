@@ -14,7 +14,6 @@ import (
 	"agentgate/internal/effect"
 	"agentgate/internal/sys/deadline"
 	"agentgate/internal/undo/store"
-	"agentgate/redact"
 )
 
 // A Saver saves for calls, under the user's settings.
@@ -39,7 +38,7 @@ func (s Saver) Again(ctx context.Context, earlier Result, call gate.Call, d gate
 	case s.cfg.Off:
 		return Result{Outcome: Off}
 	}
-	record := store.NewCall(earlier.ID, filepath.FromSlash(d.Project), Cause(call))
+	record := store.NewCall(earlier.ID, filepath.FromSlash(d.Project), Cause(call, d))
 	record.Agent, record.Session = call.Agent, call.Session
 	if level, _ := effect.ParseLevel(d.Level); d.Verdict == gate.Pass && level < effect.Risky {
 		record.Rank = store.Routine
@@ -50,6 +49,7 @@ func (s Saver) Again(ctx context.Context, earlier Result, call gate.Call, d gate
 		s.Drop(earlier)
 		return result
 	}
+	result.Cause = d.Redactor(call).String(result.Cause)
 	to.Finish(ctx, record, result.Cause)
 	return result
 }
@@ -73,7 +73,7 @@ func save(ctx context.Context, to *store.Store, record store.Record, findings []
 	case err != nil && ctx.Err() != nil:
 		return Result{Outcome: Failed, ID: record.ID, Cause: fmt.Sprintf("saving the work took over %s", wait.Round(time.Millisecond))}
 	case err != nil:
-		return Result{Outcome: Failed, ID: record.ID, Cause: redact.String(err.Error())}
+		return Result{Outcome: Failed, ID: record.ID, Cause: err.Error()}
 	case saved.record.Empty() && slices.ContainsFunc(findings, unmeasured):
 		return Result{Outcome: Unseen, ID: record.ID, Cause: "Gate could not tell which files it takes"}
 	case saved.record.Empty():
@@ -96,12 +96,12 @@ func beyondUndo(f gate.Finding) bool {
 }
 
 // Cause describes a call in one short line, free of secrets.
-func Cause(call gate.Call) string {
+func Cause(call gate.Call, d gate.Decision) string {
 	var parts []string
 	for _, action := range call.Actions {
 		parts = append(parts, action.String())
 	}
-	line, _, more := strings.Cut(redact.String(strings.Join(parts, "; ")), "\n")
+	line, _, more := strings.Cut(d.Redactor(call).String(strings.Join(parts, "; ")), "\n")
 	if more || len(line) > 200 {
 		line = strings.ToValidUTF8(line[:min(len(line), 200)], "") + " …"
 	}

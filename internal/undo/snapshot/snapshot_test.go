@@ -3,6 +3,7 @@ package snapshot
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -209,5 +210,35 @@ func TestSavingAgainKeepsTheIDAndDroppingForgetsIt(t *testing.T) {
 	testtree.Same(t, testtree.Read(t, dir), want)
 	if saver.Drop(second); len(calls()) != 1 || latest().ID == first.ID {
 		t.Errorf("after the drop: %+v", calls())
+	}
+}
+
+func TestAKeptSnapshotOutlastsPruningUntilItIsSeen(t *testing.T) {
+	dir, cfg := project(t, nil), config.Snapshot{MaxMB: 1}
+	saver, fills := Open(cfg), 0
+	save := func() Result {
+		fills++
+		testhome.Write(t, dir, map[string]string{"dump": strings.Repeat(fmt.Sprintf("%3d", fills), 100<<10)})
+		d := deletion(dir, "dump")
+		d.Verdict = gate.Ask
+		return saver.Before(t.Context(), gate.Call{}, d)
+	}
+	isWhole := func(r Result) bool {
+		for range 5 {
+			save()
+		}
+		record, err := saved().Read(store.CallName(r.ID))
+		return err == nil && record.Failure == "" && saved().Copy(io.Discard, record.Entries[0]) == nil
+	}
+	first := save()
+	testtree.Must(t, saver.Keep(t.Context(), first))
+	if err := saver.Keep(t.Context(), save()); err == nil || !strings.Contains(err.Error(), "snapshot.max_mb") {
+		t.Errorf("a promise past the store's room: %v", err)
+	}
+	if !isWhole(first) {
+		t.Error("it was pruned before it was seen")
+	}
+	if testtree.Must(t, saver.Seen(t.Context(), saver.Kept())); isWhole(first) {
+		t.Error("it is still kept")
 	}
 }

@@ -38,10 +38,13 @@ func (s *Store) Tidy(ctx context.Context) {
 	_ = w.changeTally(func(t *tally) { *t = tally{used + left + t.used - before.used, time.Now().Unix()} })
 }
 
+const unlimited = 1 << 62
+
 // A holding is kept or dropped whole: one record, or all of an earlier Gate's notes on a run.
 type holding struct {
 	record Record    // without its entries
 	read   time.Time // the file's time when it was read
+	since  time.Time // from which its age counts
 	size   int64
 	needs  []string // objects and lists, by their names in the store
 	opaque bool     // it cannot be read here, and may need any object
@@ -63,7 +66,7 @@ func (p *pruning) survey() (holdings []*holding) {
 			continue
 		}
 		if info, err := os.Lstat(p.Path(name)); err == nil {
-			p.sizes[name] = (info.Size() + 4095) &^ 4095
+			p.sizes[name] = blocks(info.Size())
 		}
 	}
 	names := append(p.RecordNames(Calls), p.Names(Notes)...)
@@ -103,14 +106,18 @@ func (p *pruning) readHolding(name string, info fs.FileInfo) *holding {
 			if _, known := p.lists[lists+"/"+list]; !known {
 				entries, err := p.readList(list)
 				p.lists[lists+"/"+list] = needs(Record{Entries: entries})
-				h.opaque = h.opaque || err != nil && !errors.Is(err, errDamaged)
+				unreadable := err != nil && !errors.Is(err, errDamaged)
+				h.opaque = h.opaque || unreadable
 			}
 		}
 		if record.Entries = nil; !info.IsDir() {
 			h.record = record
 		}
 	}
-	h.record.Name = name
+	h.record.Name, h.since = name, h.record.Time
+	if h.record.Seen.After(h.since) {
+		h.since = h.record.Seen
+	}
 	return h
 }
 
@@ -124,14 +131,30 @@ func needs(record Record) (names []string) {
 		names = append(names, objects+"/"+ref.Pack)
 	}
 	for _, checkout := range record.Checkouts {
-		for _, object := range append(slices.Clone(checkout.Index), checkout.Pack) {
+		for _, object := range checkout.Index {
 			names = append(names, objects+"/"+object)
+		}
+		if checkout.Pack != "" {
+			names = append(names, objects+"/"+checkout.Pack)
 		}
 	}
 	for _, list := range record.Lists {
 		names = append(names, lists+"/"+list)
 	}
 	return names
+}
+
+// SizeOf returns how much of the store the contents of some calls take.
+func (s *Store) SizeOf(records []Record) (size int64) {
+	counted := map[string]bool{}
+	for _, record := range records {
+		for _, name := range needs(record) {
+			if info, err := os.Lstat(s.Path(name)); err == nil && !counted[name] {
+				size, counted[name] = size+blocks(info.Size()), true
+			}
+		}
+	}
+	return size
 }
 
 // choose keeps what fits, by rank and then newest first, drops the other
@@ -143,7 +166,12 @@ func (p *pruning) choose(newestFirst []*holding) (used int64) {
 	latest := slices.IndexFunc(holdings, func(h *holding) bool { return path.Dir(h.record.Name) == Calls && len(h.needs) > 0 })
 	kept := map[*holding]bool{}
 	keep := func(h *holding, room int64) {
-		if kept[h] || time.Since(h.record.Time) > p.maxAge {
+		if h.record.Rank == Promised {
+			room = unlimited
+		} else if time.Since(h.since) > p.maxAge {
+			return
+		}
+		if kept[h] {
 			return
 		}
 		if size, fits := p.need(h, room); fits {
@@ -151,9 +179,11 @@ func (p *pruning) choose(newestFirst []*holding) (used int64) {
 		}
 	}
 	if latest >= 0 {
-		keep(holdings[latest], 1<<62)
+		keep(holdings[latest], unlimited)
 	}
-	slices.SortStableFunc(holdings, func(a, b *holding) int { return cmp.Compare(a.record.Rank, b.record.Rank) })
+	slices.SortStableFunc(holdings, func(a, b *holding) int {
+		return cmp.Or(cmp.Compare(a.record.Rank, b.record.Rank), b.since.Compare(a.since))
+	})
 	for _, h := range holdings {
 		if h.record.Rank == Lasting {
 			keep(h, p.maxBytes/8*7-used)

@@ -18,11 +18,12 @@ import (
 // A Rank says which records go first when the store is full.
 type Rank int
 
-// The ranks, from the last to go. Records of format 1 have the first.
+// The ranks, from the last to go. Records of format 1 are Lasting.
 const (
-	Lasting  Rank = iota // a call that was asked about, a run's first checkpoint, and what a restore overwrote
-	Routine              // another call, and a checkpoint at a prompt or a finish
-	Fleeting             // a checkpoint in between
+	Promised Rank = iota - 1 // a call that ran unasked because it was saved, of which the person has not yet heard; it never goes
+	Lasting                  // a call that was asked about, a run's first checkpoint, and what a restore overwrote
+	Routine                  // another call, and a checkpoint at a prompt or a finish
+	Fleeting                 // a checkpoint in between
 )
 
 // A Record is what some paths and refs held at one moment.
@@ -40,6 +41,7 @@ type Record struct {
 	Pruned  bool      `json:"pruned,omitempty"`  // the failure is that it had to make room
 	Aside   bool      `json:"aside,omitempty"`   // kept to be safe, and never offered as the latest
 	Rank    Rank      `json:"rank,omitempty"`
+	Seen    time.Time `json:"seen,omitzero"` // when it ceased to be Promised, from which its age counts
 
 	Entries     []Entry    `json:"entries,omitempty"`
 	FolderModes bool       `json:"folder_modes,omitempty"` // folders that are still there get their modes back too

@@ -188,18 +188,17 @@ func (s *restoring) captureAll(j *journal, plan Plan) (Record, error) {
 }
 
 func (s *restoring) captureIndex(change IndexChange) (Checkout, error) {
-	const unbounded = 1 << 62
 	repo := git.Open(s.ctx, change.Root)
 	index, err := repo.Index()
 	if err != nil { // it is damaged, and nobody wants that back
 		return Checkout{Root: change.Root}, nil
 	}
 	if !change.Whole {
-		return s.PutStaged(repo, index, change.Paths, unbounded)
+		return s.PutStaged(repo, index, change.Paths, unlimited)
 	}
 	checkout, err := s.PutIndex(change.Root, index)
 	if err == nil {
-		checkout.Pack, err = s.PackStaged(repo, index, Uncommitted(repo, index), unbounded)
+		checkout.Pack, err = s.PackStaged(repo, index, Uncommitted(repo, index), unlimited)
 	}
 	return checkout, err
 }

@@ -113,7 +113,9 @@ func Within(dir, path string) bool {
 }
 
 // OnDisk rounds a file's size up to whole blocks, so that many small files count for what they take.
-func OnDisk(size int64) int64 { return (sealedSize(size) + 4095) &^ 4095 }
+func OnDisk(size int64) int64 { return blocks(sealedSize(size)) }
+
+func blocks(size int64) int64 { return (size + 4095) &^ 4095 }
 
 // Size spells a number of bytes for people.
 func Size(bytes int64) string {
