@@ -1,82 +1,103 @@
 // Package ignore matches paths against lines in the syntax of .gitignore.
+//
+// It differs from git only by covering more. Letter case and Unicode form never
+// matter, since on many disks they do not, and a line with a common slip counts
+// both as git reads it and as it was meant.
 package ignore
 
 import (
 	"strings"
 
-	"agentgate/internal/sys/plaintext"
+	"golang.org/x/text/unicode/norm"
 
-	"github.com/bmatcuk/doublestar/v4"
+	"agentgate/internal/sys/plaintext"
 )
 
-// A List is the patterns of one file, in order.
-type List []pattern
-
-type pattern struct {
-	glob              string
-	needs             string // text that every match holds, which is far quicker to look for
-	negated, dirsOnly bool
+// A List is the patterns of one file.
+type List struct {
+	patterns []pattern
+	// byKey finds the few patterns that are worth trying on a path. Each is filed
+	// under keySize bytes that all of its matches contain, or else under "".
+	byKey map[string][]int
 }
 
+const keySize = 3
+
 // Parse reads the text of an ignore file.
-func Parse(text string) (list List) {
-	for line := range strings.Lines(plaintext.Decode([]byte(text))) {
-		line = strings.TrimRight(line, "\r\n")
-		if trimmed := strings.TrimRight(line, " \t"); !strings.HasSuffix(trimmed, `\`) {
-			line = trimmed
+func Parse(text string) List {
+	list := List{byKey: map[string][]int{}}
+	for _, line := range lines(text) {
+		for _, reading := range readings(fold(line)) {
+			if p, ok := compile(reading); ok {
+				list.add(p)
+			}
 		}
-		if line == "" || line[0] == '#' {
-			continue
-		}
-		var p pattern
-		line, p.negated = strings.CutPrefix(line, "!")
-		line, p.dirsOnly = strings.CutSuffix(line, "/")
-		if !strings.Contains(line, "/") {
-			line = "**/" + line
-		}
-		if strings.HasSuffix(line, "/**") { // what is inside, and not the folder itself
-			line += "/*"
-		}
-		p.glob = strings.NewReplacer(`\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`).Replace(strings.ToLower(strings.TrimPrefix(line, "/")))
-		p.needs = longestLiteral(p.glob)
-		list = append(list, p)
 	}
 	return list
 }
 
-// longestLiteral returns the longest plain text in a name of glob, before any class or escape.
-func longestLiteral(glob string) (longest string) {
-	if end := strings.IndexAny(glob, `[\`); end >= 0 {
-		glob = glob[:end]
-	}
-	for part := range strings.FieldsFuncSeq(glob, func(r rune) bool { return r == '*' || r == '?' || r == '/' }) {
-		if len(part) > len(longest) {
-			longest = part
+// lines returns each line without what is no part of its pattern. A comment becomes "".
+func lines(text string) []string {
+	all := strings.Split(plaintext.Decode([]byte(text)), "\n")
+	for i, line := range all {
+		line = strings.TrimPrefix(strings.TrimRight(line, "\r"), "\ufeff") // files that were joined keep their marks
+		all[i] = strings.TrimRight(line, " \t")
+		backslashes := len(all[i]) - len(strings.TrimRight(all[i], `\`))
+		if backslashes%2 == 1 && len(line) > len(all[i]) { // an escaped space stays
+			all[i] = line[:len(all[i])+1]
+		}
+		if strings.HasPrefix(line, "#") {
+			all[i] = ""
 		}
 	}
-	return longest
+	return all
 }
 
-// Covers reports whether the clean relative path p, or a folder that holds it,
-// is ignored. Letter case never matters, since on many disks it does not.
+func fold(text string) string { return strings.ToLower(norm.NFC.String(text)) }
+
+func (l *List) add(p pattern) {
+	key := ""
+	for _, literal := range p.literals() {
+		for i := range len(literal) - keySize + 1 {
+			if other := literal[i : i+keySize]; key == "" || len(l.byKey[other]) < len(l.byKey[key]) {
+				key = other
+			}
+		}
+	}
+	l.byKey[key] = append(l.byKey[key], len(l.patterns))
+	l.patterns = append(l.patterns, p)
+}
+
+// Covers reports whether the clean relative path p, or a folder that holds it, is ignored.
 func (l List) Covers(p string, isDir bool) bool {
-	p = strings.ToLower(p)
-	for i := range len(p) {
-		if p[i] == '/' && l.decides(p[:i], true) {
+	if p == "." {
+		return false
+	}
+	p = fold(p)
+	candidates := [][]int{l.byKey[""]}
+	for i := range len(p) - keySize + 1 {
+		if filed := l.byKey[p[i:i+keySize]]; filed != nil {
+			candidates = append(candidates, filed)
+		}
+	}
+	names := strings.Split(p, "/")
+	for depth := 1; depth <= len(names); depth++ {
+		if l.decides(candidates, names[:depth], isDir || depth < len(names)) {
 			return true
 		}
 	}
-	return p != "." && l.decides(p, isDir)
+	return false
 }
 
-func (l List) decides(p string, isDir bool) (ignored bool) {
-	for _, pattern := range l {
-		if !strings.Contains(p, pattern.needs) {
-			continue
-		}
-		if matched, _ := doublestar.Match(pattern.glob, p); matched && (isDir || !pattern.dirsOnly) {
-			ignored = !pattern.negated
+// decides lets the last pattern that matches say whether a path is ignored.
+func (l List) decides(candidates [][]int, names []string, isDir bool) bool {
+	last := -1
+	for _, filed := range candidates {
+		for _, i := range filed {
+			if i > last && l.patterns[i].matches(names, isDir) {
+				last = i
+			}
 		}
 	}
-	return ignored
+	return last >= 0 && !l.patterns[last].negated
 }

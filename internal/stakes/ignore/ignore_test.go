@@ -10,7 +10,7 @@ func TestCovers(t *testing.T) {
 	paths := map[string]bool{
 		"a/b.key": true, "A/B.KEY": true, "top/x": true, "src/build/x": true, "docs/draft1.md": true, "docs/a/b/draft2.md": true, "vault/a/b": true,
 		"#hash": true, "{a,b}": true, "spaced": true, "build/public.key": true,
-		"a/public.key": false, "src/top": false, "build": false, "vault": false, "vault/readme": false, "a": false, "comment": false, ".": false,
+		"d/public.key": false, "src/top": false, "build": false, "vault": false, "vault/readme": false, "ab": false, "comment": false, ".": false,
 	}
 	for _, saved := range []string{text, "\ufeff" + text, strings.ReplaceAll(text, "\n", "\r\n\r\n"), strings.TrimSuffix(text, "\n")} {
 		for p, want := range paths {
