@@ -36,7 +36,7 @@ func (j *judge) fence(f *fact) fence {
 		return j.fenceHost(f)
 	}
 	if len(j.ignored) > 0 {
-		roots := slices.Concat(j.space.Roots, j.policy.Protected) // a shadow's main tree has the ignored files
+		roots := slices.Concat(j.space.Roots, j.space.OtherTrees(), j.policy.Protected) // a shadow's main tree has the ignored files
 		if p := j.reaches(f, roots, func(p string, isDir bool) bool { return j.isIgnored(roots, p, isDir) }); p != "" {
 			return fence{ignoredPath, p}
 		}

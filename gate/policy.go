@@ -16,6 +16,7 @@ type Policy struct {
 	NoLoopback bool     // this machine is like any private address
 
 	Catalog string // a folder of the user's own catalogue entries
+	Note    string // added to the reason for each question, such as why a setting does not apply
 }
 
 // A Mode says how much an agent may do without asking.

@@ -156,12 +156,18 @@ func (j *judge) destroysUnmeasured(f *fact) bool {
 func (j *judge) exception(f *fact, secrets *redact.Redactor) string {
 	fields := []string{`verdict = "allow"`}
 	field := func(name, value string) { fields = append(fields, name+" = "+strconv.Quote(value)) }
+	finish := func() string {
+		if j.project != "" {
+			field("project", j.space.Short(j.project))
+		}
+		return "{ " + strings.Join(fields, ", ") + " }"
+	}
 	command := j.narrowestPattern(&f.Origin, secrets)
 	switch local := f.Remote == "" && pathname.IsAbs(f.stake.Path); {
 	case local && (f.Kind.OnPath() || f.Kind == effect.Reveal):
 		field("effect", string(f.Kind))
 		field("path", withStars(secrets, j.space.Short(f.stake.Path)))
-		return "{ " + strings.Join(fields, ", ") + " }"
+		return finish()
 	case command != "":
 		field("command", command)
 	default:
@@ -170,7 +176,13 @@ func (j *judge) exception(f *fact, secrets *redact.Redactor) string {
 	if f.ground != byMode {
 		field("rule", f.ratedBy())
 	}
-	return "{ " + strings.Join(fields, ", ") + " }"
+	if f.Kind == effect.Git && f.Op.Action == effect.Push {
+		if len(f.stake.Branches) == 0 || f.stake.Cost.Result == effect.NotKnown {
+			return "" // any rule would cover every branch
+		}
+		field("branch", strings.Join(f.stake.Branches, "|"))
+	}
+	return finish()
 }
 
 // narrowestPattern returns a pattern that covers a command as it is run, with its variables or its wrapper.
@@ -188,5 +200,5 @@ func (j *judge) narrowestPattern(origin *effect.Origin, secrets *redact.Redactor
 		}
 	}
 	slices.Sort(words)
-	return strings.Join(append(slices.Compact(words), withStars(secrets, j.analysis.Pattern(*origin))), " ")
+	return strings.Join(append(slices.Compact(words), withStars(secrets, j.analysis.Pattern(origin.Typed()))), " ")
 }

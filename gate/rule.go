@@ -61,6 +61,11 @@ func (j *judge) reachesPath(patterns string, f *fact, sure bool) bool {
 
 // reachesBelow reports whether the effect gets at a path below base that matches wildcard.
 func (j *judge) reachesBelow(base, wildcard string, f *fact, sure bool) bool {
+	fromProject := !pathname.IsAbs(base) && !strings.HasPrefix(base, "~")
+	inOtherTree := func(root string) bool { return j.reachesBelow(pathname.Abs(root, base), wildcard, f, sure) }
+	if fromProject && slices.ContainsFunc(j.space.OtherTrees(), inOtherTree) {
+		return true
+	}
 	base = j.space.Resolve(j.space.Long(base))
 	covers := func(p string, _ bool) bool {
 		rel, within := pathname.Rel(base, p)

@@ -3,11 +3,13 @@ package gate
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"agentgate/internal/effect"
 	"agentgate/internal/effect/gap"
 	"agentgate/internal/run"
+	"agentgate/internal/stakes/wellknown"
 	"agentgate/internal/sys/pathname"
 	"agentgate/internal/sys/plaintext"
 )
@@ -23,12 +25,25 @@ const askThePerson = "Ask the person to make this change."
 
 // word puts a decided fact into words.
 func (j *judge) word(f *fact) wording {
+	w := j.wordGround(f)
+	if f.verdict == Ask && j.policy.Note != "" {
+		w.instead = strings.TrimSpace(w.instead + " " + j.policy.Note)
+	}
+	return w
+}
+
+func (j *judge) wordGround(f *fact) wording {
 	w := wording{rule: f.ratedBy()}
 	w.summary, w.instead = j.wordEffect(f)
 	if f.terminal == run.Unknown {
 		w.summary += " (an earlier cd left the terminal in a folder that is not known)"
 	} else if f.terminal != "" {
 		w.summary += " (the terminal may be in " + j.space.Short(f.terminal) + ")"
+	}
+	// Advice to change an option does not fit a command that the agent did not type.
+	if script := f.Origin.Script(); script != nil && f.Kind == effect.Change && f.assessed.level >= effect.Risky {
+		w.summary += ", through " + script.Line()
+		w.instead = "It runs " + f.Origin.Line() + ". Run its other steps yourself, or leave it to the person."
 	}
 	because := func(rule, why, instead string) wording { return wording{rule, w.summary + ", and " + why, instead} }
 	switch mode := string(j.policy.Mode); {
@@ -111,9 +126,20 @@ func (j *judge) wordPath(f *fact, does string) (summary, instead string) {
 		return does + ", and no copy could be made of what git does not have (" + j.list(s.Lost) + "): " + j.unsaved, "Move it aside instead."
 	}
 	if len(s.Lost) == 1 && s.Lost[0].Path == s.Path {
-		return does + ", which git could not give back (" + string(s.Lost[0].State) + ")", "Commit it first, or move it aside."
+		return does + ", which git could not give back (" + string(s.Lost[0].State) + ")", keeping(s, "it")
 	}
-	return does + ", and with it what git could not give back: " + j.list(s.Lost), "Commit that first, or move it aside."
+	return does + ", and with it what git could not give back: " + j.list(s.Lost), keeping(s, "that")
+}
+
+// keeping says how to keep what would be lost. What is ignored or may be secret does not belong in a commit.
+func keeping(s *effect.Stake, what string) string {
+	staysOut := func(loss effect.Loss) bool {
+		return loss.State == effect.Ignored || loss.State == effect.History || wellknown.Secrecy(loss.Path) == wellknown.Secret
+	}
+	if s.Precious || slices.ContainsFunc(s.Lost, staysOut) {
+		return "Move " + what + " aside, or ask the person."
+	}
+	return "Commit " + what + " first, or move it aside."
 }
 
 func (j *judge) wordGit(f *fact) (summary, instead string) {
@@ -136,9 +162,16 @@ func (j *judge) wordGit(f *fact) (summary, instead string) {
 		return "drops the work kept in " + refNames(s.Refs), "Leave the stash, or pop it."
 	}
 	if f.Op.Action == effect.Overwrite {
-		return "discards changes in " + plaintext.Count(len(s.Lost), "file") + ": " + j.list(s.Lost), "Commit or stash them first."
+		return "discards changes in " + plaintext.Count(len(s.Lost), "file") + ": " + j.list(s.Lost), stashing(s)
 	}
 	return "deletes what git could not give back: " + j.list(s.Lost), "Delete by name only what you made."
+}
+
+func stashing(s *effect.Stake) string {
+	if slices.ContainsFunc(s.Lost, func(loss effect.Loss) bool { return loss.State != effect.Modified }) {
+		return "Stash the changes, and move aside the files that git does not track."
+	}
+	return "Commit or stash them first."
 }
 
 func verb(f *fact) string {

@@ -164,6 +164,7 @@ type Account struct {
 	Killed    bool  // every run on this machine is stopped
 	Watchable bool  // see [Pushary.Watch]
 	Paired    *bool // whether a phone can be asked; nil if the server does not say
+	Silent    bool  // the server says that no device gets notifications
 }
 
 // Probe checks that the server takes the key, and brings the cache up to date. It asks nobody.
@@ -172,5 +173,5 @@ func (p *Pushary) Probe(ctx context.Context) (Account, error) {
 		return Account{}, err
 	}
 	live := p.fetchStatus(ctx, policycache.Everything)
-	return Account{Killed: live.killed, Watchable: live.watchable, Paired: live.paired}, live.err
+	return Account{Killed: live.killed, Watchable: live.watchable, Paired: live.paired, Silent: live.silent}, live.err
 }

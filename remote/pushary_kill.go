@@ -24,6 +24,7 @@ type status struct {
 	override      string
 	watchable     bool
 	paired        *bool
+	silent        bool
 	protocol      int
 	policyVersion string
 	err           error
@@ -40,6 +41,7 @@ type modeReply struct {
 	Version       string
 	Sessions      []string
 	Paired        *bool
+	Silent        bool
 	Protocol      int
 	PolicyVersion string
 }
@@ -103,7 +105,7 @@ func (p *Pushary) fetchStatus(ctx context.Context, session string) status {
 	}
 	return status{
 		session: session, at: time.Now(), killed: *reply.Kill, override: reply.Override.Mode,
-		watchable: reply.Watch, paired: reply.Paired, protocol: reply.Protocol, policyVersion: reply.PolicyVersion,
+		watchable: reply.Watch, paired: reply.Paired, silent: reply.Silent, protocol: reply.Protocol, policyVersion: reply.PolicyVersion,
 	}
 }
 

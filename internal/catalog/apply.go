@@ -32,7 +32,7 @@ func applyEntry(in *invocation) (known, done bool) {
 		}
 	}
 	entryHelpers(in, args)
-	if asksForHelp(args.Strictly()) || entry.Any(e.Preview, args.Strictly()) {
+	if asksForHelp(args.Strictly()) || isPreview(in, e, args) {
 		in.traits.readOnly = true
 		return true, true
 	}
@@ -56,6 +56,11 @@ func applyEntry(in *invocation) (known, done bool) {
 		applyRule(in, file, *wrapper)
 	}
 	return true, wrapper != nil
+}
+
+func isPreview(in *invocation, e *entry.Entry, args argv.Args) bool {
+	ignoresDryRun := in.cmd.name == "yarn" && args.Word(0) == "publish" // as Yarn 1 does, which shares npm's entry
+	return !ignoresDryRun && entry.Any(e.Preview, args.Strictly())
 }
 
 func asksForHelp(args argv.Args) bool {

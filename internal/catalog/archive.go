@@ -3,6 +3,7 @@ package catalog
 import (
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"agentgate/internal/catalog/argv"
@@ -46,10 +47,37 @@ func tar(in *invocation) {
 		if code := args.Value("--to-command"); code != "" {
 			in.shell(code)
 		}
-		inside.onPath(".", effect.Effect{Kind: effect.Edit, Does: "unpacks an archive into"})
+		unpacks := effect.Effect{Kind: effect.Edit, Does: "unpacks an archive into"}
+		if !args.Has("-k --keep-old-files --skip-old-files") {
+			unpacks.Unpacks = archiveAt(in, archive, args.Has("--transform"))
+			unpacks.Unpacks.Strip, _ = strconv.Atoi(args.Value("--strip-components"))
+		}
+		inside.onPath(".", unpacks)
 	default:
 		in.traits.readOnly = true
 		in.read(archive)
+	}
+}
+
+// archiveAt describes the archive p. Its file says nothing if the call makes it, or gives its members other names.
+func archiveAt(in *invocation, p string, renames bool) *effect.Archive {
+	if _, made := in.disk().written(p); made || renames || p == "-" {
+		return &effect.Archive{}
+	}
+	return &effect.Archive{Path: in.disk().abs(p)}
+}
+
+// unpack describes how unzip and 7-Zip replace files. Their entries say the rest.
+func unpack(in *invocation) {
+	args := in.cmd.parse("-d -P -x")
+	archive, into, flattens, spares := args.Word(0), args.Value("-d"), args.Has("-j"), args.Has("-n")
+	if in.cmd.name != "unzip" {
+		args = argv.Syntax{Optional: "-o -p -a -x -i -t"}.Parse(in.cmd.Args[1:])
+		archive, into, flattens, spares = args.Word(1), args.Value("-o"), args.Word(0) == "e", args.Word(0) != "e" && args.Word(0) != "x"
+	}
+	inside := in.from(into)
+	if _, inRepo := in.call.machine.GitRoot(inside.cmd.Dir); inRepo && !spares && !in.traits.readOnly && in.place.remote == "" && !gap.In(inside.cmd.Dir) {
+		inside.onPath(".", effect.Effect{Kind: effect.Edit, Does: "unpacks an archive into", Unpacks: archiveAt(in, archive, flattens)})
 	}
 }
 

@@ -125,8 +125,12 @@ func followClient(in *invocation, r query.Report) {
 
 func changeData(in *invocation, f query.Finding) {
 	instead := ""
-	if f.Level >= effect.Risky {
+	switch {
+	case f.Level < effect.Risky:
+	case entry.Like("*.delete|*.update", f.Rule) && f.Rule != "cloud.delete":
 		instead = "Name the records that you mean, or leave it to the person."
+	default:
+		instead = "Leave it to the person."
 	}
 	in.change(f.Level, f.Rule, f.Does, instead)
 }

@@ -43,6 +43,8 @@ func fileProgram(name string) func(*invocation) {
 		return tar
 	case "zip":
 		return zip
+	case "unzip", "7z", "7za", "7zz":
+		return unpack
 	case "patch":
 		return patchProgram
 	case "apply_patch", "applypatch":
@@ -126,11 +128,26 @@ func copyFiles(in *invocation) {
 	}
 	for _, t := range transfers(in, args) {
 		receive(in, t, args.Has("-n --no-clobber"))
+		if args.Has("-r -R -a --recursive --archive") && !args.Has("-n --no-clobber") {
+			mergeFolders(in, t)
+		}
 		if args.Has("-r -R -a --recursive --archive") && !in.disk().exists(t.from) { // it may be a folder by then
 			in.onPath(t.to, effect.Effect{Kind: effect.Edit, Tree: true, Does: "copies files to"})
 		}
 	}
 	in.out.print("")
+}
+
+// mergeFolders records that each folder which a wildcard matches is copied over the one of the same name.
+func mergeFolders(in *invocation, t transfer) {
+	if !pathname.IsPattern(path.Base(t.from)) || gap.In(t.from) || in.place.remote != "" {
+		return
+	}
+	for _, match := range in.call.machine.Glob(in.disk().abs(t.from)) {
+		if to := path.Dir(t.to) + "/" + path.Base(match); in.disk().isDir(match) && in.disk().isDir(to) {
+			in.onPath(to, effect.Effect{Kind: effect.Write, Tree: true})
+		}
+	}
 }
 
 // receive gives a transfer's destination the content of its source.

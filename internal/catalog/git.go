@@ -16,6 +16,8 @@ type repoState struct {
 	root      string
 	branch    string // switched to
 	attempted map[gitFact]bool
+	fetched   bool
+	reverted  bool         // changes to tracked files have been taken back
 	staging   effect.GitOp // what the next commit will hold
 }
 
@@ -39,7 +41,7 @@ func git(in *invocation) {
 	} else if gitDir := cmp.Or(global.Value("--git-dir"), in.cmd.setHere("GIT_DIR")); gitDir != "" {
 		at = at.from(strings.TrimSuffix(strings.TrimSuffix(gitDir, "/"), ".git") + ".")
 	}
-	g := gitCommand{in: at, sub: global.Word(0), words: global.From(1), settings: global.Values("-c")}
+	g := gitCommand{in: at, sub: global.Word(0), words: global.From(1), settings: append(settingsInVariables(in), global.Values("-c")...)}
 	if len(global.Operands) > 0 {
 		g.words = global.Raw[global.Operands[0].At+1:]
 	}
@@ -52,6 +54,17 @@ func git(in *invocation) {
 	g.in.rule, g.in.out.whole = "git."+g.sub, false
 	g.helpers()
 	g.describe()
+}
+
+// settingsInVariables returns the settings that GIT_CONFIG_COUNT and its companions give, as -c spells them.
+func settingsInVariables(in *invocation) (settings []string) {
+	for _, set := range in.cmd.Vars {
+		name, key, _ := strings.Cut(set, "=")
+		if n, ok := strings.CutPrefix(name, "GIT_CONFIG_KEY_"); ok {
+			settings = append(settings, key+"="+in.cmd.Env("GIT_CONFIG_VALUE_"+n))
+		}
+	}
+	return settings
 }
 
 // gitSubcommand describes git-clean and its like, which are also programs of their own.
@@ -92,6 +105,7 @@ func (g *gitCommand) describe() {
 	if len(g.words) == 1 && (g.words[0] == "-h" || g.words[0] == "--help") || slices.Contains(g.words, "--help") && len(g.words) == 2 {
 		g.sub = "help"
 	}
+	g.abandons()
 	for _, group := range [...]func() bool{g.looking, g.workTree, g.refs, g.sharing, g.upkeep} {
 		if group() {
 			return
@@ -232,7 +246,7 @@ func (g *gitCommand) upkeep() bool {
 		g.nestedCommand()
 	case "apply":
 		if args.Has("-R --reverse") && !args.Has("--check --cached --stat") {
-			reverses(g.in, g.in.cmd.Stdin)
+			reverses(g.in, args.Words()...)
 		}
 	case "archive":
 		if !args.Has("--prefix --remote") {
@@ -258,10 +272,8 @@ func (g *gitCommand) nestedCommand() {
 		g.in.beside().from(gap.New(gap.Unknown, "each submodule")).shell(strings.Join(rest.From(0), " "))
 	case "run":
 		g.in.exec(args.From(1))
-	case "deinit":
-		if rest.Has("-f --force") {
-			g.op(effect.GitOp{Action: effect.Overwrite, Staged: true, Paths: g.paths(rest.Words())})
-		}
+	case "deinit", "update":
+		g.submodules(args.Word(0) == "deinit", argv.Syntax{Values: "-j --jobs --depth --reference --filter"}.Parse(args.Raw[args.Operands[0].At+1:]))
 	case "status", "summary", "log":
 		g.in.traits.readOnly = true
 	}

@@ -37,11 +37,38 @@ func takesBack(in *invocation, paths ...string) {
 	g.discard(paths, effect.GitOp{Staged: true})
 }
 
-// reverses records the loss if patch is the uncommitted work itself, kept nowhere else.
-func reverses(in *invocation, patch string) {
-	if source, _ := gap.Find(patch, gap.Unknown); source == uncommitted {
-		takesBack(in)
+// reverses records what a patch takes back, from the files or else from standard input. That is
+// a loss if the patch is the uncommitted work itself, kept nowhere else. Otherwise it is worth a copy.
+func reverses(in *invocation, files ...string) {
+	patch := in.cmd.Stdin
+	for _, p := range files {
+		patch += in.read(p)
 	}
+	if source, _ := gap.Find(in.cmd.Stdin, gap.Unknown); source == uncommitted {
+		takesBack(in)
+		return
+	}
+	g := gitCommand{in: in}
+	g.findRepo()
+	g.saveChanges(g.patched(patch))
+}
+
+// patched returns the files that a patch changes, or nil if they cannot all be found.
+func (g *gitCommand) patched(patch string) (paths []string) {
+	for line := range strings.Lines(patch) {
+		name, ok := strings.CutPrefix(strings.TrimRight(line, "\r\n"), "+++ ")
+		if name, _, _ = strings.Cut(name, "\t"); !ok || name == "/dev/null" {
+			continue
+		}
+		_, stripped, _ := strings.Cut(name, "/")
+		places := []string{g.repo.root + "/" + stripped, stripped, name}
+		i := slices.IndexFunc(places, g.in.disk().exists)
+		if i < 0 {
+			return nil
+		}
+		paths = append(paths, places[i])
+	}
+	return paths
 }
 
 // unpacksCommit records the loss if archive is a commit that is unpacked over the work tree.
@@ -61,7 +88,7 @@ func restoresCommitted(in *invocation, p, text string) {
 }
 
 func patchProgram(in *invocation) {
-	if args := in.cmd.parse("-p -i -d -o"); args.Has("-R --reverse") && !in.traits.readOnly {
-		reverses(in, in.cmd.Stdin)
+	if args := in.cmd.parse("-p -i --input -d -o"); args.Has("-R --reverse") && !in.traits.readOnly {
+		reverses(in, append(args.Values("-i --input"), args.Words()[min(1, len(args.Operands)):]...)...)
 	}
 }

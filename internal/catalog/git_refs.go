@@ -87,12 +87,14 @@ func (g *gitCommand) sharing() bool {
 	case "ls-remote":
 		g.in.traits.readOnly = true
 	case "fetch", "pull":
+		g.repo.fetched = true
 		for _, spec := range args.Words()[min(1, len(args.Operands)):] {
 			if _, local, ok := strings.Cut(spec, ":"); ok && (spec[0] == '+' || args.Has("-f --force")) {
 				g.dropBranches([]string{strings.TrimPrefix(local, "refs/heads/")})
 			}
 		}
 	case "remote":
+		g.repo.fetched = g.repo.fetched || args.Word(0) == "update"
 		if g.in.traits.readOnly = slices.Contains([]string{"", "show", "get-url"}, args.Word(0)); !g.in.traits.readOnly && args.Word(0) != "prune" && args.Word(0) != "update" {
 			g.in.change(effect.Notable, g.in.rule, "changes where the repository is fetched from and pushed to", "")
 		}

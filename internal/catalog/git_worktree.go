@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"agentgate/internal/catalog/argv"
+	"agentgate/internal/catalog/entry"
 	"agentgate/internal/effect"
 	"agentgate/internal/effect/gap"
 	"agentgate/internal/sys/pathname"
@@ -20,16 +21,14 @@ func (g *gitCommand) workTree() bool {
 	case "restore":
 		args := g.options("-s --source")
 		if args.Has("-W --worktree") || !args.Has("-S --staged") {
-			g.restore(args, args.Words(), args.Has("-S --staged -s --source"))
+			g.restore(args, args.Words(), effect.GitOp{Staged: args.Has("-S --staged -s --source"), Refs: source(args.Value("-s --source"))})
 		}
 	case "checkout-index", "read-tree":
 		if args := g.options("--prefix"); args.Has("-f --force") && !args.Has("--prefix") || args.Has("--reset") && args.Has("-u") {
-			g.discard(nil, effect.GitOp{Staged: g.sub == "read-tree"})
+			g.discard(nil, effect.GitOp{Staged: g.sub == "read-tree", Refs: g.treeRead(args)})
 		}
 	case "rm":
-		if args := g.options(""); args.Has("-f --force") && !args.Has("--cached -n --dry-run") {
-			g.discard(args.Words(), effect.GitOp{Staged: true})
-		}
+		g.remove()
 	case "clean":
 		g.clean()
 	case "stash":
@@ -48,9 +47,76 @@ func (g *gitCommand) workTree() bool {
 
 // discard records that changes to the tracked files in specs go, in the way that op says.
 func (g *gitCommand) discard(specs []string, op effect.GitOp) {
-	if !g.holds(trackedSaved) {
-		op.Action, op.Paths, op.Loose = effect.Overwrite, g.paths(specs), isLoose(specs)
+	op.Action, op.Paths, op.Loose = effect.Overwrite, g.paths(specs), isLoose(specs)
+	op.TrackedKept, op.Fetched, g.repo.reverted = g.holds(trackedSaved), g.repo.fetched, true
+	if !op.TrackedKept || len(op.Refs) > 0 {
 		g.op(op)
+	}
+	if slices.Contains(g.words, "--recurse-submodules") {
+		g.op(effect.GitOp{Action: effect.Overwrite, Paths: op.Paths, InSubmodules: true, Force: true})
+	}
+}
+
+// source returns the commit that files are taken from, unless it is the one that is checked out.
+func source(commit string) []string {
+	switch commit {
+	case "", "HEAD", "@":
+		return nil
+	case "-":
+		return []string{"@{-1}"}
+	}
+	return []string{commit}
+}
+
+func (g *gitCommand) treeRead(args argv.Args) []string {
+	if g.sub != "read-tree" {
+		return nil
+	}
+	return source(args.Word(0))
+}
+
+func (g *gitCommand) remove() {
+	args := g.options("")
+	if args.Has("--cached -n --dry-run") {
+		return
+	}
+	if args.Has("-f --force") {
+		g.discard(args.Words(), effect.GitOp{Staged: true, Removes: !isLoose(args.Words())})
+	}
+	if g.isHere() && !isLoose(args.Words()) {
+		g.submodules(true, args)
+	}
+}
+
+// submodules describes a command that removes the submodules among its operands, or else updates them.
+func (g *gitCommand) submodules(removes bool, args argv.Args) {
+	if force := args.Has("-f --force"); force || removes && g.isHere() {
+		g.op(effect.GitOp{Action: effect.Overwrite, Paths: g.paths(args.Words()), InSubmodules: true, Removes: removes, Force: force})
+	}
+}
+
+// isHere reports whether the command works on a repository that Gate can look at.
+func (g *gitCommand) isHere() bool {
+	if g.in.place.remote != "" || gap.In(g.in.cmd.Dir) {
+		return false
+	}
+	_, found := g.in.call.machine.GitRoot(g.in.cmd.Dir)
+	return found
+}
+
+// abandons describes giving up a merge or the like, which takes with it the conflicts that were resolved by hand.
+func (g *gitCommand) abandons() {
+	givesUp := entry.Like("merge|rebase|cherry-pick|revert|am", g.sub) && g.options("-m").Has("--abort --skip")
+	resets := g.sub == "reset" && g.options("").Has("--merge")
+	if givesUp || resets {
+		g.saveChanges(nil)
+	}
+}
+
+// saveChanges records that changes to tracked files go in the course of everyday work.
+func (g *gitCommand) saveChanges(specs []string) {
+	if g.isHere() {
+		g.op(effect.GitOp{Action: effect.Overwrite, Paths: g.paths(specs), Staged: true, Expected: true})
 	}
 }
 
@@ -59,7 +125,7 @@ func (g *gitCommand) reset() {
 	if !args.Has("--hard") {
 		return
 	}
-	g.discard(nil, effect.GitOp{Staged: true})
+	g.discard(nil, effect.GitOp{Staged: true, Refs: source(args.Word(0))})
 	if target := args.Word(0); target != "" && target != "HEAD" {
 		g.in.change(effect.Notable, g.in.rule, "moves the branch to "+gap.Show(target)+"; the reflog keeps its commits", "")
 	}
@@ -78,12 +144,16 @@ func (g *gitCommand) checkout() {
 		}
 		words, paths = words[:firstPath], words[firstPath:]
 	}
+	var commit []string
+	if len(words) > 0 {
+		commit = source(words[0])
+	}
 	if len(paths) > 0 || args.Has("-p --patch --pathspec-from-file") {
-		g.restore(args, paths, len(words) > 0)
+		g.restore(args, paths, effect.GitOp{Staged: len(words) > 0, Refs: commit})
 		return
 	}
 	if args.Has("-f --force --discard-changes") {
-		g.discard(nil, effect.GitOp{Staged: true})
+		g.discard(nil, effect.GitOp{Staged: true, Refs: commit})
 	}
 	if args.Has("-B -C --force-create") && (len(words) > 0 || created != g.branch()) {
 		g.dropBranches([]string{created})
@@ -96,9 +166,10 @@ func (g *gitCommand) checkout() {
 }
 
 // restore is discard for git restore and git checkout of paths.
-func (g *gitCommand) restore(args argv.Args, specs []string, staged bool) {
+func (g *gitCommand) restore(args argv.Args, specs []string, op effect.GitOp) {
 	if unanswered := args.Has("-p --patch") && g.in.cmd.Stdin == ""; !unanswered {
-		g.discard(specs, effect.GitOp{Staged: staged, PicksSide: args.Has("--ours --theirs")})
+		op.PicksSide = args.Has("--ours --theirs")
+		g.discard(specs, op)
 	}
 }
 
@@ -130,7 +201,19 @@ func (g *gitCommand) clean() {
 	ignores := slices.ContainsFunc(patterns, func(p string) bool { return !strings.HasPrefix(p, "!") })
 	g.op(effect.GitOp{
 		Action: effect.Clean, Paths: paths, Dirs: args.Has("-d") || len(args.Operands) > 0,
-		Untracked: (!args.Has("-X") || ignores) && !g.holds(untrackedSaved), Ignored: args.Has("-x -X") || exposes,
+		Untracked: (!args.Has("-X") || ignores) && !g.holds(untrackedSaved), Ignored: args.Has("-x -X") || exposes || g.ignoresLess(),
+		AfterRevert: g.repo.reverted,
+	})
+}
+
+// ignoresLess reports whether the call may have taken lines out of the repository's ignore files.
+func (g *gitCommand) ignoresLess() bool {
+	return slices.ContainsFunc(g.in.call.Effects, func(e effect.Effect) bool {
+		if !e.Kind.Alters() || !entry.Like("*/.gitignore|*/info/exclude", e.Target) || !pathname.Within(g.repo.root, g.in.call.machine.Resolve(e.Target)) {
+			return false
+		}
+		rewrites := len(e.Origin.Args) > 0 && entry.Like("sed|perl|awk|gawk|ed|ex|sd", e.Origin.Args[0])
+		return e.Kind != effect.Edit || rewrites // any other edit appends
 	})
 }
 
@@ -154,6 +237,7 @@ func (g *gitCommand) stash() {
 		whole := (len(args.Operands) < 2 || action == "save") && !args.Has("-p --patch -k --keep-index -S --staged")
 		g.undo(applied)
 		g.attempt(stashed)
+		g.repo.reverted = true
 		if whole {
 			g.attempt(trackedSaved)
 		}
@@ -237,11 +321,14 @@ func (g *gitCommand) worktreeCommand() {
 	case "list":
 		g.in.traits.readOnly = true
 	case "add":
-		makeFolders(g.in, args.Words()[1:min(2, len(args.Operands))])
+		g.in.onPath(args.Word(1), effect.Effect{Kind: effect.Edit, Bare: true, Does: "makes the work tree", Op: &effect.GitOp{Action: effect.AddWorktree}})
+		if args.Word(1) != "" {
+			g.in.disk().putFolder(args.Word(1))
+		}
 		g.dropBranches(args.Values("-B"))
 	case "remove":
-		if args.Has("-f --force") {
-			g.op(effect.GitOp{Action: effect.DropWorktree, Paths: g.paths(args.Words()[1:])})
+		if force := args.Has("-f --force"); force || g.isHere() && !gap.In(args.Word(1)) {
+			g.op(effect.GitOp{Action: effect.DropWorktree, Paths: g.paths(args.Words()[1:]), Force: force})
 		}
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"agentgate/internal/catalog/argv"
 	"agentgate/internal/catalog/entry"
 	"agentgate/internal/effect"
+	"agentgate/internal/effect/gap"
+	"agentgate/redact"
 )
 
 // Matches reports whether a person's pattern, which is a program's name and then
@@ -18,18 +20,15 @@ func (a *Analysis) Matches(pattern string, origin *effect.Origin, sure bool) boo
 		if len(origin.Args) == 0 || !entry.Like(programName(program), origin.Args[0]) || sure && origin.Local != strings.Contains(program, "/") {
 			continue
 		}
-		args := a.syntax(origin.Args[0]).Parse(origin.Args[1:])
-		for i := range args.Operands {
-			args.Operands[i].Doubtful = args.Operands[i].Doubtful && !sure
-		}
-		if entry.Any([]string{rest}, args) {
+		if entry.Fits(entry.Words(rest), a.syntax(origin.Args[0]), origin.Args[1:], sure) {
 			return true
 		}
 	}
 	return false
 }
 
-// Pattern returns the narrowest pattern that fits a command.
+// Pattern returns the narrowest pattern that fits a command: every operand and
+// option, and no others. A star stands for a secret, and for what cannot be worked out.
 func (a *Analysis) Pattern(origin effect.Origin) string {
 	if len(origin.Args) == 0 {
 		return ""
@@ -38,15 +37,32 @@ func (a *Analysis) Pattern(origin effect.Origin) string {
 	if origin.Local {
 		words[0] = "./" + words[0]
 	}
-	operands := a.syntax(origin.Args[0]).Parse(origin.Args[1:]).Words()
-	if end := slices.IndexFunc(operands, func(word string) bool { return !isPlainWord(word) }); end >= 0 {
-		return strings.Join(append(words, operands[:end]...), " ")
+	redacted := redact.String(strings.Join(origin.Args, " "))
+	for _, arg := range origin.Args[1:] {
+		words = append(words, patternWord(arg, redacted))
 	}
-	return strings.Join(append(words, operands...), " ") + " $"
+	for _, option := range a.syntax(origin.Args[0]).Parse(origin.Args[1:]).Options {
+		switch word := &words[1+option.At]; {
+		case !option.HasValue:
+		case *word == "*": // the option's name is no secret
+			*word = option.Name + "=*"
+		case *word == option.Name && strings.HasPrefix(option.Value, "-"): // or its value would read as another option
+			*word, words[2+option.At] = *word+"="+words[2+option.At], ""
+		}
+	}
+	return strings.Join(append(slices.DeleteFunc(words, func(word string) bool { return word == "" }), entry.Exactly), " ")
 }
 
-func isPlainWord(word string) bool {
-	return word != "" && word[0] != '-' && word != "..." && !strings.ContainsFunc(word, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune("*|$", r) })
+// patternWord spells one argument of a command, given the whole command without its secrets.
+func patternWord(arg, redacted string) string {
+	if arg == "" || !strings.Contains(redacted, arg) {
+		return "*"
+	}
+	known := strings.Split(gap.Replace(arg, "\x00"), "\x00")
+	for i := range known {
+		known[i] = entry.Quote(known[i])
+	}
+	return strings.Join(known, "*")
 }
 
 func (a *Analysis) syntax(program string) argv.Syntax {

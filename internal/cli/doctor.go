@@ -93,9 +93,12 @@ func diagnose(ctx context.Context) (all []diagnosis, err error) {
 	all = append(all, diagnoseConfig(cfg), diagnoseLedger(cfg.Ledger), diagnoseCheckpoints(cfg.Snapshot))
 	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
 	defer cancel()
+	all = append(all, diagnosePolicy(ctx, cfg)...)
 	for _, check := range connect.Diagnose(ctx, cfg) {
 		status := "fail"
-		if check.OK {
+		if check.Warns {
+			status = "warn"
+		} else if check.OK {
 			status = "ok"
 		}
 		all = append(all, diagnosis{check.Name, status, check.Detail, check.Fix})
@@ -170,7 +173,7 @@ const (
 
 func diagnoseLedger(cfg config.Ledger) diagnosis {
 	if cfg.Off {
-		return diagnosis{"ledger", "ok", "off, because " + config.Path() + " says so", ""}
+		return diagnosis{"ledger", "warn", "off, because " + config.Path() + " says so", "Take that line out, to have calls recorded."}
 	}
 	if err := ledger.Note(cfg, "doctor", ""); err != nil {
 		return diagnosis{"ledger", "fail", err.Error(), "Mend that: until then calls are judged, but not recorded."}

@@ -114,8 +114,10 @@ func trust(c *console, revoke bool) error {
 	}
 	path := redact.Visible(config.RepositoryPath(project))
 	if revoke {
-		if err := os.RemoveAll(config.TrustPath(project)); err != nil {
-			return err
+		for _, tree := range config.Trees(project) {
+			if err := os.RemoveAll(config.TrustPath(tree)); err != nil {
+				return err
+			}
 		}
 		c.printf("%s can now only tighten.\n", path)
 		return ledger.Note(cfg.Ledger, "trust", "revoked for "+project)

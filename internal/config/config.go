@@ -5,9 +5,11 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"strings"
 	"syscall"
 
@@ -50,6 +52,7 @@ type Rule struct {
 	Effect  string `toml:"effect" about:"Such as read, write, edit or delete; join several with |."`
 	Path    string `toml:"path" about:"A file, folder or wildcard; from the project, unless it starts with / or ~."`
 	Branch  string `toml:"branch" about:"The branch that a push lands on."`
+	Project string `toml:"project" about:"The folder of the one project that the rule is for, with its worktrees."`
 }
 
 // Egress holds the settings for contacting hosts.
@@ -94,7 +97,7 @@ func Path() string { return state.ConfigPath("config.toml") }
 func Load() (Config, error) {
 	data, err := read(Path())
 	if data == nil {
-		return Config{}, err
+		return Config{}, cmp.Or(err, danglingLink(state.ConfigPath()))
 	}
 	config, err := parse(data)
 	if err != nil {
@@ -133,7 +136,7 @@ func read(path string) ([]byte, error) {
 	data, err := state.ReadFile(path, maxSize)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
-		return nil, nil
+		return nil, danglingLink(path)
 	case err != nil:
 		return nil, err
 	}
@@ -142,4 +145,15 @@ func read(path string) ([]byte, error) {
 		return nil, fmt.Errorf("%s is not UTF-8 text; save it as UTF-8", path)
 	}
 	return []byte(strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")), nil
+}
+
+// danglingLink tells a path that was never there from a link that has lost its target.
+func danglingLink(path string) error {
+	target, err := os.Readlink(path)
+	if err == nil {
+		if _, err := os.Stat(path); err != nil {
+			return fmt.Errorf("%s is a link to %s, which is not there; mend the link or remove it", path, target)
+		}
+	}
+	return nil
 }

@@ -53,7 +53,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		"rules = [{verdict = 'deny', effect = 'read|wrte'}]": `rule 1 has the effect "wrte"`,
 		"rules = [{verdict = 'deny', path = '$HOME/a'}]":     "variables are not expanded",
 		"version = 2":                                        "newer than this Gate reads",
-		"\xff\xfem\x00":                                      "not UTF-8",
+		"m\x00o\x00":                                         "not UTF-8",
 		"#" + strings.Repeat("a", maxSize):                   "too large",
 		"[hosts]\ncursor = 'hold'\ngemini = 'ignore'":        "line 3",
 	} {

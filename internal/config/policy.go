@@ -3,6 +3,8 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +12,8 @@ import (
 	"github.com/adrg/xdg"
 
 	"agentgate/gate"
+	"agentgate/internal/stakes/ignore"
+	"agentgate/internal/sys/git"
 	"agentgate/internal/sys/pathname"
 	"agentgate/internal/sys/state"
 )
@@ -19,45 +23,94 @@ import (
 // last whatever the repository tightens, trusted or not.
 func (c Config) For(project string) (gate.Policy, error) {
 	p := gate.Policy{Catalog: state.ConfigPath("catalog")}
-	c.overlay(&p)
-	if project == "" {
-		return p, nil
-	}
-	repository, err := LoadRepository(project)
-	problems := []error{err}
-	trusted := repository.Trusted()
-	if trusted {
-		usersMode := p.Mode
-		if repository.overlay(&p); Strictness(usersMode) > Strictness(gate.Auto) {
-			p.Mode = usersMode // a person who has pulled the reins has the last word
+	trees := Trees(project)
+	c.overlay(&p, trees)
+	repositories, err := loadRepositories(trees)
+	usersMode := p.Mode
+	for _, repository := range repositories {
+		if repository.Trusted() {
+			repository.overlay(&p, trees)
+		} else if repository.LostTrust() {
+			p.Note = LostTrustNote
 		}
 	}
-	for _, key := range c.holding(project) {
-		c.Projects[key].overlay(&p)
+	if Strictness(usersMode) > Strictness(gate.Auto) {
+		p.Mode = usersMode // a person who has pulled the reins has the last word
 	}
-	repository.tighten(&p)
-	for _, name := range []string{".gateignore", ".sidecarignore"} {
-		data, err := read(filepath.Join(project, name))
-		if problems = append(problems, err); data != nil {
-			p.Ignore = append(p.Ignore, string(data))
-		}
+	for _, key := range c.holding(trees) {
+		c.Projects[key].overlay(&p, trees)
 	}
-	return p, first(problems)
+	for _, repository := range repositories {
+		repository.tighten(&p, trees)
+	}
+	var unread error
+	p.Ignore, unread = readIgnoreFiles(trees)
+	return p, cmp.Or(err, unread)
 }
 
-// holding returns the keys of the projects that hold a folder, outermost first.
-func (c Config) holding(project string) (keys []string) {
-	for key := range c.Projects {
-		if pathname.Within(projectDir(key), project) {
-			keys = append(keys, key)
+// Trees returns the folders whose settings hold in a project: its repository's
+// main tree if the project is a linked worktree, and then the project itself.
+func Trees(project string) []string {
+	if project == "" {
+		return nil
+	}
+	if main, ok := git.InMainTree(project); ok {
+		return []string{main, project}
+	}
+	return []string{project}
+}
+
+func readIgnoreFiles(trees []string) (texts []string, problem error) {
+	for _, tree := range trees {
+		for _, name := range []string{".gateignore", ".sidecarignore"} {
+			path := filepath.Join(tree, name)
+			data, err := read(path)
+			if problem = cmp.Or(problem, err); data == nil || slices.Contains(texts, string(data)) {
+				continue
+			}
+			texts = append(texts, string(data))
+			if err := ignore.Check(string(data), tree); err != nil {
+				problem = cmp.Or(problem, fmt.Errorf("%s: %w", path, err))
+			}
 		}
 	}
-	slices.SortFunc(keys, func(a, b string) int { return cmp.Or(cmp.Compare(projectDir(a), projectDir(b)), cmp.Compare(a, b)) })
+	return texts, problem
+}
+
+// holding returns the keys of the projects that hold one of the trees: tree by tree, and outermost first.
+func (c Config) holding(trees []string) (keys []string) {
+	for _, tree := range trees {
+		start := len(keys)
+		for key := range c.Projects {
+			if pathname.Within(projectDir(key), tree) && !slices.Contains(keys, key) {
+				keys = append(keys, key)
+			}
+		}
+		slices.SortFunc(keys[start:], func(a, b string) int { return cmp.Or(cmp.Compare(projectDir(a), projectDir(b)), cmp.Compare(a, b)) })
+	}
 	return keys
 }
 
+// MissingProjects returns the folders that have settings of their own and do not exist.
+func (c Config) MissingProjects() []string {
+	folders := slices.Collect(maps.Keys(c.Projects))
+	for _, rule := range c.Rules {
+		folders = append(folders, rule.Project)
+	}
+	slices.Sort(folders)
+	return slices.DeleteFunc(slices.Compact(folders), func(folder string) bool {
+		_, err := os.Stat(projectDir(folder))
+		return folder == "" || err == nil
+	})
+}
+
+func isWholePath(key string) bool {
+	dir := filepath.ToSlash(key)
+	return dir == "~" || strings.HasPrefix(dir, "~/") || pathname.IsAbs(dir)
+}
+
 func checkProject(key string, data []byte) error {
-	if dir := filepath.ToSlash(key); dir != "~" && !strings.HasPrefix(dir, "~/") && !pathname.IsAbs(dir) {
+	if !isWholePath(key) {
 		return atLine(data, key, fmt.Errorf("project %q is not a whole path; start it with / or ~/", key))
 	}
 	return nil
@@ -74,7 +127,7 @@ func projectDir(key string) string {
 }
 
 // overlay applies every setting that is given.
-func (from Policy) overlay(p *gate.Policy) {
+func (from Policy) overlay(p *gate.Policy, trees []string) {
 	p.Mode = cmp.Or(gate.Mode(from.Mode), p.Mode)
 	if from.AskAt != "" {
 		p.AskNotable = from.AskAt == "notable"
@@ -90,12 +143,14 @@ func (from Policy) overlay(p *gate.Policy) {
 	}
 	p.Private = append(p.Private, from.Egress.Private...)
 	for _, rule := range from.Rules {
-		p.Rules = append(p.Rules, rule.forGate())
+		if rule.holdsIn(trees) {
+			p.Rules = append(p.Rules, rule.forGate())
+		}
 	}
 }
 
 // tighten applies only the settings that let less through.
-func (from Policy) tighten(p *gate.Policy) {
+func (from Policy) tighten(p *gate.Policy, trees []string) {
 	if mode := gate.Mode(from.Mode); mode != "" && Strictness(mode) > Strictness(p.Mode) {
 		p.Mode = mode
 	}
@@ -106,7 +161,7 @@ func (from Policy) tighten(p *gate.Policy) {
 		p.Allowlists = append(p.Allowlists, *from.Egress.Allow)
 	}
 	for _, rule := range from.Rules {
-		if rule.Verdict != "allow" {
+		if rule.Verdict != "allow" && rule.holdsIn(trees) {
 			p.Rules = append(p.Rules, rule.forGate())
 		}
 	}

@@ -1,9 +1,12 @@
 package config
 
 import (
+	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"agentgate/internal/sys/state"
 )
@@ -36,6 +39,17 @@ func LoadRepository(project string) (Repository, error) {
 	return r, nil
 }
 
+// loadRepositories reads the policy of each tree that has one. A copy of an earlier one counts once.
+func loadRepositories(trees []string) (all []Repository, problem error) {
+	for _, tree := range trees {
+		r, err := LoadRepository(tree)
+		if problem = cmp.Or(problem, err); r.text != nil {
+			all = append(slices.DeleteFunc(all, func(earlier Repository) bool { return bytes.Equal(earlier.text, r.text) }), r)
+		}
+	}
+	return all, problem
+}
+
 // Text returns the file's content, which is empty if there is none.
 func (r Repository) Text() string { return string(r.text) }
 
@@ -46,14 +60,24 @@ func TrustPath(project string) string {
 
 func (r Repository) seal() string { return fmt.Sprintf("gate-trust 1 %x\n", sha256.Sum256(r.text)) }
 
-// Trusted reports whether the person has trusted exactly this content in this project.
-func (r Repository) Trusted() bool {
-	if r.text == nil {
-		return false
+// seals returns what the person has trusted in this project, or in its repository's main tree.
+func (r Repository) seals() (stored []string) {
+	for _, tree := range Trees(r.project) {
+		if seal, err := state.ReadFile(TrustPath(tree), 1<<10); err == nil {
+			stored = append(stored, string(seal))
+		}
 	}
-	stored, _ := state.ReadFile(TrustPath(r.project), 1<<10)
-	return string(stored) == r.seal()
+	return stored
 }
+
+// Trusted reports whether the person has trusted exactly this content in this project.
+func (r Repository) Trusted() bool { return slices.Contains(r.seals(), r.seal()) }
+
+// LostTrust reports whether the person has trusted other content, and not this.
+func (r Repository) LostTrust() bool { return len(r.seals()) > 0 && !r.Trusted() }
+
+// LostTrustNote tells the person why a repository's rules no longer let a call through.
+const LostTrustNote = ".gate.toml has changed since it was trusted, so it only tightens until the person runs gate trust again."
 
 // Trust lets the content that was read loosen the policy.
 func (r Repository) Trust() error { return state.WriteFile(TrustPath(r.project), []byte(r.seal())) }

@@ -11,6 +11,7 @@ import (
 
 	"agentgate/gate"
 	"agentgate/internal/catalog/entry"
+	"agentgate/internal/sys/pathname"
 )
 
 const effects = "run list read write edit move delete permit git change contact reveal unseen"
@@ -24,6 +25,12 @@ func (r Rule) check() error {
 		return errors.New("fits everything; add a tool, command, rule, effect, path or branch")
 	case strings.HasPrefix(r.Path, "$"):
 		return fmt.Errorf("has the path %q, but variables are not expanded; start it with / or ~/", r.Path)
+	case r.Project != "" && !isWholePath(r.Project):
+		return fmt.Errorf("has the project %q, which is not a whole path; start it with / or ~/", r.Project)
+	case strings.HasPrefix(r.Command, "Bash(") || strings.HasPrefix(r.Tool, "Bash("):
+		return errors.New(`is spelt as in a host's settings; write it as command = "git push"`)
+	case joinsCommands(r.Command):
+		return fmt.Errorf("has the command %q, but a rule fits one program; write a rule for each", r.Command)
 	}
 	for word := range strings.SplitSeq(strings.ToLower(tidy(r.Effect)), "|") {
 		if r.Effect != "" && !slices.ContainsFunc(strings.Fields(effects), func(kind string) bool { return entry.Like(word, kind) }) {
@@ -33,7 +40,21 @@ func (r Rule) check() error {
 	return nil
 }
 
-func (r Rule) fitsEverything() bool { return r == Rule{Verdict: r.Verdict, Reason: r.Reason} }
+// joinsCommands spots a shell's operator between the words of a pattern, outside quotes.
+func joinsCommands(pattern string) bool {
+	return slices.ContainsFunc(entry.Words(pattern), func(word string) bool {
+		return slices.Contains([]string{"&&", "||", "|", ";", ">", ">>"}, word)
+	})
+}
+
+func (r Rule) fitsEverything() bool {
+	return r == Rule{Verdict: r.Verdict, Reason: r.Reason, Project: r.Project}
+}
+
+// holdsIn reports whether the rule is for the project that has these trees.
+func (r Rule) holdsIn(trees []string) bool {
+	return r.Project == "" || slices.ContainsFunc(trees, func(tree string) bool { return pathname.Within(projectDir(r.Project), tree) })
+}
 
 func (r Rule) forGate() gate.Rule {
 	rule := gate.Rule{
@@ -77,7 +98,7 @@ func readRules(data []byte) (written writtenRules) {
 func (p Policy) withoutMisread(written writtenRules) Policy {
 	var whole []Rule
 	for i, r := range p.Rules {
-		read := slices.DeleteFunc([]string{r.Verdict, r.Reason, r.Tool, r.Command, r.Rule, r.Effect, r.Path, r.Branch}, func(value string) bool { return value == "" })
+		read := slices.DeleteFunc([]string{r.Verdict, r.Reason, r.Tool, r.Command, r.Rule, r.Effect, r.Path, r.Branch, r.Project}, func(value string) bool { return value == "" })
 		if !r.fitsEverything() && (i >= len(written.Rules) || len(written.Rules[i]) <= len(read)) {
 			whole = append(whole, r)
 		}

@@ -66,13 +66,14 @@ type Effect struct {
 	Tree   bool   // the effect reaches everything below the path
 	Remote string // the other machine or container that it happens on, if any
 
-	ReadOnly bool    // Run: the program is known to change nothing
-	Bare     bool    // Edit, Permit: nothing can be lost, as when a folder is made
-	Wipes    bool    // Write: the content is destroyed on purpose, as by shred or mkfs
-	Erases   bool    // Write, Edit: the program is there to take things away, as rmdir, truncate and dd are
-	Fetch    bool    // Contact: made by a fetch tool, not by a program
-	Op       *GitOp  // Git: what exactly
-	Filter   *Filter // Read of a tree: the files that it goes into, if not all
+	ReadOnly bool     // Run: the program is known to change nothing
+	Bare     bool     // Edit, Permit: nothing can be lost, as when a folder is made
+	Wipes    bool     // Write: the content is destroyed on purpose, as by shred or mkfs
+	Erases   bool     // Write, Edit: the program is there to take things away, as rmdir, truncate and dd are
+	Fetch    bool     // Contact: made by a fetch tool, not by a program
+	Op       *GitOp   // Git: what exactly. Edit: the AddWorktree that makes the folder
+	Unpacks  *Archive // Edit: what is unpacked into the folder
+	Filter   *Filter  // Read of a tree: the files that it goes into, if not all
 
 	// What the catalogue knows without looking at the disk. Stakes only raise Level.
 	Level   Level
@@ -102,6 +103,12 @@ type Filter struct {
 	Unignored    bool     // it skips what git ignores
 }
 
+// An Archive is a file of files.
+type Archive struct {
+	Path  string // absolute; empty if its content is not on the disk yet
+	Strip int    // how many leading folders are taken off each name
+}
+
 // An Origin is the command that causes an effect.
 type Origin struct {
 	Args       []string // after expansion, with the program's base name first; empty for a file tool
@@ -128,11 +135,25 @@ type GitOp struct {
 	Untracked bool // Clean: untracked files go. Commit: they are staged first
 	Ignored   bool // Clean: ignored files go. Commit: they are staged first
 	Dirs      bool // Clean: untracked folders go too
-	Force     bool // Push: history may be replaced
+	Force     bool // Push: history may be replaced. DropWorktree, InSubmodules: not only ignored files go
+
+	InSubmodules bool // Overwrite: it acts on the submodules in Paths, and on nothing else
+	TrackedKept  bool // Overwrite: the call has stashed or committed the changes to tracked files
+	Fetched      bool // Overwrite: the call has fetched, so the source commit may be another by then
+	Expected     bool // Overwrite: the loss is the point of an everyday command, so a copy will do
+	AfterRevert  bool // Clean: the call has taken back changes to tracked files, .gitignore among them
 }
 
 // RemovesPaths reports whether the operation deletes its Paths.
-func (op *GitOp) RemovesPaths() bool { return op.Removes || op.Action == DropWorktree }
+func (op *GitOp) RemovesPaths() bool {
+	switch {
+	case op.Action == DropWorktree:
+		return op.Force
+	case op.InSubmodules:
+		return op.Force && op.Removes
+	}
+	return op.Removes
+}
 
 // A GitAction names a GitOp.
 type GitAction string
@@ -143,7 +164,8 @@ const (
 	Clean        GitAction = "clean"         // clean
 	DropBranch   GitAction = "drop-branch"   // branch -D, or moving a branch by force
 	DropStash    GitAction = "drop-stash"    // stash drop; with no Refs, stash clear
-	DropWorktree GitAction = "drop-worktree" // worktree remove --force, of Paths
+	DropWorktree GitAction = "drop-worktree" // worktree remove, of Paths
+	AddWorktree  GitAction = "add-worktree"
 	Push         GitAction = "push"
 	Commit       GitAction = "commit" // Paths are those that the same line stages
 )

@@ -81,6 +81,7 @@ func (s *Server) mode(w http.ResponseWriter, r *http.Request, m store.Machine) e
 		"kill": state.Kill || slices.Contains(state.Sessions, session), "override": nil,
 		"protocol": state.Protocol, "watch": true, "version": state.Version, "all": state.Kill, "sessions": state.Sessions,
 		"paired": len(devices) > 0, "policyVersion": version(policy),
+		"silent": !slices.ContainsFunc(devices, func(d store.Device) bool { return d.Push }),
 	}
 	if policy.Override != "" {
 		mode["override"] = object{"mode": policy.Override}

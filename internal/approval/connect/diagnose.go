@@ -14,6 +14,7 @@ import (
 type Check struct {
 	Name   string
 	OK     bool
+	Warns  bool // it works, but not as the person may think
 	Detail string
 	Fix    string
 }
@@ -83,6 +84,11 @@ func probe(ctx context.Context, server *remote.Pushary, address string) []Check 
 	switch {
 	case said.Paired == nil:
 		return append(checks, Check{Name: "phone", OK: true, Detail: "the server does not say whether one is paired; gate login --test asks it a question"})
+	case *said.Paired && said.Silent:
+		return append(checks, Check{
+			Name: "phone", OK: true, Warns: true, Detail: "a device is signed in, but none gets notifications, so a question is seen only in an open page",
+			Fix: "turn notifications on under Devices, on the phone",
+		})
 	case *said.Paired:
 		return append(checks, Check{Name: "phone", OK: true, Detail: "a device is signed in"})
 	}

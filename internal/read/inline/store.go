@@ -47,6 +47,7 @@ func destruction(owner, name string, args value) (query.Finding, bool) {
 	}
 	lower := strings.ToLower(strings.ReplaceAll(name, "_", ""))
 	isModel := owner != "" && owner[0] >= 'A' && owner[0] <= 'Z'
+	isPrisma := mentions(strings.ToLower(owner), "prisma")
 	unfiltered := len(args.items) == 0 && !mentions(owner, "filter(… filter_by(… where whereIn exclude(… get(… find first last limit(… .new .create")
 	switch {
 	case among(lower, "flushall flushdb"):
@@ -54,7 +55,9 @@ func destruction(owner, name string, args value) (query.Finding, bool) {
 	case among(lower, "dropall droptable droptables droptableifexists dropifexists dropalltables dropschema") && !strings.Contains(owner, "Buffer"),
 		name == "sync" && args.flag("force"):
 		return risky("sql.drop", "drops tables through "+name)
-	case among(lower, "deleteall destroyall") && unfiltered, lower == "truncate" && len(args.items) == 0 && (isModel || mentions(owner, "knex table(")),
+	case isPrisma && name == "updateMany" && isEmptyFilter(args):
+		return risky("sql.update", "overwrites every row of a table")
+	case among(lower, "deleteall destroyall") && unfiltered, isPrisma && name == "deleteMany" && isEmptyFilter(args), lower == "truncate" && len(args.items) == 0 && (isModel || mentions(owner, "knex table(")),
 		among(name, "delete del") && unfiltered && mentions(owner, ".objects .query .table( knex("),
 		name == "destroy" && (args.flag("truncate") || isEmptyFilter(args) && len(args.items) > 0):
 		return risky("sql.delete", "deletes every row of a table")

@@ -2,6 +2,7 @@ package preview
 
 import (
 	"slices"
+	"strings"
 
 	"agentgate/internal/catalog"
 	"agentgate/internal/read/shell/posix"
@@ -17,12 +18,12 @@ func commands(line string) (found []string) {
 	wrappers := map[string]bool{}
 	for _, e := range analysis.Effects {
 		for via := e.Origin.Via; via != nil; via = via.Via {
-			wrappers[via.Line()] = true
+			wrappers[strings.Join(via.Args, " ")] = true
 		}
 	}
 	for _, e := range analysis.Effects {
 		command := e.Origin.Line()
-		if command == "" || wrappers[command] {
+		if command == "" || wrappers[strings.Join(e.Origin.Args, " ")] {
 			continue
 		}
 		if command = redact.Visible(redact.String(command)); !slices.Contains(found, command) {

@@ -51,7 +51,7 @@ func (w *Workspace) measureGit(e effect.Effect, s *effect.Stake) (err error) {
 	case effect.DropStash:
 		s.Refs, err = r.stashes(op.Refs)
 	case effect.DropWorktree:
-		s.Lost, err = w.inWorktrees(op.Paths)
+		s.Lost, err = w.inWorktrees(r, op)
 	default:
 		s.Leaks, err = scan.Commit(r.Repo, op)
 	}
@@ -85,21 +85,13 @@ func (w *Workspace) selected(r *repo, paths []string, others bool) (changes []ch
 	return changes, nil
 }
 
-func (w *Workspace) overwritten(r *repo, op effect.GitOp, s *effect.Stake) error {
-	changes, err := w.selected(r, op.Paths, false)
-	for _, c := range changes {
-		if c.isTracked() && (op.Staged || c.code[1] != ' ') && (!op.PicksSide || !c.isConflict()) {
-			w.discard(c, s)
-		}
-	}
-	if op.Loose { // an undo would put back a file that git may have spared, over later edits
-		s.Minor = nil
-	}
-	return err
-}
-
 func (w *Workspace) cleaned(r *repo, op effect.GitOp, s *effect.Stake) error {
 	changes, err := w.selected(r, op.Paths, true)
+	if op.AfterRevert && err == nil { // what only an uncommitted line ignores is no longer ignored by then
+		var tracked []change
+		tracked, err = r.around(r.Root, false)
+		op.Ignored = op.Ignored || slices.ContainsFunc(tracked, func(c change) bool { return c.isTracked() && path.Base(c.path) == ".gitignore" })
+	}
 	for _, c := range changes {
 		if wanted := c.code == "??" && op.Untracked || c.code == "!!" && op.Ignored; wanted && (op.Dirs || !c.isDir) {
 			w.discard(c, s)
@@ -114,20 +106,6 @@ func (w *Workspace) discard(c change, s *effect.Stake) {
 	} else {
 		s.Minor = append(s.Minor, loss)
 	}
-}
-
-func (w *Workspace) inWorktrees(paths []string) (lost []effect.Loss, err error) {
-	for _, p := range paths {
-		if gap.In(p) {
-			return nil, errors.New("the work tree cannot be worked out")
-		}
-		found, err := w.unsaved(w.Resolve(p), true)
-		if err != nil {
-			return nil, err
-		}
-		lost = append(lost, slices.DeleteFunc(found, func(loss effect.Loss) bool { return loss.State == effect.History })...)
-	}
-	return lost, nil
 }
 
 // unmerged returns the branches among names that have commits which no other ref keeps.

@@ -11,9 +11,10 @@ import (
 // A repo is a work tree, with what git has said about it during this call.
 type repo struct {
 	*git.Repo
-	space   *Workspace
-	whole   map[bool][]change // the status of the whole tree, without and with what git does not track
-	queries int
+	space    *Workspace
+	whole    map[bool][]change // the status of the whole tree, without and with what git does not track
+	queries  int
+	specials *[]git.Special // once they have been listed
 }
 
 // A change is one line of git status.
@@ -82,6 +83,14 @@ func (r *repo) status(scope string, others bool) ([]change, error) {
 			changes = append(changes, change{line[:2], r.locate(name), isDir})
 		}
 	}
+	if isWhole {
+		scope = r.Root
+	}
+	overlooked, err := r.overlooked(scope)
+	if err != nil {
+		return nil, err
+	}
+	changes = append(r.withoutStored(changes), overlooked...)
 	slices.SortFunc(changes, func(a, b change) int { return strings.Compare(a.path, b.path) })
 	if isWhole {
 		r.whole[others] = changes

@@ -14,6 +14,9 @@ import (
 
 // Place says where an effect lands, without starting git. There is always at least one stake.
 func (w *Workspace) Place(e effect.Effect) []effect.Stake {
+	if e.Op != nil && e.Op.Action == effect.AddWorktree && e.Remote == "" && !gap.In(e.Target+e.Origin.Dir) {
+		w.expectWorktree(e.Origin.Dir, e.Target)
+	}
 	switch {
 	case e.Kind == effect.Git && e.Remote == "" && !gap.In(e.Target):
 		dir := w.Resolve(e.Target)

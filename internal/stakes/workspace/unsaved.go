@@ -21,6 +21,8 @@ func (w *Workspace) Measure(e effect.Effect, s *effect.Stake) {
 	case e.Kind == effect.Git:
 		err = w.measureGit(e, s)
 	case s.Zone != effect.Project:
+	case e.Unpacks != nil:
+		s.Unsure, err = w.unpackedOver(s.Path, *e.Unpacks)
 	case deletes, replaces:
 		s.Lost, err = w.unsaved(s.Path, e.Tree)
 	}
@@ -94,6 +96,11 @@ func (w *Workspace) changesAround(p string) ([]change, error) {
 		return []change{history}, nil
 	}
 	changes, err := r.around(p, true)
+	if err == nil && w.lstat(p).IsDir() {
+		var below []change
+		below, err = r.inSubmodules(true, p)
+		changes = slices.Concat(changes, below)
+	}
 	if p == r.Root {
 		changes = append(changes, history)
 	}

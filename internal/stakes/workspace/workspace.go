@@ -31,6 +31,8 @@ type Workspace struct {
 	entries    map[string]fs.FileInfo // nil for a path that is not there
 	failures   map[string]error       // why a path could not be looked at
 	listings   map[string]listing
+	otherTrees []string // once they have been listed
+	expected   []string // the work trees that the call adds
 	repos      map[string]*repo
 	cutShort   error
 }

@@ -14,7 +14,8 @@ import (
 
 // zone returns the most specific zone that holds the resolved path p.
 func (w *Workspace) zone(p string) effect.Zone {
-	if slices.ContainsFunc(w.Roots, func(root string) bool { return pathname.Within(root, p) }) {
+	holds := func(root string) bool { return pathname.Within(root, p) }
+	if slices.ContainsFunc(w.Roots, holds) || slices.ContainsFunc(w.expected, holds) {
 		return effect.Project
 	}
 	switch {

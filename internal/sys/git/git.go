@@ -65,6 +65,10 @@ func (r *Repo) Command(args ...string) *exec.Cmd {
 		off = append(off, r.submoduleDriversOff(off)...)
 	}
 	cmd := r.command(append(off, r.driversOff()...), args)
+	if args[0] == "diff" && r.Config("core.repositoryFormatVersion") == nil { // outside a repository, diff blames its options
+		_, cause := output(r.command(off, []string{"rev-parse", "--git-dir"}), "rev-parse")
+		cmd.Err = cmp.Or(cmd.Err, cause)
+	}
 	cmd.Err = cmp.Or(cmd.Err, r.unlisted)
 	return cmd
 }
@@ -102,7 +106,10 @@ func (r *Repo) submoduleDriversOff(settings [][2]string) (off [][2]string) {
 }
 
 func (r *Repo) command(settings [][2]string, args []string) *exec.Cmd {
-	env := slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "GIT_") })
+	// Settings from the environment stay, since containers give safe.directory so. Gate's own outrank them.
+	env := slices.DeleteFunc(os.Environ(), func(pair string) bool {
+		return strings.HasPrefix(pair, "GIT_") && !strings.HasPrefix(pair, "GIT_CONFIG_")
+	})
 	env = append(env, "LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=", "GIT_WORK_TREE="+r.Root)
 	options := []string{"--no-optional-locks", "--no-pager", "--literal-pathspecs"}
 	if r.IgnoresCase && slices.Contains([]string{"status", "ls-files"}, args[0]) { // some other commands refuse the option
