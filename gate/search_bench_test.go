@@ -2,6 +2,7 @@ package gate_test
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"strings"
 	"testing"
@@ -16,11 +17,11 @@ import (
 func BenchmarkJudgingASearch(b *testing.B) {
 	const files = 200_000
 	app := testhome.Empty(b) + "/app"
-	tree := map[string]string{".gitignore": "/data/\n", "data/zz/people.csv": "alice\n"}
-	for i := range files / 2 {
-		tree[fmt.Sprintf("code/d%d/f%d.js", i/100, i)], tree[fmt.Sprintf("data/d%d/f%d.json", i/100, i)] = "one line\n", "one line\n"
+	testhome.Write(b, app, map[string]string{".gitignore": "/data/\n", "data/zz/people.csv": "alice\n"})
+	for i := range files / 200 {
+		fillFolder(b, fmt.Sprintf("%s/code/d%d", app, i), ".js")
+		fillFolder(b, fmt.Sprintf("%s/data/d%d", app, i), ".json")
 	}
-	testhome.Write(b, app, tree)
 	testhome.Git(b, app, "init -b main", "add -A")
 	ignoring := gate.Policy{Ignore: []string{"*.csv\n/private/\nsecrets*\n"}}
 	for _, c := range []struct {
@@ -53,5 +54,15 @@ func BenchmarkJudgingASearch(b *testing.B) {
 			b.ReportMetric(judging.Seconds()/searching.Seconds(), "judging/search")
 			b.ReportMetric(searching.Seconds()/float64(b.N), "s/search")
 		})
+	}
+}
+
+// fillFolder gives a folder a hundred files. They are hard links to one, which are far quicker to make.
+func fillFolder(b *testing.B, dir, extension string) {
+	testhome.Write(b, dir, map[string]string{"f0" + extension: "one line\n"})
+	for i := 1; i < 100; i++ {
+		if err := os.Link(dir+"/f0"+extension, fmt.Sprint(dir, "/f", i, extension)); err != nil {
+			b.Fatal(err)
+		}
 	}
 }

@@ -1,7 +1,8 @@
 package scan
 
 import (
-	"errors"
+	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -12,10 +13,10 @@ import (
 	"agentgate/internal/effect"
 	"agentgate/internal/sys/git"
 	"agentgate/internal/sys/plaintext"
-	"agentgate/internal/sys/state"
 )
 
 // Commit returns the file:line of each certain secret that a commit would add.
+// A text file that is too large to scan is an error, since it may hold one.
 func Commit(repo *git.Repo, op effect.GitOp) ([]string, error) {
 	var result Result
 	changes, err := stagedChanges(repo, "")
@@ -32,7 +33,10 @@ func Commit(repo *git.Repo, op effect.GitOp) ([]string, error) {
 	for _, f := range result.Certain() {
 		places = append(places, f.File+":"+strconv.Itoa(f.Line))
 	}
-	return slices.Compact(places), nil
+	if len(result.TooLarge) > 0 {
+		err = fmt.Errorf("%s is over the %d MiB that are scanned for secrets", result.TooLarge[0], MaxFile>>20)
+	}
+	return slices.Compact(places), err
 }
 
 // Staged scans the lines that an index file adds to the last commit. With no
@@ -67,9 +71,8 @@ func (r *Result) change(blobs *blobReader, name string, c change) (err error) {
 	var data []byte
 	if c.staged != "" {
 		data, err = blobs.read(c.staged)
-	} else if data, err = workFile(filepath.Join(blobs.repo.Root, name)); errors.Is(err, state.ErrTooLarge) {
-		r.TooLarge = append(r.TooLarge, name)
-		return nil
+	} else {
+		data, err = workFile(filepath.Join(blobs.repo.Root, name))
 	}
 	if err != nil {
 		return err
@@ -85,12 +88,17 @@ func (r *Result) change(blobs *blobReader, name string, c change) (err error) {
 	return nil
 }
 
-// workFile returns nothing for a file that is gone, a link or a submodule.
+// workFile returns a file, cut one byte past MaxFile. It returns nothing for a file that is gone, a link or a submodule.
 func workFile(path string) ([]byte, error) {
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
 		return nil, nil
 	}
-	return state.ReadFile(path, MaxFile)
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, MaxFile+1))
 }
 
 // onlyAdded drops the findings on lines that the old text has too.

@@ -120,7 +120,7 @@ func secrecyOfName(name string) Class {
 		return Maybe
 	case isData && slices.Contains([]string{"credentials", "secrets", ".secrets", "secret", "token", ".token"}, stem):
 		return Maybe
-	case ext == ".json" && (strings.Contains(strings.NewReplacer("-", "", "_", "").Replace(stem), "serviceaccount") || strings.HasPrefix(stem, "client_secret") || strings.HasSuffix(stem, "-key")):
+	case ext == ".json" && (strings.Contains(strings.ReplaceAll(strings.ReplaceAll(stem, "-", ""), "_", ""), "serviceaccount") || strings.HasPrefix(stem, "client_secret") || strings.HasSuffix(stem, "-key")):
 		return Maybe
 	}
 	return Plain
