@@ -22,6 +22,7 @@ func (p *passage) after(unread error) hooks.Reply {
 	}
 	reply, note := p.screen(unread)
 	if p.acts() {
+		p.narrowTerminal(p.request.Outcome)
 		p.briefly(func() error { return ledger.Outcome(p.config.Ledger, p.request.Call, result(p.request.Outcome), note) })
 	}
 	return reply

@@ -63,6 +63,9 @@ func (h Hook) Run(stdin io.Reader) (reply hooks.Reply, stops bool) {
 	if d.Verdict == gate.Ask {
 		d = p.approve(unread, d) // after a wait, this judges and saves again
 	}
+	if d.Verdict == gate.Deny {
+		p.narrowTerminal(hooks.Skipped)
+	}
 	d = p.settleUndo(d)
 	p.checkpoint(d)
 	p.record(unread, d)

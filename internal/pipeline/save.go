@@ -5,7 +5,6 @@ import (
 
 	"agentgate/gate"
 	"agentgate/internal/approval"
-	"agentgate/internal/effect"
 	"agentgate/internal/sys/deadline"
 	"agentgate/internal/undo/snapshot"
 	"agentgate/redact"
@@ -15,23 +14,20 @@ import (
 // be undone, so one whose work could not be saved becomes a question.
 func (p *passage) save(d gate.Decision) gate.Decision {
 	p.saved = snapshot.Open(p.config.Snapshot).Before(p.clock.Work, p.request.Call, d)
+	if p.saved.Outcome == snapshot.Failed && d.Verdict != gate.Ask {
+		d = p.checkUnsaved()
+	}
 	d.Undo = p.saved.Words()
-	if p.saved.Outcome != snapshot.Failed || d.Verdict != gate.Pass || p.neverAsks(d.Project) {
-		return d
-	}
-	d.Verdict, d.Level, d.Rule, d.Reason = gate.Ask, effect.Risky.String(), "not-saved", "Gate: this call destroys work that could not be saved first."
-	d.Findings = slices.Clone(d.Findings)
-	for i, f := range d.Findings {
-		if len(f.Files)+len(f.Refs) > 0 {
-			d.Findings[i].Verdict, d.Findings[i].Level, d.Findings[i].Rule = d.Verdict, d.Level, d.Rule
-		}
-	}
 	return d
 }
 
-func (p *passage) neverAsks(project string) bool {
-	policy, err := deadline.Within(p.clock.Patience, "reading the policy", func() (gate.Policy, error) { return p.gate.Policy(project) })
-	return err == nil && policy.Mode == gate.Yolo
+func (p *passage) checkUnsaved() gate.Decision {
+	call, cause := p.request.Call, p.saved.Cause
+	d, err := deadline.Within(p.clock.Patience, "judging the call", func() (gate.Decision, error) { return p.gate.CheckUnsaved(p.clock.Patience, call, cause), nil })
+	if err != nil {
+		return failure(err)
+	}
+	return d
 }
 
 // lookAgain judges and saves the call once more, since work goes on while a

@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"fmt"
-	"os"
 	"testing"
 
 	"agentgate/gate"
@@ -35,9 +34,6 @@ func TestTheEventAfterACommandSaysWhereTheTerminalIs(t *testing.T) {
 
 func TestWorkThatCannotBeSavedIsJudgedAsLost(t *testing.T) {
 	withBenchIn(t, testhome.New, gate.Ask, func(b *bench) {
-		if err := os.MkdirAll(state.Path(), 0o700); err != nil {
-			b.t.Fatal(err)
-		}
 		testhome.Write(b.t, state.Path(), map[string]string{"snapshots": "a file where the store's folder belongs"})
 		b.want("ask", b.call("rm notes/draft.md"), "no copy could be made", "notes/draft.md")
 		b.want("ask", b.call("echo x > src/app.js"), "no copy could be made")
