@@ -69,6 +69,9 @@ func (a *Analysis) syntax(program string) argv.Syntax {
 	if program == "git" {
 		return argv.Syntax{Values: "-C -c --git-dir --work-tree"}
 	}
+	if program == "find" {
+		return argv.Syntax{Style: argv.Long}
+	}
 	if e, _, _ := a.library.entryFor(program); e != nil {
 		return e.Syntax()
 	}

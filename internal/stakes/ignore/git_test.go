@@ -80,6 +80,10 @@ func TestLinesThatProtectNothingAreNamed(t *testing.T) {
 }
 
 func BenchmarkLinesAgainst5000Files(b *testing.B) {
+	paths := make([]string, 5000)
+	for i := range paths {
+		paths[i] = fmt.Sprintf("src/part%d/file%d.js", i/100, i)
+	}
 	for _, count := range []int{30, 3000} {
 		var text strings.Builder
 		for i := range count / 3 {
@@ -88,8 +92,8 @@ func BenchmarkLinesAgainst5000Files(b *testing.B) {
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
 			for b.Loop() {
 				list := Parse(text.String())
-				for i := range 5000 {
-					list.Covers(fmt.Sprintf("src/part%d/file%d.js", i/100, i), false)
+				for _, p := range paths {
+					list.Covers(p, false)
 				}
 			}
 		})

@@ -9,6 +9,7 @@ import (
 // A pattern is one reading of a line.
 type pattern struct {
 	parts             []string // one for each folder, as path.Match takes it, or anyFolders
+	needs             string   // the longest text that every match contains
 	negated, dirsOnly bool
 }
 
