@@ -42,7 +42,16 @@ func has(text string, class func(byte) bool) bool {
 
 // oneOf reports whether word is in a list whose items have a space on each side.
 func oneOf(word, list string) bool {
-	return word != "" && len(word) < 30 && !strings.Contains(word, " ") && strings.Contains(list, " "+word+" ")
+	for from := 0; word != ""; {
+		i := strings.Index(list[from:], word)
+		if i < 0 {
+			break
+		}
+		if from += i + 1; at(list, from-2) == ' ' && at(list, from-1+len(word)) == ' ' {
+			return !strings.Contains(word, " ")
+		}
+	}
+	return false
 }
 
 // valueEnd returns the end of the plain value that starts at i, which

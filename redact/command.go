@@ -16,10 +16,14 @@ const (
 // commands finds the secrets that are known by their place in a command.
 func (f *finder) commands() {
 	s := splitter{text: f.text}
+	var previous command
+	var group []word // what the latest commands printed, in case they end with ") |"
 	for pipeline, ok := s.pipeline(); ok; pipeline, ok = s.pipeline() {
 		for i, c := range pipeline {
 			input := c.input
-			if i > 0 {
+			if i == 1 && pipeline[0].closesGroup() {
+				input = slices.Concat(input, group)
+			} else if i > 0 {
 				input = slices.Concat(input, printed(pipeline[i-1]))
 			}
 			f.assignments(c)
@@ -28,9 +32,17 @@ func (f *finder) commands() {
 				f.within(w)
 			}
 		}
-		f.guesses(pipeline)
+		f.guesses(pipeline, previous.wantsPasswordFile())
+		previous = pipeline[len(pipeline)-1]
+		if last := printed(pipeline[0]); len(pipeline) == 1 && last != nil && len(group) < maxPrograms {
+			group = append(group, last...)
+		} else if !pipeline[0].closesGroup() {
+			group = nil
+		}
 	}
 }
+
+func (c command) closesGroup() bool { return len(c.words) == 0 || c.words[0].text == "}" }
 
 // within looks inside a word that may be a command or a statement of its own, as after sh -c.
 func (f *finder) within(w word) {
@@ -69,6 +81,9 @@ func (f *finder) assignments(c command) {
 // programs applies the entries of each program in a command. Any word may name
 // one, which spares knowing every wrapper, and finds a command in a line of a log.
 func (f *finder) programs(c command, input []word) {
+	if len(c.words) < 2 && len(input) == 0 {
+		return
+	}
 	args := make([]string, len(c.words))
 	for i, w := range c.words {
 		args[i] = w.text
@@ -128,6 +143,8 @@ func printed(c command) []word {
 		return nil
 	}
 	switch args := c.words[1:]; programName(c.words[0].text) {
+	case "{":
+		return printed(command{words: args[:min(len(args), maxPrograms)]})
 	case "echo", "yes", "write-output":
 		for len(args) > 0 && oneOf(args[0].text, " -n -e -ne -en -E ") {
 			args = args[1:]

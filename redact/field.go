@@ -106,7 +106,7 @@ func followsAccountStatement(text string, i int) bool {
 
 // beside adds a value that only stands next to a telling name, as in "requirepass …" and
 // put("password", "…"). A name of something could stand there too, so it must look like a password.
-func (f *finder) beside(end int) {
+func (f *finder) beside(name string, end int) {
 	text := f.text
 	from := skip(text, end, func(c byte) bool { return isBlank(c) || isQuote(c) || strings.IndexByte(`\,(:`, c) >= 0 })
 	if strings.HasPrefix(text[from:], "is ") {
@@ -115,14 +115,15 @@ func (f *finder) beside(end int) {
 	if from == end || from-end > 12 {
 		return
 	}
-	if value := text[from:f.valueEnd(from)]; looksLikePassword(value) {
+	isSetting := strings.Contains(name, ".") && mentionsPassword(name)
+	if value := text[from:f.valueEnd(from)]; looksLikePassword(value) || isSetting && couldBePassword(value) {
 		f.add("password", from, from+len(value), false)
 	}
 }
 
 // call adds the password among the strings that a function such as login("me", "…") is given.
 func (f *finder) call(name string, open int) {
-	if _, last := lastWord(name); !oneOf(last, " login auth authenticate connect connection credential credentials bind signin password token client ") {
+	if _, last := lastWord(name); !oneOf(last, " login auth authenticate connect connection credential credentials bind signin password token client pdo mysqli ftp smtp imap decrypt unlock ") {
 		return
 	}
 	text := f.text[:min(len(f.text), open+300)]

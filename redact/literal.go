@@ -102,7 +102,8 @@ func isVariable(text string) bool {
 
 // standsForSecret reports whether a value only says where a secret is, which one is meant, or that one goes here.
 func standsForSecret(value string) bool {
-	return isPlaceholder(value) || isPath(value) || strings.Contains(value, "://") || strings.HasPrefix(value, "[REDACTED") || isSetting(value)
+	inStore := strings.HasSuffix(value, ":latest") || strings.HasPrefix(value, "arn:") || strings.HasPrefix(value, "secretref:")
+	return inStore || isPlaceholder(value) || isPath(value) || strings.Contains(value, "://") || strings.HasPrefix(value, "[REDACTED") || isSetting(value)
 }
 
 // looksLikePassword reports whether a word has the mix of characters that names, hashes and paths lack.
@@ -110,13 +111,19 @@ func looksLikePassword(value string) bool {
 	if len(value) < shortestPassword || len(value) > 200 || strings.ContainsAny(value, " \n\"\\") || standsForSecret(value) {
 		return false
 	}
-	if !has(value, isUpper) || !has(value, isLower) || strings.HasPrefix(value, "--") || isTimestamp(value) || hasFields(value) {
+	if !has(value, isLower) || strings.HasPrefix(value, "--") || isTimestamp(value) || hasFields(value) {
 		return false
+	}
+	if !has(value, isUpper) {
+		return strings.IndexByte("!#%", value[len(value)-1]) >= 0 && isDigit(value[len(value)-2]) && all(value[:len(value)-1], isAlnum)
 	}
 	if strings.ContainsAny(value, "!#%^&$") && has(value, isDigit) {
 		return true
 	}
-	longWord := len(value) >= 12 && !strings.ContainsAny(value, "._-<[(")
+	if len(value) >= 14 && all(value, isAlnum) && spellsLess(value, 75) && hasInnerDigit(value) {
+		return changesOften(value) // random letters spell a word now and then
+	}
+	longWord := len(value) >= 12 && !strings.ContainsAny(value, "._-<[(") && !isCamelCase(value)
 	return isJumbled(value) && (has(value, isDigit) || longWord) && changesOften(value)
 }
 
@@ -132,15 +139,28 @@ func isSetting(value string) bool {
 	return end > 1 && at(value, end) == '=' && isDotted(at(value, end+1))
 }
 
-// hasFields reports whether a value goes on to other fields, as in a query.
+// hasFields reports whether a value has a name=value in it, as a query has.
 func hasFields(value string) bool {
 	for i := range len(value) {
-		if strings.IndexByte("&;,", value[i]) >= 0 && isSetting(value[i+1:]) {
+		end := skip(value, i+1, func(c byte) bool { return isUpper(c) || c == '_' })
+		inCapitals := end-i > 3 && at(value, end) == '='
+		if strings.IndexByte("&;,/^", value[i]) >= 0 && (inCapitals || isSetting(value[i+1:])) {
 			return true
 		}
 	}
 	return false
 }
+
+func isCamelCase(value string) bool {
+	for i := range len(value) {
+		if isUpper(value[i]) && skip(value, i+1, isLower) < i+3 {
+			return false
+		}
+	}
+	return true
+}
+
+func hasInnerDigit(value string) bool { return has(strings.TrimRight(value, "0123456789"), isDigit) }
 
 func isTimestamp(value string) bool { return skip(value, 0, isDigit) == 4 && at(value, 4) == '-' }
 

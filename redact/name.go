@@ -6,7 +6,7 @@ import "strings"
 // secret. It goes by the last words: DB_PASSWORD and apiKey do, while
 // PASSWORD_FILE, MAX_TOKENS and sortKey do not.
 func SecretName(name string) bool {
-	if len(name) > 100 {
+	if len(name) > 100 || !mayTell(name) {
 		return false
 	}
 	rest, last := lastWord(name)
@@ -41,14 +41,28 @@ func SecretName(name string) bool {
 	return false
 }
 
+// mayTell is a quick test that passes every name in this file, and few other words.
+func mayTell(name string) bool {
+	for i := 0; i+1 < len(name); i++ {
+		switch string([]byte{name[i] | 0x20, name[i+1] | 0x20, at(name, i+2) | 0x20}) {
+		case "key", "tok", "pas", "pat", "psk", "sec", "aut", "cre", "coo", "sig", "pin", "sal", "pep", "see", "app", "jwt", "bea", "log":
+			return true
+		}
+		if name[i]|0x20 == 'p' && name[i+1]|0x20 == 'w' {
+			return true
+		}
+	}
+	return false
+}
+
 // mayNameSecret reports whether a name is used for secrets and for other things alike.
 func mayNameSecret(name string) bool {
-	if len(name) > 100 {
+	if len(name) > 100 || !mayTell(name) {
 		return false
 	}
 	rest, last := lastWord(name)
 	_, before := lastWord(rest)
-	return oneOf(last, " key auth pw pwd pin cred creds credential credentials secrets salt pepper seed appid jwt bearer ") &&
+	return oneOf(last, " key auth pw pwd pin cred creds credential credentials secrets salt pepper seed appid jwt bearer login ") &&
 		!oneOf(before, " public publishable pub primary partition cache idempotency object s3 site ")
 }
 
@@ -72,7 +86,7 @@ func lastWord(name string) (rest, word string) {
 
 // kindOf returns what to call the value of a name, or "" if it is no secret.
 func kindOf(name string, inQuery bool) string {
-	if len(name) > 100 {
+	if len(name) > 100 || !mayTell(name) {
 		return ""
 	}
 	switch strings.ToLower(name) {

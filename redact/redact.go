@@ -35,6 +35,16 @@ type Match struct {
 // Find returns the secrets in text, in order. They do not overlap.
 func Find(text string) []Match { return new(Redactor).Find(text) }
 
+// Credentials returns the matches in a file's text that are certain. It is quicker than [Find], and does not read commands.
+func Credentials(text string) []Match {
+	f := finder{text: text}
+	f.privateKeys()
+	f.tokens()
+	f.urls()
+	f.namedValues()
+	return slices.DeleteFunc(f.merged(), func(m Match) bool { return !m.Certain })
+}
+
 // String returns text with each secret replaced by [REDACTED:name].
 func String(text string) string { return new(Redactor).String(text) }
 

@@ -279,8 +279,8 @@ func checkHidden(t *testing.T, text string) {
 // Each repeated unit invites a scanner to read the same text twice. If all are
 // linear, the large size runs at the small one's rate.
 func BenchmarkFind(b *testing.B) {
-	for _, unit := range []string{"cd src && npm test -- --watch=false\n", "sk-", "eyJ-", "token=", "://a:", "BEGIN PRIVATE KEY", "curl -u ", "cookie:a=", "token='a;", "A1b/"} {
-		for name, size := range map[string]int{"16K": 16 << 10, "1M": 1 << 20} {
+	for _, unit := range []string{"cd src && npm test -- --watch=false\n", "sk-", "eyJ-", "token=", "://a:", "BEGIN PRIVATE KEY", "curl -u ", "cookie:a=", "token='a;", "A1b/", "mysql ", "<<a\n", "'\"'", "login(", "a:b@", "value=", "x -p "} {
+		for name, size := range map[string]int{"16K": 16 << 10, "256K": 256 << 10} {
 			text := strings.Repeat(unit, size/len(unit))
 			b.Run(unit[:3]+"/"+name, func(b *testing.B) {
 				b.SetBytes(int64(len(text)))

@@ -40,7 +40,10 @@ func isLoneRun(text string, start, end int) bool {
 
 // isJumbled tells generated text from words. In names, however they are
 // joined, most letters belong to a lower-case run with a vowel in it.
-func isJumbled(text string) bool {
+func isJumbled(text string) bool { return spellsLess(text, 55) }
+
+// spellsLess reports whether less than a percentage of the letters in text are in words.
+func spellsLess(text string, percent int) bool {
 	letters, spelled := 0, 0
 	for i := 0; i < len(text); i++ {
 		if !isLetter(text[i]) {
@@ -57,7 +60,7 @@ func isJumbled(text string) bool {
 		}
 		i = end - 1
 	}
-	return spelled*100 < letters*55
+	return spelled*100 < letters*percent
 }
 
 // isSpelled reports whether a run of letters could be a word.
@@ -93,10 +96,13 @@ func isEncodedCode(run string) bool {
 
 // isPath reports whether a value names a file. Base64 has slashes too, but no words between them.
 func isPath(value string) bool {
+	if value[0] == '\\' || strings.HasPrefix(value[1:], `:\`) || strings.HasPrefix(value[1:], ":/") {
+		return true
+	}
 	if !strings.Contains(value, "/") {
 		return value[0] == '~' || value[0] == '.' || hasFileSuffix(value)
 	}
-	if rooted := value[0] == '/' && len(value) < 24; !rooted && strings.ContainsAny(value, "!#^&;") && has(value, isDigit) && isJumbled(value) {
+	if rooted := value[0] == '/' && len(value) < 24; !rooted && strings.ContainsAny(value, "!#^&;|<>") && has(value, isDigit) && has(value, isUpper) && changesOften(value) {
 		return false
 	}
 	if len(value) < 24 || !isJumbled(value) || strings.Contains(value, "..") || value[0] == '~' || value[0] == '.' {
@@ -126,7 +132,8 @@ func isPlaceholder(value string) bool {
 	case '%', '!':
 		return last == first || len(value) < 3
 	case '{', '<', '[':
-		return last == first+2 || value[1] == first // the closing bracket is two further in ASCII
+		closed := last == first+2 // the closing bracket is two further in ASCII
+		return closed && !strings.Contains(value, `":`) || value[1] == first
 	}
 	return oneOf(strings.ToLower(value), " true false null none nil undefined yes off string required optional include omit same-origin inherit read write ")
 }

@@ -11,10 +11,11 @@ func (f *finder) urls() {
 			break
 		}
 		start := i + next + len("://")
-		i = skip(text, start, func(c byte) bool { return c > ' ' && !isQuote(c) })
-		if another := strings.Index(text[start:i], "://"); another >= 0 {
+		i = len(text)
+		if another := strings.Index(text[start:], "://"); another >= 0 {
 			i = start + another
 		}
+		i = skip(text[:i], start, func(c byte) bool { return c > ' ' && !isQuote(c) })
 		f.login(start, i)
 		f.webhook(start, i)
 	}
@@ -79,7 +80,10 @@ func (f *finder) bareLogins() {
 		i += next + 1
 		password := before[strings.LastIndexAny(before, ":/")+1:]
 		hasUser := len(password) < len(before) && isAlnum(at(before, len(before)-len(password)-2))
-		known := looksLikePassword(password) || strings.HasPrefix(text[i:], "tcp(") && len(password) >= shortestValue && !isPlaceholder(password)
+		known := looksLikePassword(password)
+		if strings.HasSuffix(before, ":"+password) && !strings.HasPrefix(text[i:], "sha256:") {
+			known = couldBePassword(password) || strings.HasPrefix(text[i:], "tcp(") && len(password) >= shortestValue && !isPlaceholder(password)
+		}
 		if hasUser && known && beforeVariable(password) == len(password) && f.hideable(password) == len(password) {
 			f.add("url-password", i-1-len(password), i-1, false)
 		}

@@ -72,12 +72,15 @@ func (f *finder) secretNamed(kind string, start, end int, previous string) int {
 	if !ok {
 		netrc := name == "password" && strings.Contains(text[max(0, start-100):start], "login ")
 		if introduced := name[0] == '-' || oneOf(previous, " set setx setenv ENV ") || netrc; !introduced || !isBlank(at(text, end)) {
-			f.beside(end)
+			f.beside(name, end)
 			return end
 		}
 		from = skip(text, end, isBlank)
 	}
 	value := skipQuote(text, from)
+	if user := skip(text, value, isWord); strings.HasSuffix(name, "_AUTH") && user > value && at(text, user) == '/' {
+		value = user + 1 // user/password
+	}
 	if at(text, from) == 'N' && at(text, from+1) == '\'' { // SQL Server's strings
 		value += 2
 	}
@@ -91,7 +94,7 @@ func (f *finder) secretNamed(kind string, start, end int, previous string) int {
 	case !ok:
 		return f.value(kind, value, name[0] == '-' && previous != "--" && strings.Contains(strings.ToLower(name), "pass"))
 	}
-	return f.value(kind, value, tight || value > from)
+	return f.value(kind, value, name != "--secret" && (tight || value > from)) // that option often names one
 }
 
 // afterSeparator returns where the value starts if a name that ends at i is

@@ -91,7 +91,7 @@ func (p Part) Of(value string) (start, end int, ok bool) {
 	if at := strings.LastIndexByte(value, '@'); p == Oracle && at >= 0 {
 		end = at
 	}
-	isPath := p == Oracle && (start == 1 || strings.ContainsAny(value[:start], "@.~"))
+	isPath := p == Oracle && (start == 1 || strings.ContainsAny(strings.TrimPrefix(strings.ToLower(value[:start]), "userid="), "@.~="))
 	return start, end, start > 0 && start < end && !isPath
 }
 
