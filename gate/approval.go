@@ -26,6 +26,10 @@ type Answer struct {
 	Ending  string // how the question ended, as in Decision.Ending
 	// Unattended says that a rule or a silence decided, with no person looking at the call.
 	Unattended bool
+	// Scope names the one of the Question's Scopes that the person chose. It is empty for a yes that counts once.
+	Scope string
+	// Ticket is set if the question stays open after Ask has returned. The approver's Collect takes it.
+	Ticket string
 }
 
 // ErrNoApprover is an Approver's way to say that it is connected to nobody.

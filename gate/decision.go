@@ -39,12 +39,15 @@ type Decision struct {
 	Advice   string    `json:"-"`                 // the sentences of Reason that tell the agent what to do instead
 	By       string    `json:"by,omitempty"`      // who settled it, if not Gate's own policy
 	SentTo   string    `json:"sent_to,omitempty"` // the approver's host, if the call was sent there
-	Ending   string    `json:"ending,omitempty"`  // how the question ended there: approved, approved_by_rule, denied, deferred, expired, stopped, withdrawn or told
+	Ending   string    `json:"ending,omitempty"`  // how the question ended there: approved, approved_by_rule, denied, deferred, expired, stopped, withdrawn, parked or told
 	Undo     string    `json:"undo,omitempty"`    // whether the call can be taken back, in words
 	Project  string    `json:"project,omitempty"` // the project's folder
 	Dir      string    `json:"dir,omitempty"`     // the folder where the riskiest part runs
 	Scripts  []string  `json:"scripts,omitempty"` // the files that were read to judge the call
 	Findings []Finding `json:"findings"`
+	// Grants, for a question, are what a remembered yes would cover. There are none for what is always asked.
+	Grants []Grant `json:"grants,omitempty"`
+	Pushes []Push  `json:"-"` // for a question, what the call would publish
 
 	secrets *redact.Redactor // what judging has learned of the call's secrets
 }

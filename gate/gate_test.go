@@ -66,7 +66,7 @@ func TestAQuestionNamesWhereTheCallRuns(t *testing.T) {
 	home := caseHome(t)
 	testhome.Write(t, home, map[string]string{
 		"fix/.git": "gitdir: ../app/.git/worktrees/fix", "fix/src/a.js": "",
-		"app/.git/worktrees/fix/commondir": "../..", "app/.git/worktrees/fix/HEAD": "ref: refs/heads/fix/typo",
+		"app/.git/worktrees/fix/gitdir": home + "/fix/.git", "app/.git/worktrees/fix/commondir": "../..", "app/.git/worktrees/fix/HEAD": "ref: refs/heads/fix/typo",
 	})
 	for dir, want := range map[string][3]string{
 		"app":     {"app", "feature/login", "~/app"},

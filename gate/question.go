@@ -51,7 +51,24 @@ type Question struct {
 	// Waivable says that a rule may approve the call with no person looking:
 	// Commands accounts for every risk, and the kill switch is known to be off.
 	Waivable bool
+
+	// Scopes are the yeses wider than once that the person may give.
+	Scopes []Scope
+	// Kept says that the call is kept for the person if nobody answers, so an approver that can should leave the question open.
+	Kept bool
 }
+
+// A Scope is a yes that is remembered.
+type Scope struct {
+	Name  string `json:"scope"` // ForRun or ForProject
+	Words string `json:"words"` // such as "plain pushes to origin/main, for this run"
+}
+
+// The names of the scopes.
+const (
+	ForRun     = "run"
+	ForProject = "project"
+)
 
 // Label names the agent and its project, as in "VS Code - app".
 func (q Question) Label() string {

@@ -37,6 +37,9 @@ func (j *judge) decision() Decision {
 			d.Advice = plain(secrets, grounds[0].instead)
 		}
 	}
+	if d.Verdict == Ask {
+		d.Grants, d.Pushes = j.grants(secrets), j.pushes()
+	}
 	return d
 }
 

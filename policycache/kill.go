@@ -19,6 +19,7 @@ const (
 	killPrefix  = "kill-"
 	watchable   = "watchable"
 	unwatchable = "unwatchable"
+	away        = "away"
 )
 
 // Everything is the scope of a kill that stops every run. Any other scope is a session id.
@@ -72,6 +73,12 @@ func (c *Cache) Unwatchable() bool { return c.has(unwatchable) }
 func (c *Cache) SetWatchable(can bool) error {
 	return errors.Join(c.set(watchable, can), c.set(unwatchable, !can))
 }
+
+// Away reports whether the server last said that the person is away.
+func (c *Cache) Away() bool { return c.has(away) }
+
+// SetAway remembers whether the server says that the person is away.
+func (c *Cache) SetAway(on bool) error { return c.set(away, on) }
 
 func (c *Cache) kills() (names []string) {
 	entries, _ := os.ReadDir(c.Dir)

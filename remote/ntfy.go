@@ -1,10 +1,8 @@
 package remote
 
 import (
-	"bufio"
 	"context"
 	"crypto/rand"
-	"crypto/subtle"
 	"encoding/json"
 	"errors"
 	"io"
@@ -49,10 +47,25 @@ func isTopic(name string) bool {
 	return name != "" && len(name) <= 64 && strings.Trim(name, allowed) == ""
 }
 
-// A button is one answer, and the token that stands for it. Tokens live only in this process.
-type button struct {
-	label, token string
-	answer       gate.Answer
+// A button is one answer, and the token that stands for it. Tokens live only in this process and on the phone.
+type button struct{ label, token string }
+
+// The labels of the buttons.
+const (
+	approveLabel = "Approve"
+	denyLabel    = "Deny"
+	deferLabel   = "Leave to desk"
+	forRunLabel  = "Approve for this run"
+)
+
+// runScope returns the words of a yes for the run, if that is the third button. ntfy
+// has room for three, and with nobody at the desk there is no use in leaving it there.
+func runScope(q gate.Question) (words string) {
+	const room = 160
+	if i := slices.IndexFunc(q.Scopes, func(s gate.Scope) bool { return s.Name == gate.ForRun }); q.Kept && i >= 0 && len(q.Scopes[i].Words) <= room {
+		return q.Scopes[i].Words
+	}
+	return ""
 }
 
 // Ask shows q with three buttons and waits for a tap.
@@ -65,29 +78,32 @@ func (n *Ntfy) Ask(ctx context.Context, q gate.Question) (gate.Answer, error) {
 		return gate.Answer{}, err
 	}
 	defer stream.Body.Close()
-	id := rand.Text()
-	buttons := []button{
-		{"Approve", rand.Text(), gate.Answer{Verdict: gate.Allow, By: "ntfy", Ending: string(wire.Approved)}},
-		{"Deny", rand.Text(), gate.Answer{Verdict: gate.Deny, By: "ntfy", Ending: string(wire.Denied)}},
-		{"Leave to desk", rand.Text(), gate.Answer{Why: deferred, Ending: string(wire.Deferred)}},
+	buttons := []button{{approveLabel, rand.Text()}, {denyLabel, rand.Text()}, {deferLabel, rand.Text()}}
+	if runScope(q) != "" {
+		buttons[2].label = forRunLabel
 	}
+	ticket := newTicket(rand.Text(), buttons)
 	if n.Sending != nil {
 		n.Sending(n.server.host)
 	}
-	defer n.remove(ctx, id) // a message whose reply was lost is on the phone all the same
-	if err := n.publish(open, n.message(id, q, buttons)); err != nil {
-		return gate.Answer{SentTo: n.server.host}, err
+	var answer gate.Answer
+	if err = n.publish(open, n.message(ticket.ID, q, buttons)); err == nil {
+		answer = n.await(open, stream.Body, ticket)
 	}
-	answer := n.await(open, stream.Body, buttons)
+	if q.Kept && answer.Ending == string(wire.Expired) {
+		answer.Ending, answer.Ticket = string(wire.Parked), ticket.String()
+	} else {
+		n.remove(ctx, ticket.ID) // a message whose reply was lost is on the phone all the same
+	}
 	answer.SentTo = n.server.host
-	return answer, nil
+	return answer, err
 }
 
 // await reads replies, reconnecting when the stream breaks. A new stream
 // replays older replies, whose tokens match nothing.
-func (n *Ntfy) await(ctx context.Context, stream io.Reader, buttons []button) gate.Answer {
-	answer, ok := firstTap(stream, buttons)
-	for rest := pollGap; !ok; rest = min(2*rest, 5*time.Second) {
+func (n *Ntfy) await(ctx context.Context, stream io.Reader, ticket ntfyTicket) gate.Answer {
+	tapped := ticket.firstTap(stream)
+	for rest := pollGap; !tapped; rest = min(2*rest, 5*time.Second) {
 		if pause(ctx, rest); ctx.Err() != nil {
 			return gate.Answer{Why: unanswered, Ending: string(unansweredEnding(ctx, pollReply{}, ctx.Err()).Status)}
 		}
@@ -96,25 +112,10 @@ func (n *Ntfy) await(ctx context.Context, stream io.Reader, buttons []button) ga
 			pause(ctx, refusal(err).RetryAfter)
 			continue
 		}
-		answer, ok = firstTap(again.Body, buttons)
+		tapped = ticket.firstTap(again.Body)
 		again.Body.Close()
 	}
-	return answer
-}
-
-func firstTap(stream io.Reader, buttons []button) (gate.Answer, bool) {
-	for lines := bufio.NewScanner(stream); lines.Scan(); {
-		var event struct{ Event, Message string }
-		if json.Unmarshal(lines.Bytes(), &event) != nil || event.Event != "message" {
-			continue
-		}
-		for _, b := range buttons {
-			if subtle.ConstantTimeCompare([]byte(event.Message), []byte(b.token)) == 1 {
-				return b.answer, true
-			}
-		}
-	}
-	return gate.Answer{}, false
+	return ticket.answer()
 }
 
 // firebaseLimit is where ntfy cuts a message on its way to a phone, unannounced and with its buttons left on.
@@ -144,6 +145,9 @@ func messageText(q gate.Question, room int) string {
 	parts := []string{q.Text, clip(about(q), max(room-len(q.Text), room/3))}
 	if len(q.Text) > 120 || strings.Contains(q.Text, "\n") {
 		slices.Reverse(parts) // a notification shows its first lines alone
+	}
+	if words := runScope(q); words != "" {
+		parts = append(parts, "“"+forRunLabel+"” allows "+words+".")
 	}
 	return strings.TrimSpace(strings.Join(parts, "\n\n"))
 }

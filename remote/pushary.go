@@ -28,7 +28,8 @@ type Pushary struct {
 
 	server server
 	mu     sync.Mutex
-	recent *status
+	recent *status // what Killed fetched, for the Ask that follows
+	unused *status // what Standing fetched, for the Killed that follows
 }
 
 // NewPushary returns the account with that key, cached in the user's state folder. It contacts nobody.
@@ -44,7 +45,7 @@ func NewPushary(address, key string) (*Pushary, error) {
 // person's answer, or not at all.
 func (p *Pushary) Ask(ctx context.Context, q gate.Question) (gate.Answer, error) {
 	statuses := make(chan status, 1)
-	go func() { statuses <- p.takeStatus(ctx, q.Session) }()
+	go func() { statuses <- p.takeStatus(ctx, q.Session, &p.recent) }()
 	known, err := p.policy(ctx)
 	live := <-statuses
 	if live.killed {
@@ -68,7 +69,7 @@ func (p *Pushary) Ask(ctx context.Context, q gate.Question) (gate.Answer, error)
 		return gate.Answer{Why: "the phone was told, and the policy leaves the answer to the desk", SentTo: p.send(), Ending: string(wire.Told)}, p.notify(ctx, q)
 	}
 	sentTo, asked := p.send(), &question{Pushary: p, live: live}
-	answer, silent, err := asked.put(ctx, q, plan.Wait)
+	answer, silent, err := asked.put(ctx, q, plan)
 	if silent {
 		answer = asked.afterSilence(ctx, plan.Then, rule.Tool)
 	}

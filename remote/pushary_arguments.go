@@ -49,6 +49,7 @@ func askArguments(q gate.Question, wait time.Duration, live status, ending wire.
 		more["repo"], more["branch"], more["folder"] = q.Repository, q.Branch, q.Folder
 		more["files"], more["moreFiles"] = append([]string{}, q.Files...), q.MoreFiles
 		if ending.Status == "" {
+			more["scopes"] = append([]gate.Scope{}, q.Scopes...)
 			more["waitMs"] = max(wait.Milliseconds(), 1) // a length, which no clock can disagree with
 		} else {
 			more["ending"] = ending

@@ -18,6 +18,7 @@ const statusTimeout = 3 * time.Second
 
 // A status is the live state of one agent run.
 type status struct {
+	Standing
 	session       string
 	at            time.Time
 	killed        bool
@@ -37,6 +38,7 @@ type modeReply struct {
 	Kill     *bool
 	Override struct{ Mode string }
 	// The rest is gate-server's.
+	Standing
 	Watch         bool
 	Version       string
 	Sessions      []string
@@ -53,7 +55,7 @@ func (p *Pushary) Killed(ctx context.Context, session string, fresh bool) (bool,
 	if !fresh && !p.Cache.Killed(session) {
 		return false, nil
 	}
-	live := p.fetchStatus(ctx, session)
+	live := p.takeStatus(ctx, session, &p.unused)
 	if fresh {
 		p.mu.Lock()
 		defer p.mu.Unlock()
@@ -62,11 +64,11 @@ func (p *Pushary) Killed(ctx context.Context, session string, fresh bool) (bool,
 	return live.killed, live.err
 }
 
-// takeStatus lets Ask use, once, what Killed fetched a moment before for the same call.
-func (p *Pushary) takeStatus(ctx context.Context, session string) status {
+// takeStatus uses, once, what an earlier step fetched a moment before for the same call.
+func (p *Pushary) takeStatus(ctx context.Context, session string, earlier **status) status {
 	p.mu.Lock()
-	recent := p.recent
-	p.recent = nil
+	recent := *earlier
+	*earlier = nil
 	p.mu.Unlock()
 	if recent != nil && recent.session == session && time.Since(recent.at) < time.Second {
 		return *recent
@@ -89,9 +91,9 @@ func (p *Pushary) fetchStatus(ctx context.Context, session string) status {
 		remembered = p.forget() != nil && remembered
 	}
 	if err != nil {
-		return status{session: session, at: time.Now(), killed: remembered, err: err}
+		return status{session: session, at: time.Now(), killed: remembered, Standing: Standing{Away: p.Cache.Away()}, err: err}
 	}
-	_ = p.Cache.SetWatchable(reply.Watch)
+	_ = errors.Join(p.Cache.SetWatchable(reply.Watch), p.Cache.SetAway(reply.Away))
 	switch {
 	case *reply.Kill:
 		_ = p.Cache.SetKilled(session, true)
@@ -104,14 +106,14 @@ func (p *Pushary) fetchStatus(ctx context.Context, session string) status {
 		_ = p.Cache.SetKilled(session, false)
 	}
 	return status{
-		session: session, at: time.Now(), killed: *reply.Kill, override: reply.Override.Mode,
+		Standing: reply.Standing, session: session, at: time.Now(), killed: *reply.Kill, override: reply.Override.Mode,
 		watchable: reply.Watch, paired: reply.Paired, silent: reply.Silent, protocol: reply.Protocol, policyVersion: reply.PolicyVersion,
 	}
 }
 
 // forget is for a key that a person has revoked. Nobody could lift its kill any more, and there is nothing left to watch.
 func (p *Pushary) forget() error {
-	return errors.Join(p.Cache.ReplaceKills(), p.Cache.SetWatchable(false))
+	return errors.Join(p.Cache.ReplaceKills(), p.Cache.SetWatchable(false), p.Cache.SetAway(false))
 }
 
 func (p *Pushary) mode(ctx context.Context, query url.Values) (modeReply, error) {

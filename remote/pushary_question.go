@@ -33,13 +33,14 @@ type pollReply struct {
 	Value       any
 	Message, By string
 	Status      string
+	Scope       string
 	Ending      wire.Ending
 }
 
 // put sends q and waits. silent means that it was delivered, that the whole
 // window passed, and that the server confirmed that nobody had answered.
-func (a *question) put(ctx context.Context, q gate.Question, window time.Duration) (_ gate.Answer, silent bool, _ error) {
-	limit := waitTime(ctx)
+func (a *question) put(ctx context.Context, q gate.Question, plan policy.Plan) (_ gate.Answer, silent bool, _ error) {
+	window, limit := plan.Wait, waitTime(ctx)
 	open, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	var asked struct {
@@ -56,6 +57,10 @@ func (a *question) put(ctx context.Context, q gate.Question, window time.Duratio
 		answer, _ := a.withdraw(ctx, wire.Ending{Status: wire.Deferred, Cause: wire.ByHook}, "the person is at the keyboard")
 		return answer, false, nil
 	case asked.NoDevices:
+		if answer, parked := a.park(ctx, q.Kept); parked { // for a device that signs in later
+			answer.Why = "no phone is paired with " + a.server.host
+			return answer, false, nil
+		}
 		answer, _ := a.withdraw(ctx, wire.Ending{Status: wire.Withdrawn, Cause: wire.ByHook}, "no phone is paired with "+a.server.host)
 		return answer, false, nil
 	}
@@ -65,11 +70,22 @@ func (a *question) put(ctx context.Context, q gate.Question, window time.Duratio
 		return answer, false, nil
 	}
 	ending := unansweredEnding(ctx, reply, err)
+	if policyDecides := wholeWindow && a.actsOnSilence(plan); ending.Status == wire.Expired && !policyDecides {
+		if answer, parked := a.park(ctx, q.Kept); parked {
+			return answer, false, nil
+		}
+	}
 	answer, confirmed := a.withdraw(ctx, ending, unanswered)
 	if answer.Why != unanswered {
 		return answer, false, nil
 	}
 	return answer, ending.Status == wire.Expired && err == nil && wholeWindow && confirmed, err
+}
+
+// actsOnSilence reports whether the plan ends a question that nobody answers with a yes or a no.
+func (a *question) actsOnSilence(plan policy.Plan) bool {
+	approves := plan.Then == policy.Approve && a.ApproveOnTimeout
+	return approves || plan.Then == policy.Deny
 }
 
 // unansweredEnding says why a wait ended with no answer.
@@ -189,6 +205,9 @@ func (r pollReply) answer() (_ gate.Answer, ended bool) {
 	switch word, _ := r.Value.(string); word {
 	case "yes":
 		answer.Verdict, answer.Ending = gate.Allow, string(wire.Approved)
+		if r.Scope == gate.ForRun || r.Scope == gate.ForProject {
+			answer.Scope = r.Scope
+		}
 	case "defer":
 		answer.Verdict, answer.Why, answer.Ending = gate.Ask, deferred, string(wire.Deferred)
 	case "no":

@@ -33,16 +33,57 @@ func Applies(cfg config.Config, name string) bool {
 	return choice == "hold"
 }
 
-// hold refuses a call that nobody answered, and lists it for gate approve.
-func (in Inquiry) hold(record Record, d gate.Decision) gate.Decision {
-	d.Verdict, d.By = gate.Deny, "held"
-	if err := deadline.Do(in.Clock.Last, "holding the call", func() error { return keep(record) }); err != nil {
-		d.Reason += fmt.Sprintf(" The call could not be held for the person (%v). Stop and tell them.", err)
-		return d
+// Who settled a call, as Decision.By and the ledger have it.
+const (
+	ByHeld   = "held"
+	ByParked = "parked"
+	ByAway   = "away" // it went ahead because its work was saved
+)
+
+// keep refuses a call that nobody answered, and keeps it for the person: parked if they are away, and else held.
+func (in Inquiry) keep(p progress, d gate.Decision, parks bool) gate.Decision {
+	record, err := deadline.Within(in.Clock.Last, "keeping the call", func() (Record, error) { return in.store(p, parks) })
+	d.Verdict, d.By = gate.Deny, ByHeld
+	if parks {
+		d.By = ByParked
 	}
-	d.Reason += fmt.Sprintf(" The call is held for the person. Do not work around it: ask them to run `gate approve %s` "+
-		"in their own terminal, wait until they have, then make exactly the same call again.", record.ShortID())
+	switch {
+	case err != nil && parks:
+		d.Reason += fmt.Sprintf(" The person is away, and the call could not be parked for them (%v). Do not work around it. Go on with other work, and tell them at the end.", err)
+	case err != nil:
+		d.Reason += fmt.Sprintf(" The call could not be held for the person (%v). Stop and tell them.", err)
+	case parks:
+		d.Reason += fmt.Sprintf(" The person is away, so the call is parked until they answer (`gate approve %s`). Do not retry it, and do not work around it "+
+			"or get the same effect another way. Go on with other work. Gate will tell you if they approve; then make exactly the same call again. "+
+			"If it is still parked when you finish, say so.", record.ShortID())
+	default:
+		d.Reason += fmt.Sprintf(" The call is held for the person. Do not work around it: ask them to run `gate approve %s` "+
+			"in their own terminal%s, wait until they have, then make exactly the same call again.", record.ShortID(), orOnPhone(record))
+	}
 	return d
+}
+
+func orOnPhone(record Record) string {
+	if record.Ticket == "" {
+		return ""
+	}
+	return " or to answer on the phone"
+}
+
+// store keeps the call's record. One that is there already keeps its time, so that retrying prolongs nothing.
+func (in Inquiry) store(p progress, parks bool) (Record, error) {
+	record := p.record
+	if record.Held = time.Now(); p.kept != nil {
+		record = *p.kept
+	}
+	record.Parked, record.Session = parks, in.Call.Session
+	if err := keep(record); err != nil {
+		return record, err
+	}
+	if record.isOnPhone() {
+		keepListening(in.Link)
+	}
+	return record, nil
 }
 
 // Unreleasable settles a question that cannot be held, such as one about
@@ -50,42 +91,46 @@ func (in Inquiry) hold(record Record, d gate.Decision) gate.Decision {
 func Unreleasable(d gate.Decision, holds bool) gate.Decision {
 	if d.Verdict == gate.Ask && holds {
 		d.Verdict = gate.Deny
-		d.Reason += " This host cannot be relied on to ask, so the call is stopped. Tell the person."
+		d.Reason += " Nobody can be relied on to answer a prompt here, so the call is stopped. Tell the person."
 	}
 	return d
 }
 
 func keep(record Record) error {
 	sweep(state.Path("held"))
-	record.Held = time.Now()
-	return save(heldPath(record.ID()), record)
+	return errors.Join(save(heldPath(record.ID()), record), state.WriteFile(runMark(record.Session), nil))
 }
 
-// List returns the held calls, newest first, and what kept it from reading others.
+// List returns the calls that wait for the person, newest first, and what kept it from reading others.
 func List() ([]Record, error) {
-	entries, err := os.ReadDir(state.Path("held"))
+	records, err := all("held")
+	return slices.DeleteFunc(records, func(r Record) bool { h, _ := r.heard(); return h.Decided }), err
+}
+
+// all returns the records of a folder that are still of use.
+func all(folder string) (records []Record, err error) {
+	entries, err := os.ReadDir(state.Path(folder))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	var calls []Record
 	for _, entry := range entries {
 		id, ok := strings.CutSuffix(entry.Name(), ".json")
 		if !ok {
 			continue
 		}
-		var call Record
-		if loadErr := load(heldPath(id), &call); loadErr != nil {
+		var r Record
+		if loadErr := load(state.Path(folder, entry.Name()), &r); loadErr != nil {
 			err = errors.Join(err, loadErr)
-		} else if call.ID() == id && time.Since(call.Held) < heldLasts {
-			calls = append(calls, call)
+		} else if r.ID() == id && r.isCurrent() {
+			records = append(records, r)
 		}
 	}
-	slices.SortFunc(calls, func(a, b Record) int { return b.Held.Compare(a.Held) })
-	return calls, err
+	slices.SortFunc(records, func(a, b Record) int { return b.Held.Compare(a.Held) })
+	return records, err
 }
 
-// Dismiss takes a call off the list without releasing it.
-func Dismiss(call Record) error {
+// dismiss takes a call off the list without releasing it.
+func dismiss(call Record) error {
 	if err := os.Remove(heldPath(call.ID())); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

@@ -1,6 +1,7 @@
 package approval
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -18,6 +19,7 @@ import (
 func held(dir, command string, scripts ...string) Record {
 	call := gate.Call{Agent: "Codex", Dir: dir, Actions: []gate.Action{{Kind: gate.RunCommand, Command: command}}}
 	record, _ := describe(call, digest(command), gate.Decision{Reason: "why", Scripts: scripts})
+	record.Held = time.Now()
 	return record
 }
 
@@ -31,7 +33,7 @@ func must(t *testing.T, err error) {
 func TestAReleaseCoversOneCallOnce(t *testing.T) {
 	testhome.Empty(t)
 	call := held("/app", "deploy")
-	must(t, Release(call))
+	must(t, release(call))
 	if take(held("/other", "deploy")) || take(held("/app", "deploy now")) {
 		t.Error("another call took the release")
 	}
@@ -72,12 +74,12 @@ func TestAChangedScriptVoidsTheRelease(t *testing.T) {
 	script := filepath.Join(home, "ship.sh")
 	testhome.Write(t, home, map[string]string{"ship.sh": "one"})
 	call := held(home, "./ship.sh", script)
-	must(t, Release(call))
+	must(t, release(call))
 	testhome.Write(t, home, map[string]string{"ship.sh": "two"})
 	if take(held(home, "./ship.sh", script)) {
 		t.Error("the release outlived the script")
 	}
-	if err := Release(call); err == nil || !strings.Contains(err.Error(), "ship.sh has changed") {
+	if err := release(call); err == nil || !strings.Contains(err.Error(), "ship.sh has changed") {
 		t.Errorf("releasing after the change: %v", err)
 	}
 }
@@ -114,4 +116,6 @@ func TestAHostsNameMayHaveCapitals(t *testing.T) {
 	}
 }
 
-func take(record Record) bool { return takeRelease(record.ID()) }
+func take(record Record) bool { return takeRelease(record) }
+
+func release(record Record) error { return Release(context.Background(), nil, record) }

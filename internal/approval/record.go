@@ -17,7 +17,7 @@ const (
 	shortID   = 8
 )
 
-// A Record is a held or released call. Its words are those of a question on the phone, with secrets hidden.
+// A Record is a held, parked or released call. Its words are those of a question on the phone, with secrets hidden.
 type Record struct {
 	Digest  string    `json:"digest"` // of the exact call, secrets included
 	Agent   string    `json:"agent"`
@@ -27,6 +27,13 @@ type Record struct {
 	Stakes  []string  `json:"stakes,omitempty"`
 	Undo    string    `json:"undo,omitempty"`
 	Held    time.Time `json:"held"`
+
+	Session string       `json:"session,omitempty"`
+	Project string       `json:"project,omitempty"`
+	Grants  []gate.Grant `json:"grants,omitempty"` // what a wider yes would cover
+	Binds   string       `json:"binds,omitempty"`  // a yes counts only while this digest of its target and commits is the same
+	Parked  bool         `json:"parked,omitempty"` // it was kept because the person is away
+	Ticket  string       `json:"ticket,omitempty"` // of its question, if that was left on the phone
 
 	Released time.Time `json:"made,omitzero"`
 	Nonce    string    `json:"nonce,omitempty"` // names the mark that the release's one use leaves
@@ -40,7 +47,10 @@ type Script struct {
 
 func describe(call gate.Call, digest string, judged gate.Decision) (Record, error) {
 	q, err := gate.NewQuestion(call, judged)
-	record := Record{Digest: digest, Agent: q.Agent, Dir: call.Dir, Text: q.Text, Stakes: q.Stakes}
+	record := Record{
+		Digest: digest, Agent: q.Agent, Dir: call.Dir, Text: q.Text, Stakes: q.Stakes,
+		Session: call.Session, Project: judged.Project, Grants: judged.Grants,
+	}
 	if q.Cut {
 		record.Stakes = append(record.Stakes, "Only part of the call is shown.")
 	}

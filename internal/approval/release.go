@@ -1,6 +1,7 @@
 package approval
 
 import (
+	"context"
 	"crypto/rand"
 	"fmt"
 	"os"
@@ -10,11 +11,12 @@ import (
 	"agentgate/internal/sys/state"
 )
 
-// ReleaseLasts is how long a release waits for the agent to try again.
+// ReleaseLasts is how long the release of a held call waits for the agent to try again.
+// That of a parked call waits until a day after it was parked.
 const ReleaseLasts = 10 * time.Minute
 
-// Release lets a held call through once. Only a person's command may call it.
-func Release(record Record) error {
+// Release lets a held or parked call through once. Only a person's command may call it.
+func Release(ctx context.Context, link Link, record Record) error {
 	if err := record.checkScripts(); err != nil {
 		return fmt.Errorf("%w; have the agent try again, then approve that", err)
 	}
@@ -23,33 +25,49 @@ func Release(record Record) error {
 	if err := save(releasePath(record.ID()), record); err != nil {
 		return err
 	}
-	return Dismiss(record)
+	return record.Withdraw(ctx, link, "released at the desk")
 }
 
 // release allows a call that the person has let through with gate approve.
 func (in Inquiry) release(p progress) progress {
-	if takeRelease(p.record.ID()) {
+	if takeRelease(p.record) {
 		p.Verdict, p.By, p.Reason = gate.Allow, "gate approve", "Gate: the person released this call."
-		p.Decision, p.shared = in.unlessKilled(p.Decision), false
+		p.Decision, p.shared, p.once = in.unlessKilled(p.Decision), false, true
 	}
 	return p
 }
 
 // takeRelease uses up a call's release, if it has one that is still good.
-func takeRelease(id string) bool {
-	var record Record
-	if load(releasePath(id), &record) != nil {
+func takeRelease(call Record) bool {
+	var release Record
+	path := releasePath(call.ID())
+	if load(path, &release) != nil || release.Released.IsZero() || !release.isCurrent() {
 		return false
 	}
-	if age := time.Since(record.Released); age < 0 || age > ReleaseLasts {
-		return false
+	defer os.Remove(path)
+	unchanged := release.Binds == "" || release.Binds == call.Binds
+	return useOnce(release.Nonce) && unchanged
+}
+
+// useOnce is true for one caller alone. In the sandbox releases/ is read-only, so it is this mark that makes a yes single-use.
+func useOnce(nonce string) bool { return state.CreateFile(usedPath(nonce), nil) == nil }
+
+func usedPath(nonce string) string { return state.Path("held", digest(nonce)+".used") }
+
+// isCurrent reports whether the record is still of use: waiting for the person, or released and waiting for the agent.
+func (r Record) isCurrent() bool {
+	within := func(since time.Time, length time.Duration) bool {
+		return time.Since(since) >= 0 && time.Since(since) < length
 	}
-	// In the sandbox releases/ is read-only, so it is the mark that makes a release single-use.
-	if state.CreateFile(state.Path("held", digest(record.Nonce)+".used"), nil) != nil {
+	switch {
+	case r.Released.IsZero():
+		return time.Since(r.Held) < heldLasts
+	case exists(usedPath(r.Nonce)):
 		return false
+	case r.Parked:
+		return within(r.Held, heldLasts)
 	}
-	_ = os.Remove(releasePath(id))
-	return true
+	return within(r.Released, ReleaseLasts)
 }
 
 // releasePath is apart from the held calls, so that the sandbox can let a hook hold a call but not release one.

@@ -34,6 +34,10 @@ type outcome struct {
 	By      string    `json:"by"`
 	// Followed says that an event without an id has had its share.
 	Followed bool `json:"followed"`
+	// Once says that the yes was for one use, so that only a firing which is surely of the same call shares it.
+	Once bool `json:"once,omitempty"`
+	// AtDesk says that the person left the question to whoever is there.
+	AtDesk bool `json:"at_desk,omitempty"`
 }
 
 // A turn is the sole right to ask about a call. Other firings wait for it to end.
@@ -76,7 +80,7 @@ func (in Inquiry) sharedAnswer(p progress) progress {
 		return p
 	}
 	p.Verdict, p.Reason, p.Rule, p.By, p.shared = gate.Verdict(o.Verdict), o.Reason, o.Rule, o.By, true
-	if p.Verdict != gate.Deny {
+	if p.atDesk = o.AtDesk; p.Verdict != gate.Deny {
 		p.Decision = in.unlessKilled(p.Decision)
 	}
 	return p
@@ -92,20 +96,22 @@ func (t *turn) sameCall(o outcome) bool {
 		unused := !o.Followed
 		o.Followed = true
 		return unused && save(t.path+".answer", o) == nil
-	case this.Began.Before(o.Settled):
+	case this.Began.Before(o.Settled) && !o.Once:
 		return true // it came while the question was pending
 	}
 	return first.Stamp == this.Stamp && isFresh(this.Stamp)
 }
 
-// end lets the next firing go on. With share, it leaves that firing the decision.
-func (t *turn) end(d gate.Decision, share bool) error {
+// end lets the next firing go on, and leaves it the decision.
+func (t *turn) end(d gate.Decision, p progress) error {
 	defer t.lock.Close()
-	if !share {
+	if p.shared {
 		return nil
 	}
 	sweep(state.Path("held"))
-	return save(t.path+".answer", outcome{Firing: t.firing, Settled: time.Now(), Verdict: int(d.Verdict), Reason: d.Reason, Rule: d.Rule, By: d.By})
+	return save(t.path+".answer", outcome{
+		Firing: t.firing, Settled: time.Now(), Verdict: int(d.Verdict), Reason: d.Reason, Rule: d.Rule, By: d.By, Once: p.once, AtDesk: p.atDesk,
+	})
 }
 
 // isFresh reports whether stamp is a recent time, and exact enough to tell calls apart.

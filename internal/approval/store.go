@@ -53,3 +53,17 @@ func sweep(dir string) {
 		}
 	}
 }
+
+// create is like save, but fails if the file is there.
+func create(path string, value any) error {
+	data, err := json.Marshal(envelope{Version: version, Data: value})
+	if err != nil {
+		return err
+	}
+	return state.CreateFile(path, data)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

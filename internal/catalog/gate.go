@@ -14,7 +14,7 @@ import (
 // The options of Gate's own programs. They are read in the long style, so that -name counts as --name does.
 const (
 	sandboxValues = "--timeout --write --project --agent --resume" // of run and shadow
-	setUpValues   = "--wait --binary --plugin --run"               // of the commands that have a preview
+	setUpValues   = "--wait --binary --plugin --run --to"          // of the commands that have a preview
 	setUpFlags    = "--dry-run --list --all --yes --project --takeover --stat --keep --discard"
 	serverValues  = "--data --database --listen --url --tls-cert --tls-key --retention"
 )
@@ -28,7 +28,9 @@ func gateItself(in *invocation) {
 		in.traits.readOnly = true
 	case gap.In(command):
 		in.unknown("runs one of Gate's commands that cannot be worked out")
-	case entry.Like("approve|kill|resume|mode|trust|login|logout|link|key", command):
+	case command == "allow" && len(rest) > 0 && !slices.ContainsFunc(rest, func(word string) bool { return !entry.Like("--list|--suggest|--json", word) }):
+		in.traits.readOnly = true
+	case entry.Like("allow|away|back|approve|kill|resume|mode|trust|login|logout|link|key", command):
 		usesControl(in, command)
 	case command == "run" || command == "shadow":
 		own := argv.Syntax{Style: argv.Long, Values: sandboxValues, InOrder: true}.Parse(rest)
@@ -86,7 +88,7 @@ func onlyPreviews(command string, rest []string) bool {
 	switch command {
 	case "install", "uninstall":
 		preview = "--dry-run"
-	case "undo", "review":
+	case "undo", "review", "rewind":
 		preview = "--list"
 	default:
 		return false

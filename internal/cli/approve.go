@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
@@ -9,6 +11,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"agentgate/gate"
 	"agentgate/internal/approval"
 	"agentgate/redact"
 )
@@ -17,10 +20,10 @@ func approveCommands() []command {
 	return []command{{
 		name:    "approve",
 		args:    "[ID]",
-		summary: "See the held calls and release one",
-		details: "Where a host cannot be relied on to ask, Gate holds a risky call that nobody answered. " +
-			"A release covers that exact call in that folder, once, for ten minutes, and is void if a script it runs changes. " +
-			"Afterwards, tell the agent to try again. Releasing needs a terminal.",
+		summary: "See the held and parked calls, and release one",
+		details: "Gate keeps a risky call that nobody answered if you are away, or if its host cannot be relied on to ask. " +
+			"A release covers that exact call in that folder, once, and is void if its scripts, its target or the commits that it would push change. " +
+			"You can also say yes for the run or the project. Releasing needs a terminal.",
 		examples: []string{"gate approve", "gate approve 3fa91c07", "gate approve --list --json", "gate approve --dismiss 3fa91c07"},
 		setup: func(flags *pflag.FlagSet) action {
 			list := flags.Bool("list", false, "only show the held calls")
@@ -75,10 +78,7 @@ func heldCalls(c *console, args []string) ([]approval.Record, error) {
 func showHeld(c *console, number int, call approval.Record) {
 	c.printf("%s %s in %s, %s ago (%s)\n", c.paint(bold, strconv.Itoa(number)+"."), heldLine(call.Agent), heldLine(call.Dir),
 		time.Since(call.Held).Round(time.Second), call.ShortID())
-	// The bar keeps a line of the call from passing for one of Gate's.
-	for line := range strings.SplitSeq(call.Text, "\n") {
-		c.printf("   | %s\n", c.paint(bold, heldLine(line)))
-	}
+	showCall(c, call.Text)
 	for _, stake := range call.Stakes {
 		c.printf("   %s\n", c.paint(yellow, heldLine(stake)))
 	}
@@ -88,7 +88,17 @@ func showHeld(c *console, number int, call approval.Record) {
 	if call.Undo != "" {
 		c.printf("   %s\n", heldLine(call.Undo))
 	}
+	for _, scope := range call.Scopes() {
+		c.printf("   %s\n", c.paint(faint, scope.Name[:1]+": also allow "+heldLine(scope.Words)))
+	}
 	c.printf("\n")
+}
+
+func showCall(c *console, text string) {
+	// The bar keeps a line of the call from passing for one of Gate's.
+	for line := range strings.SplitSeq(text, "\n") {
+		c.printf("   | %s\n", c.paint(bold, heldLine(line)))
+	}
 }
 
 func heldLine(text string) string { return strings.ReplaceAll(redact.Visible(text), "\n", `\n`) }
@@ -107,7 +117,7 @@ func printHeldJSON(c *console, calls []approval.Record) error {
 
 func dismissHeld(c *console, calls []approval.Record) error {
 	for _, call := range calls {
-		if err := approval.Dismiss(call); err != nil {
+		if err := call.Withdraw(context.Background(), personsLink(), "dismissed at the desk"); err != nil {
 			return err
 		}
 		c.printf("Dismissed %s.\n", call.ShortID())
@@ -119,26 +129,52 @@ func releaseHeld(c *console, calls []approval.Record) error {
 	if err := c.needPerson("releasing a call"); err != nil {
 		return err
 	}
-	call, chosen := chooseHeld(c, calls)
+	call, scope, chosen := chooseHeld(c, calls)
 	if !chosen {
 		c.printf("Nothing was released.\n")
 		return nil
 	}
-	if err := approval.Release(call); err != nil {
+	if err := releaseCall(c, call); err != nil || scope.Name == "" {
+		return err
+	}
+	return giveGrant(c, call, scope)
+}
+
+func releaseCall(c *console, call approval.Record) error {
+	if err := approval.Release(context.Background(), personsLink(), call); err != nil {
 		return err
 	}
 	notePerson(c, "release", call.Text)
-	c.printf("%s Tell the agent to try again within %.0f minutes.\n", c.paint(green, "Released."), approval.ReleaseLasts.Minutes())
+	if call.Parked {
+		c.printf("%s If the agent is still running, it hears of this at its next call. If not, tell it to try again.\n", c.paint(green, "Released."))
+	} else {
+		c.printf("%s Tell the agent to try again within %.0f minutes.\n", c.paint(green, "Released."), approval.ReleaseLasts.Minutes())
+	}
 	return nil
 }
 
-func chooseHeld(c *console, calls []approval.Record) (approval.Record, bool) {
+// chooseHeld asks which call to release, and how wide the yes is. The zero scope is once.
+func chooseHeld(c *console, calls []approval.Record) (_ approval.Record, _ gate.Scope, yes bool) {
+	call, width := calls[0], ""
 	if len(calls) == 1 {
-		return calls[0], c.confirm("Release this call?")
+		keys := "y/"
+		for _, scope := range call.Scopes() {
+			keys += scope.Name[:1] + "/"
+		}
+		width = strings.ToLower(c.prompt("Release this call? [" + keys + "N]"))
+	} else {
+		answer := strings.ToLower(c.prompt(fmt.Sprintf("Release which call? [1-%d, with r or p after it for a wider yes, or Enter for none]", len(calls))))
+		width = strings.TrimLeft(answer, "0123456789")
+		number, _ := strconv.Atoi(strings.TrimSuffix(answer, width))
+		if number < 1 || number > len(calls) {
+			return approval.Record{}, gate.Scope{}, false
+		}
+		call, width = calls[number-1], cmp.Or(strings.TrimSpace(width), "y")
 	}
-	number, _ := strconv.Atoi(c.prompt(fmt.Sprintf("Release which call? [1-%d, or Enter for none]", len(calls))))
-	if number < 1 || number > len(calls) {
-		return approval.Record{}, false
+	for _, scope := range call.Scopes() {
+		if width == scope.Name[:1] || width == scope.Name {
+			return call, scope, true
+		}
 	}
-	return calls[number-1], true
+	return call, gate.Scope{}, width == "y" || width == "yes"
 }

@@ -34,7 +34,7 @@ const exitCodes = `  0  Done.
 
 func commands() []command {
 	return slices.Concat(
-		installCommands(), doctorCommands(), loginCommands(), checkCommands(), approveCommands(), killCommands(),
+		installCommands(), doctorCommands(), loginCommands(), checkCommands(), approveCommands(), allowCommands(), awayCommands(), killCommands(),
 		policyCommands(), auditCommands(), secretCommands(), undoCommands(), confineCommands(),
 		[]command{hookCommand(), versionCommand()},
 	)

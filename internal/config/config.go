@@ -26,6 +26,7 @@ type Config struct {
 	Policy
 	Projects map[string]Policy `toml:"projects" about:"Settings for one project each, by its folder."`
 	Offline  bool              `toml:"offline" about:"Gate itself sends nothing."`
+	Away     bool              `toml:"away" about:"Park a question that nobody answers, and let the agent go on."`
 	Approver Approver          `toml:"approver" about:"How Gate reaches you."`
 	Hosts    map[string]string `toml:"hosts" about:"By host, what becomes of an unanswered question." oneof:"hold prompt"`
 	Ledger   Ledger            `toml:"ledger" about:"The record of calls."`

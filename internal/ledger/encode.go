@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"time"
 	"unicode/utf8"
+
+	"agentgate/gate"
 )
 
 // encode returns the event as JSON, less its sequence number. It is written by
@@ -21,6 +23,12 @@ func (e *Event) encode() []byte {
 	out = appendList(out, "contacts", e.Contacts, appendString)
 	out = appendList(out, "findings", e.Findings, func(out []byte, f Finding) []byte {
 		return append(appendFields(append(out, '{'), "level", f.Level, "effect", f.Effect, "target", f.Target, "rule", f.Rule, "summary", f.Summary), '}')
+	})
+	out = appendList(out, "grants", e.Grants, func(out []byte, g gate.Grant) []byte {
+		if out = appendFields(append(out, '{'), "rule", g.Rule, "target", g.Target, "words", g.Words); g.IfSaved {
+			out = append(appendKey(out, "if_saved"), "true"...)
+		}
+		return append(out, '}')
 	})
 	if e.Omitted > 0 {
 		out = strconv.AppendInt(appendKey(out, "omitted"), int64(e.Omitted), 10)

@@ -32,6 +32,11 @@ func (e *Event) IsOfRun(id string) bool {
 	return e.Session != "" && (strings.EqualFold(id, e.Session) || strings.EqualFold(id, e.RunTag()))
 }
 
+// WasAsked reports whether the event is a call that Gate had a question about, whatever came of that.
+func (e *Event) WasAsked() bool {
+	return e.Kind == Judged && (e.Verdict == "ask" || e.By == "held" || e.By == "parked" || len(e.Grants) > 0)
+}
+
 // A Filter selects events. The zero value selects all.
 type Filter struct {
 	Kind, Host, Session, Rule, Project, Text string

@@ -16,10 +16,14 @@ import (
 func (p *passage) after(unread error) hooks.Reply {
 	if p.request.Stage == hooks.Unrelated {
 		if unread == nil && p.acts() {
+			if reply, resumed := p.resume(); resumed {
+				return reply
+			}
 			p.markTurn()
 		}
 		return p.request.Answer(gate.Decision{Verdict: gate.Pass})
 	}
+	p.tellNews()
 	reply, note := p.screen(unread)
 	if p.acts() {
 		p.narrowTerminal(p.request.Outcome)

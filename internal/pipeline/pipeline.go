@@ -69,6 +69,9 @@ func (h Hook) Run(stdin io.Reader) (reply hooks.Reply, stops bool) {
 	d = p.settleUndo(d)
 	p.checkpoint(d)
 	p.record(unread, d)
+	if d.Verdict != gate.Deny {
+		p.tellNews()
+	}
 	return p.request.Rewrite(d, p.confine(d.Project)), d.Verdict == gate.Ask || d.Verdict == gate.Deny
 }
 

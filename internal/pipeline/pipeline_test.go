@@ -38,6 +38,7 @@ type bench struct {
 	phone  func(context.Context) gate.Verdict
 	asked  atomic.Int32
 	killed func(fresh bool) bool
+	far
 }
 
 // withBench runs test on a clock that moves only while every step waits, so
@@ -75,10 +76,10 @@ type phoneLink struct {
 
 func (phoneLink) Connected() bool { return true }
 
-func (b phoneLink) Ask(ctx context.Context, _ gate.Question) (gate.Answer, error) {
+func (b phoneLink) Ask(ctx context.Context, q gate.Question) (gate.Answer, error) {
 	b.sending("phone.example")
 	b.asked.Add(1)
-	return gate.Answer{Verdict: b.phone(ctx)}, nil
+	return b.far.ask(q, b.phone(ctx)), nil
 }
 
 func (b *bench) Killed(_ context.Context, _ string, fresh bool) (bool, error) {
@@ -146,7 +147,7 @@ func (b *bench) release() {
 	if err != nil || len(calls) != 1 {
 		b.t.Fatalf("held: %v, %v", calls, err)
 	}
-	if err := approval.Release(calls[0]); err != nil {
+	if err := approval.Release(b.t.Context(), phoneLink{bench: b}, calls[0]); err != nil {
 		b.t.Fatal(err)
 	}
 }

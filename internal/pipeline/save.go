@@ -30,6 +30,10 @@ func (p *passage) checkUnsaved() gate.Decision {
 	return d
 }
 
+func (p *passage) keepSnapshot() error {
+	return snapshot.Open(p.config.Snapshot).Keep(p.clock.Work, p.saved)
+}
+
 // lookAgain judges and saves the call once more, since work goes on while a
 // question waits. A yes stands only if the call risks no more than the person was shown.
 func (p *passage) lookAgain(settled gate.Decision) gate.Decision {

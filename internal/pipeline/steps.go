@@ -10,10 +10,12 @@ import (
 	"agentgate/gate"
 	"agentgate/hooks"
 	"agentgate/internal/approval"
+	"agentgate/internal/approval/away"
 	"agentgate/internal/config"
 	"agentgate/internal/ledger"
 	"agentgate/internal/run"
 	"agentgate/internal/sys/deadline"
+	"agentgate/internal/undo/snapshot"
 	"agentgate/redact"
 )
 
@@ -71,6 +73,7 @@ func (p *passage) judge(unread error, sofar gate.Decision) gate.Decision {
 	}
 	if sofar.Verdict == gate.Ask && d.Verdict != gate.Deny {
 		d.Verdict, d.Rule, d.Reason = sofar.Verdict, sofar.Rule, strings.TrimSpace(sofar.Reason+" "+d.Reason)
+		d.Grants = nil // no grant covers a failure
 	}
 	return d
 }
@@ -88,16 +91,19 @@ func (p *passage) check() gate.Decision {
 func (p *passage) approve(unread error, judged gate.Decision) gate.Decision {
 	r := p.request
 	holds := !r.CanAsk || approval.Applies(p.config, r.Call.Host)
+	isAway, _ := deadline.Within(p.clock.Last, "finding whether the person is away", func() (away.Source, error) { return away.Is(p.config), nil })
 	switch {
 	case unread != nil || r.SelfTest:
-		return approval.Unreleasable(judged, holds)
+		return approval.Unreleasable(judged, holds || isAway != away.No)
 	case r.Stage == hooks.Prompting:
 		return judged
 	}
 	return approval.Inquiry{
-		Call: r.Call, Digest: r.Digest(), Link: p.link, Clock: p.clock, Holds: holds, UndoIfHeld: p.saved.WordsIfHeld(),
+		Call: r.Call, Digest: r.Digest(), Link: p.link, Clock: p.clock,
+		Holds: holds, Away: isAway, WorkIsSaved: p.saved.Outcome == snapshot.Whole, UndoIfHeld: p.saved.WordsIfHeld(),
 		Firing:        approval.Firing{Session: r.Call.Session, CallID: r.Call.ID, Stamp: r.Stamp, Event: r.Event, Began: p.clock.Began},
 		Interruptible: p.Interruptible,
+		KeepSnapshot:  p.keepSnapshot,
 		LookAgain:     p.lookAgain,
 	}.Settle(judged)
 }

@@ -94,13 +94,13 @@ func awaitWatcher(ctx context.Context, cache *policycache.Cache) {
 	}
 }
 
-// spawn starts the watcher with none of the hook's streams, which the host would wait on.
-func spawn(account Account) error {
+// spawn starts a hidden command with none of the hook's streams, which the host would wait on.
+func spawn(account Account, command string) error {
 	program, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	cmd := exec.Command(program, WatchCommand)
+	cmd := exec.Command(program, command)
 	cmd.Dir = filepath.VolumeName(program) + string(filepath.Separator) // so that it pins no project
 	cmd.SysProcAttr = detached()
 	configHome, stateHome := state.Homes()
@@ -115,7 +115,9 @@ func spawn(account Account) error {
 }
 
 // startWatcher is replaced by tests, whose executable is not gate.
-var startWatcher = spawn
+var startWatcher = spawnWatcher
+
+func spawnWatcher(account Account) error { return spawn(account, WatchCommand) }
 
 // Watch follows the server's kill state until no hook has run for a long time,
 // the key is revoked, the account changes or goes offline, or the person logs

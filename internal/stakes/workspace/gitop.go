@@ -153,8 +153,12 @@ func isNumbered(stash string) bool {
 // push works out which branches a push lands on. r is nil where the repository cannot be seen.
 func push(r *repo, op effect.GitOp, s *effect.Stake) error {
 	specs := op.Refs
+	if s.PushRemote = op.Remote; op.Remote == "" && r != nil {
+		branch := r.Branch()
+		s.PushRemote = cmp.Or(r.setting("branch."+branch+".pushRemote"), r.setting("remote.pushDefault"), r.setting("branch."+branch+".remote"), "origin")
+	}
 	if len(specs) == 0 && r != nil {
-		specs = r.defaultPush(op.Remote)
+		specs = r.defaultPush(s.PushRemote)
 	}
 	if len(specs) == 0 && s.Zone != effect.Temp && s.Zone != effect.Project {
 		return errors.New("the branch that it lands on cannot be worked out")
@@ -162,7 +166,8 @@ func push(r *repo, op effect.GitOp, s *effect.Stake) error {
 	for _, spec := range specs {
 		target := spec[strings.LastIndexByte(spec, ':')+1:]
 		target = strings.TrimPrefix(strings.TrimPrefix(target, "refs/heads/"), "heads/")
-		s.Branches = append(s.Branches, gap.Show(target))
+		source, _, _ := strings.Cut(strings.TrimPrefix(spec, "+"), ":")
+		s.Branches, s.Pushed = append(s.Branches, gap.Show(target)), append(s.Pushed, source)
 		switch {
 		case isTrunk(target) || matches(target, "main") || matches(target, "master"):
 			s.Trunk = target
@@ -194,7 +199,6 @@ func (r *repo) defaultBranch(remote string) (string, error) {
 // defaultPush returns the refspecs that a push with none of its own uses.
 func (r *repo) defaultPush(remote string) []string {
 	branch := r.Branch()
-	remote = cmp.Or(remote, r.setting("branch."+branch+".pushRemote"), r.setting("remote.pushDefault"), r.setting("branch."+branch+".remote"), "origin")
 	if specs := r.Config("remote." + remote + ".push"); len(specs) > 0 {
 		return specs
 	}
@@ -202,7 +206,9 @@ func (r *repo) defaultPush(remote string) []string {
 	case "matching":
 		return []string{"*"}
 	case "upstream", "tracking":
-		branch = cmp.Or(r.setting("branch."+branch+".merge"), branch)
+		if upstream := r.setting("branch." + branch + ".merge"); upstream != "" {
+			return []string{branch + ":" + upstream}
+		}
 	}
 	return []string{cmp.Or(branch, "HEAD")}
 }

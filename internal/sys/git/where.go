@@ -16,10 +16,21 @@ func Where(dir string) (repository, branch string) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
-	repo := Open(ctx, root)
-	_, common := repo.Dirs()
-	if strings.HasPrefix(filepath.Base(common), ".") { // .git, or a bare repository that is hidden among its worktrees
-		common = filepath.Dir(common)
+	return strings.TrimSuffix(filepath.Base(Repository(dir)), ".git"), Open(ctx, root).Branch()
+}
+
+// Repository returns one folder for all the worktrees of the repository that holds
+// dir: that of its main worktree. Outside a repository it returns dir. It does not start git.
+func Repository(dir string) string {
+	root, ok := Root(dir)
+	if !ok || dir == "" {
+		return dir
 	}
-	return strings.TrimSuffix(filepath.Base(common), ".git"), repo.Branch()
+	if main, linked := InMainTree(root); linked {
+		return main
+	}
+	if resolved, err := filepath.EvalSymlinks(root); err == nil {
+		return filepath.ToSlash(resolved)
+	}
+	return root
 }
