@@ -73,7 +73,9 @@ func (s *Server) mode(w http.ResponseWriter, r *http.Request, m store.Machine) e
 	kills, err := s.store.Kills(r.Context(), m.ID)
 	policy, policyErr := s.store.Policy(r.Context())
 	devices, devicesErr := s.store.Devices(r.Context())
-	if err := errors.Join(err, policyErr, devicesErr); err != nil {
+	absences, awayErr := s.store.Absences(r.Context(), m.ID)
+	revoked, grantsErr := s.store.RevokedGrants(r.Context(), m.ID)
+	if err := errors.Join(err, policyErr, devicesErr, awayErr, grantsErr); err != nil {
 		return err
 	}
 	state := newKillState(kills)
@@ -81,6 +83,7 @@ func (s *Server) mode(w http.ResponseWriter, r *http.Request, m store.Machine) e
 		"kill": state.Kill || slices.Contains(state.Sessions, session), "override": nil,
 		"protocol": state.Protocol, "watch": true, "version": state.Version, "all": state.Kill, "sessions": state.Sessions,
 		"paired": len(devices) > 0, "policyVersion": version(policy),
+		"away": absences.SetByPerson(m.ID) != nil, "back": absences.CalledBack(m.ID), "revokedGrants": revoked,
 		"silent": !slices.ContainsFunc(devices, func(d store.Device) bool { return d.Push }),
 	}
 	if policy.Override != "" {
