@@ -74,7 +74,7 @@ func (j *judge) grantFor(f *fact, secrets *redact.Redactor) (Grant, bool) {
 	case outsideProject, changesGuarded:
 		grant, sure = j.pathGrant(f)
 	case losesWork, dropsCommits, dropsStash:
-		grant = Grant{Rule: "unsaved-work", Target: "project", Words: "discarding local work in this project, once Gate has saved it", IfSaved: true}
+		grant = Grant{Rule: "unsaved-work", Target: "project", Words: "discarding local work that Gate has just saved", IfSaved: true}
 		sure = f.stake.Zone == effect.Project
 	}
 	// A target that must be hidden or cut cannot be named in the words.

@@ -29,7 +29,7 @@ func gateDirs() []string {
 // a kill or a release that comes later must be seen.
 func prepareHook() []string {
 	_, _ = seal.Key(state.KeyPath("ledger")) // the hook reports a key that it cannot use
-	makeDirs(slices.Concat(state.KillDirs(), below(state.Path(), "releases", "trust", "remote"), []string{state.ConfigPath()}))
+	makeDirs(slices.Concat(state.KillDirs(), below(state.Path(), "releases", "grants", "away", "trust", "remote"), []string{state.ConfigPath()}))
 	return append(makeDirs(below(state.Path(), "ledger", "runs", "seen", "held")), store.Prepare()...)
 }
 

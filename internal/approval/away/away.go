@@ -20,7 +20,8 @@ type note struct {
 	Until   time.Time `json:"until,omitzero"` // zero until gate back
 }
 
-func path() string { return state.Path("away.json") }
+// path is in a folder of its own, which the sandbox can let a hook read before the note is there.
+func path() string { return state.Path("away", "note.json") }
 
 // Set turns away on, for a time or with 0 until Clear.
 func Set(length time.Duration) error {
