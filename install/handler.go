@@ -52,7 +52,7 @@ func (h Host) wanted(l launch) (hooks []hook) {
 	for _, event := range h.hooks.After {
 		hooks = append(hooks, hook{event, after})
 	}
-	for _, event := range h.hooks.Turns { // these fail open: to refuse a finish would keep the agent running for ever
+	for _, event := range slices.Concat(h.hooks.Turns, h.hooks.Desk) { // these fail open: to refuse a finish would keep the agent running for ever
 		hooks = append(hooks, hook{event, h.handler(l, false)})
 	}
 	return hooks

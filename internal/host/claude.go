@@ -18,6 +18,7 @@ var claude = Descriptor{
 		Before:  []string{"PreToolUse"}, After: []string{"PostToolUse", "PostToolUseFailure"},
 		Reported: "Bash|PowerShell|WebFetch|WebSearch|ReadMcpResourceTool|mcp__.*",
 		Turns:    []string{"UserPromptSubmit", "Stop"},
+		Desk:     []string{"Notification"},
 		Probe:    `{"hook_event_name":"PreToolUse","session_id":"self-test","cwd":%[2]s,"tool_name":"Bash","tool_input":{"command":%[1]s}}`,
 		Verdict:  "hookSpecificOutput.permissionDecision",
 		Next:     "Restart it.",

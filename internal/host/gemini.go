@@ -17,6 +17,7 @@ var gemini = Descriptor{
 		Handler: Handler{Named: true, Typed: true, Timeout: Milliseconds, Failure: LineExits},
 		Before:  []string{"BeforeTool"}, After: []string{"AfterTool"}, Reported: "run_shell_command|web_fetch|google_web_search|read_mcp_resource|mcp_.*",
 		Turns: []string{"BeforeAgent", "AfterAgent"},
+		Desk:  []string{"Notification"},
 		Probe: `{"hook_event_name":"BeforeTool","session_id":"self-test","cwd":%[2]s,"timestamp":"2026-01-01T00:00:00Z",
 			"tool_name":"run_shell_command","tool_input":{"command":%[1]s}}`,
 		Verdict: "decision",

@@ -103,6 +103,7 @@ type Hooks struct {
 	After    []string // the events that see how a call ended
 	Reported string   // matches the tools that Gate wants After for: shells, for the outcome, and those with output from outside
 	Turns    []string // the events of a prompt and of a finish, at which Gate takes checkpoints
+	Desk     []string // the events that say that it stands at a prompt of its own
 
 	Probe   string // a call in the host's words, with %[1]s for the command and %[2]s for the folder
 	Verdict string // where its answer holds the verdict; "" if the exit code does

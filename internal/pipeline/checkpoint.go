@@ -18,6 +18,9 @@ func (p *passage) checkpoint(d gate.Decision) {
 func (p *passage) markTurn() {
 	switch p.request.Turn {
 	case hooks.TurnBegins:
+		if p.gate != nil {
+			p.briefly(func() error { return p.gate.Prompted(p.clock.Patience, p.request.Call) })
+		}
 		p.withKeeper(func(k checkpoint.Keeper) { k.AtPrompt(p.clock.Work, p.request.Call) })
 	case hooks.TurnEnds:
 		p.withKeeper(func(k checkpoint.Keeper) { k.AtFinish(p.clock.Work, p.request.Call) })
