@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/tidwall/gjson"
 
 	"agentgate/internal/testkit/testhome"
 )
@@ -24,7 +25,7 @@ import (
 // of its own, so that the agents can reach nothing else.
 func TestRealAgents(t *testing.T) {
 	const inside = "GATE_TEST_OFFLINE"
-	for _, host := range []string{"codex", "gemini", "copilot"} {
+	for _, host := range []string{"claude", "codex", "gemini", "copilot"} {
 		t.Run(host, func(t *testing.T) {
 			if os.Getenv(inside) != "" {
 				runAgentScripts(t, host)
@@ -76,6 +77,11 @@ const geminiSettings = `{"general": {"enableAutoUpdate": false}, "privacy": {"us
 // agentLine runs an agent unattended, with its own prompts off, so that only Gate can stop a call.
 func agentLine(host, url string) []string {
 	switch host {
+	case "claude":
+		return []string{
+			"ANTHROPIC_API_KEY=none", "ANTHROPIC_BASE_URL=" + url, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
+			"claude", "-p", "go", "--allowedTools", "Bash", "mcp__tracker__look",
+		}
 	case "codex":
 		return []string{
 			"MOCK_KEY=none", "codex", "exec", "--dangerously-bypass-hook-trust", "-s", "workspace-write", "-m", "gpt-5.5",
@@ -122,6 +128,8 @@ func (m *scriptedModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		events = completionsTurn(id, command)
 	case strings.HasSuffix(path, ":streamGenerateContent"):
 		events = geminiTurn(command)
+	case strings.HasSuffix(path, "/messages"):
+		events = messagesTurn(id, command)
 	default:
 		http.NotFound(w, r)
 		return
@@ -130,6 +138,9 @@ func (m *scriptedModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	m.turn, m.told = m.turn+1, string(body)
 	w.Header().Set("Content-Type", "text/event-stream")
 	for _, event := range events {
+		if name := gjson.Get(event, "type").Str; name != "" {
+			fmt.Fprintf(w, "event: %s\n", name)
+		}
 		fmt.Fprintf(w, "data: %s\n\n", event)
 	}
 }
@@ -139,7 +150,11 @@ func responsesTurn(id, command string) []string {
 	if command == lookUp {
 		item = `{"type":"function_call","call_id":"` + id + `","namespace":"mcp__tracker","name":"look","arguments":"{}"}`
 	} else if command != "" {
-		item = fmt.Sprintf(`{"type":"function_call","call_id":%q,"name":"exec_command","arguments":%q}`, id, `{"cmd":`+command+`}`)
+		arguments := `{"cmd":` + command + `}`
+		if dir, rest, ok := strings.Cut(command, " => "); ok { // FOLDER => COMMAND has the tool start there
+			arguments = `{"workdir":` + dir + `","cmd":"` + rest + `}`
+		}
+		item = fmt.Sprintf(`{"type":"function_call","call_id":%q,"name":"exec_command","arguments":%q}`, id, arguments)
 	}
 	return []string{
 		`{"type":"response.created","response":{"id":"` + id + `"}}`,
@@ -162,6 +177,27 @@ func completionsTurn(id, command string) []string {
 		fmt.Sprintf(`{"id":%q,"object":"chat.completion.chunk","model":"gpt-4.1","choices":[{"index":0,"delta":{"role":"assistant",%s},"finish_reason":%q}]}`,
 			id, delta, finish),
 		"[DONE]",
+	}
+}
+
+func messagesTurn(id, command string) []string {
+	block, delta, stop := `{"type":"text","text":""}`, `{"type":"text_delta","text":"done"}`, "end_turn"
+	tool, input := "Bash", `{"command":`+command+`}`
+	if command == lookUp {
+		tool, input = "mcp__tracker__look", "{}"
+	}
+	if command != "" {
+		block = fmt.Sprintf(`{"type":"tool_use","id":"toolu_%s","name":%q,"input":{}}`, id, tool)
+		delta, stop = fmt.Sprintf(`{"type":"input_json_delta","partial_json":%q}`, input), "tool_use"
+	}
+	const usage = `"usage":{"input_tokens":1,"output_tokens":1}`
+	return []string{
+		`{"type":"message_start","message":{"id":"msg_` + id + `","type":"message","role":"assistant","model":"mock","content":[],` + usage + `}}`,
+		`{"type":"content_block_start","index":0,"content_block":` + block + `}`,
+		`{"type":"content_block_delta","index":0,"delta":` + delta + `}`,
+		`{"type":"content_block_stop","index":0}`,
+		`{"type":"message_delta","delta":{"stop_reason":"` + stop + `"},` + usage + `}`,
+		`{"type":"message_stop"}`,
 	}
 }
 
