@@ -155,6 +155,9 @@ func (j *judge) wordGit(f *fact) (summary, instead string) {
 	case commitsSecret:
 		return "commits a secret: " + some(s.Leaks), "Take it out of the files, and stage them again."
 	case lossNotKnown:
+		if f.Op.Action == effect.Commit {
+			return "commits what cannot be checked for secrets: " + s.Cost.Why(), ""
+		}
 		return "may cost work that cannot be checked: " + s.Cost.Why(), ""
 	case dropsCommits:
 		return "drops commits that only " + refNames(s.Refs) + " has", "Merge or push the branch first."

@@ -2,7 +2,10 @@ package workspace
 
 import (
 	"io/fs"
+	"iter"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"agentgate/internal/effect"
 	"agentgate/internal/host"
@@ -34,12 +37,22 @@ func (w *Workspace) findLinked() {
 	for _, h := range host.All() {
 		w.followLinks(filepath.ToSlash(h.Locate(h.Hooks.UserFile)), effect.HookSettings, 0)
 	}
-	for name, guard := range wellknown.GuardedAtHome {
-		w.followLinks(w.Home()+"/"+name, guard, linkDepth)
-	}
+	w.followLinksIn(w.Home(), wellknown.GuardedAtHome)
 	for _, root := range w.Roots {
-		for name, guard := range wellknown.GuardedAnywhere {
-			w.followLinks(root+"/"+name, guard, linkDepth)
+		w.followLinksIn(root, wellknown.GuardedAnywhere)
+	}
+}
+
+// followLinksIn lists dir once, which is quicker than looking for the many places that are not there.
+func (w *Workspace) followLinksIn(dir string, places iter.Seq2[string, effect.Guard]) {
+	if !w.onDisk(dir) {
+		return
+	}
+	entries, err := list(dir)
+	for place, guard := range places {
+		top, _, _ := strings.Cut(place, "/")
+		if err != nil || slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return strings.EqualFold(entry.Name(), top) }) {
+			w.followLinks(dir+"/"+place, guard, linkDepth)
 		}
 	}
 }
@@ -53,7 +66,10 @@ func (w *Workspace) followLinks(p string, guard effect.Guard, depth int) {
 	if target != pathname.Clean(p) && w.zone(target) != effect.Temp { // a link to /dev/null switches a file off
 		w.linked = append(w.linked, guarded{target, guard})
 	}
-	if info := w.lstat(target); depth == 0 || info == nil || !info.IsDir() {
+	if depth == 0 {
+		return
+	}
+	if info := w.lstat(target); info == nil || !info.IsDir() {
 		return
 	}
 	entries, _ := list(target) // a program could not read its settings there either
