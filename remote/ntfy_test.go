@@ -264,3 +264,39 @@ func TestNtfyMessagesReachAPhoneWhole(t *testing.T) {
 		next()
 	}
 }
+
+func TestNtfyKeepsAParkedQuestionOpen(t *testing.T) {
+	t.Parallel()
+	address, _ := startNtfy(t, false)
+	n, err := NewNtfy(address, "", "ask", "reply")
+	if err != nil {
+		t.Fatal(err)
+	}
+	next := phone(t, address+"/ask")
+	const words = "plain pushes to origin/main, for this run"
+	ctx, cancel := context.WithTimeout(t.Context(), 8*time.Second)
+	defer cancel()
+	parked, err := n.Ask(ctx, gate.Question{Text: "git push", Kept: true, Scopes: []gate.Scope{{Name: gate.ForRun, Words: words}}})
+	shown := next()
+	if err != nil || parked.Ticket == "" || !strings.Contains(shown.Message, words) {
+		t.Fatalf("got %+v, %v; shown as %q", parked, err, shown.Message)
+	}
+	for _, action := range shown.Actions {
+		if strings.Contains(parked.Ticket, action.Body) {
+			t.Errorf("the ticket gives away the token of %s", action.Label)
+		}
+	}
+	send(http.MethodPost, address+"/reply", parked.Ticket)
+	if open, err := n.Collect(t.Context(), parked.Ticket, 0); err != nil || open.Verdict != gate.Ask || open.Ticket == "" {
+		t.Errorf("before the tap: %+v, %v", open, err)
+	}
+	shown.tap(forRunLabel)
+	late, err := n.Collect(t.Context(), parked.Ticket, time.Minute)
+	if err != nil || late.Verdict != gate.Allow || late.Scope != gate.ForRun || next().Event != "message_delete" {
+		t.Errorf("after the tap: %+v, %v", late, err)
+	}
+	n.reply = "emptied" // as when ntfy has let the reply go
+	if again, err := n.Collect(t.Context(), late.Ticket, 0); err != nil || again.Verdict != gate.Allow {
+		t.Errorf("hours later: %+v, %v", again, err)
+	}
+}

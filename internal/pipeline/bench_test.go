@@ -11,6 +11,9 @@ import (
 	"time"
 
 	"agentgate/gate"
+	"agentgate/internal/approval"
+	"agentgate/internal/approval/connect"
+	"agentgate/internal/approval/grant"
 	"agentgate/internal/config"
 	"agentgate/internal/testkit/testhome"
 )
@@ -20,6 +23,7 @@ func answer(stdin string) (stops bool) {
 	_, stops = Hook{
 		Deadline:      time.Minute,
 		NewGate:       func(config.Config, error) *gate.Gate { return new(gate.Gate) },
+		Connect:       func(cfg config.Config, sending func(string)) approval.Link { return connect.Open(cfg, sending) },
 		Interruptible: func(ctx context.Context) context.Context { return ctx },
 	}.Run(strings.NewReader(stdin))
 	return stops
@@ -95,5 +99,29 @@ func BenchmarkGit(b *testing.B) {
 			b.ReportMetric(verdict.Seconds()*1000/float64(b.N), "ms/verdict")
 			b.ReportMetric(float64(verdict)/float64(alone), "x-git")
 		})
+	}
+}
+
+// BenchmarkGrants shows that neither an ordinary call nor a granted one pays for the grants that are stored.
+func BenchmarkGrants(b *testing.B) {
+	for _, stored := range []int{1, 1000} {
+		dir := filepath.Join(testhome.New(b), "app")
+		grants := []gate.Grant{{Rule: "git.push-trunk", Target: "origin/main"}}
+		for i := range stored - 1 {
+			grants = append(grants, gate.Grant{Rule: "git.push-trunk", Target: fmt.Sprint("origin/release-", i)})
+		}
+		if err := grant.Give(grant.In(dir, ""), grants, "the desk"); err != nil {
+			b.Fatal(err)
+		}
+		for name, command := range map[string]string{"ordinary": "npm test", "granted": "git push origin main"} {
+			b.Run(fmt.Sprint(name, "/", stored), func(b *testing.B) {
+				stdin := toolCall(dir, "Bash", map[string]string{"command": command})
+				for b.Loop() {
+					if answer(stdin) {
+						b.Fatal("the call was stopped")
+					}
+				}
+			})
+		}
 	}
 }
