@@ -134,7 +134,8 @@ func TestScreenshots(t *testing.T) {
 	b.gallery("ended", ".ended")
 	if *galleryDir != "" {
 		galleryOfStates(f, b)
-		galleryOfPages(b)
+		galleryOfAway(f, b)
+		galleryOfPages(f, b)
 	}
 }
 
@@ -163,7 +164,29 @@ func galleryOfStates(f *fixture, b *tab) {
 	b.press("Try again", "SQLite")
 }
 
-func galleryOfPages(b *tab) {
+func galleryOfAway(f *fixture, b *tab) {
+	place := object{"repo": "app", "branch": "main", "folder": "~/app", "stakes": []string{"pushes 2 commits to origin/main"}, "scopes": pushOffers()}
+	id := f.poseCommand("7d02be55", "git push origin main", place)
+	b.sees("Approve and remember")
+	f.cancel(id, "expired", "silence", "")
+	b.gallery("timed-out", ".offer")
+	b.press("Set away")
+	b.gallery("set-away", "dialog")
+	b.press("Turn on")
+	f.park(id)
+	b.gallery("parked", ".parked")
+	b.press("Approve and remember…")
+	b.gallery("remember", "dialog")
+	b.press("Approve")
+	b.gallery("late-yes", ".ended")
+	f.machine.Must(f.t, "PUT", "/api/mcp/grants", object{"grants": []object{pushGrant("g1")}})
+	f.report(sampleReport)
+	b.press("The run has finished")
+	b.gallery("report", "dialog")
+	b.press("Close")
+}
+
+func galleryOfPages(f *fixture, b *tab) {
 	b.press("History")
 	b.gallery("history", ".filters")
 	b.gallery("history-rows", ".results li:nth-child(9)")
@@ -180,11 +203,19 @@ func galleryOfPages(b *tab) {
 	b.write("[name=command]", "terraform destroy -auto-approve")
 	b.gallery("policy-warning", ".rules .warning")
 	b.gallery("policy-trial", ".trial .note")
-	b.press("Discard", "Devices")
+	b.press("Discard")
+	b.gallery("grants", ".grants .row")
+	b.press("Devices")
 	b.gallery("devices", "[data-page=Devices] .row")
 	b.press("Pair a device")
 	b.gallery("pair", "dialog .qr")
-	b.press("Close", "Connect")
+	b.press("Close", "Enter a code")
+	b.write("dialog input", f.startLogin("ci-runner")["code"].(string))
+	b.press("Continue")
+	b.gallery("login", ".login-code")
+	b.press("Refuse")
+	b.counts("dialog", 0)
+	b.press("Connect")
 	b.write("dialog input", "desktop")
 	b.press("Make its key")
 	b.gallery("connect", "dialog .note")

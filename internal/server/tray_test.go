@@ -37,7 +37,7 @@ func (b *tab) pusher() func(delivery) {
 	}
 }
 
-// tapNotification presses a notification's button. No tool can reach the
+// tapNotification presses a notification's button, or with no title the notification itself. No tool can reach the
 // system's own tray, so the event is dispatched inside the worker.
 func (b *tab) tapNotification(title string) {
 	b.t.Helper()
@@ -46,11 +46,12 @@ func (b *tab) tapNotification(title string) {
 			worker, cancel := chromedp.NewContext(b.ctx, chromedp.WithTargetID(target.TargetID), chromedp.WithDetachOnCancel())
 			defer cancel()
 			(&tab{t: b.t, ctx: worker}).eval(fmt.Sprintf(`navigator.locks.request("tray", () => registration.getNotifications()).then(([notification]) => {
-				const event = new NotificationEvent("notificationclick", {notification, action: notification.actions.find((a) => a.title === %q).action});
+				const event = new NotificationEvent("notificationclick", {notification, action: notification.actions.find((a) => a.title === %q)?.action});
 				let work;
 				event.waitUntil = (promise) => (work = promise);
 				dispatchEvent(event);
-				return work;
+				// Only a real tap may bring a window to the front.
+				return work.catch((error) => error.name === "InvalidAccessError" || Promise.reject(error));
 			})`, title))
 			return
 		}

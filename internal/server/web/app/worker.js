@@ -19,7 +19,7 @@ worker.addEventListener("push", (event) => {
 
 worker.addEventListener("notificationclick", (event) => {
   event.notification.close();
-  event.waitUntil(event.action ? answer(event.notification, event.action) : openApp());
+  event.waitUntil(event.action ? answer(event.notification, event.action) : openApp(event.notification));
 });
 
 worker.addEventListener("message", (event) => {
@@ -126,9 +126,14 @@ async function answer({ tag: id, body: subject }, value) {
   return report("Your answer was not confirmed", "Open Gate to see whether it counted.");
 }
 
-async function openApp() {
+/**
+ * A notice opens to its whole text, and anything else to the cards.
+ * @param {Notification} notification
+ */
+async function openApp({ data, tag }) {
+  const place = data === "told" ? `#/history?open=${tag}` : "#/";
   const [page] = await worker.clients.matchAll({ type: "window", includeUncontrolled: true });
-  if (!page) return worker.clients.openWindow("/");
-  page.postMessage("show-waiting");
+  if (!page) return worker.clients.openWindow("/" + place);
+  page.postMessage(place);
   return page.focus();
 }

@@ -1,3 +1,4 @@
+import { takeParameter } from "../lib/address.js";
 import { api } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { ago, dotted, moment } from "../lib/format.js";
@@ -5,6 +6,7 @@ import { button } from "../ui/controls.js";
 import { emptyRow, panel, row } from "../ui/layout.js";
 import { loaded } from "../ui/loaded.js";
 import { askName, confirmThen } from "../ui/prompts.js";
+import { enterCode } from "./login.js";
 import { addMachine, revokeMachine } from "./machines.js";
 import { notificationRow } from "./notifications.js";
 import { pairDevice } from "./pairing.js";
@@ -54,6 +56,8 @@ function machineRow(machine) {
  * @param {Session} session
  */
 export function devicesPage(signal, session) {
+  const code = takeParameter("code");
+  if (code) enterCode(code);
   const [here, deviceList, machineList] = [h("ul", "rows"), h("ul", "rows"), h("ul", "rows")];
   const devices = loaded(signal, "Devices", ["device"], deviceList, async () => {
     const all = await listDevices();
@@ -69,6 +73,7 @@ export function devicesPage(signal, session) {
   return [
     panel("This device", null, here),
     panel("Devices that answer", button("Pair a device", pairDevice, { kind: "slim", icon: "plus" }), devices.element),
-    panel("Machines that ask", button("Connect", addMachine, { kind: "slim", icon: "plus", about: "a machine" }), machines.element),
+    panel("Machines that ask", button("Connect", addMachine, { kind: "slim", icon: "plus", about: "a machine" }), machines.element,
+      h("ul", "rows", row("agent", "Over ssh or in a container", "gate login shows a short code.", button("Enter a code", () => enterCode(), { kind: "slim" })))),
   ];
 }

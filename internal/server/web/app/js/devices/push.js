@@ -21,7 +21,7 @@ const policy = /** @type {any} */ (window).trustedTypes?.createPolicy("worker", 
 
 export async function startWorker() {
   if (!("serviceWorker" in navigator)) return;
-  navigator.serviceWorker.onmessage = () => (location.hash = "#/");
+  navigator.serviceWorker.onmessage = ({ data }) => (location.hash = data);
   await navigator.serviceWorker.register(policy?.createScriptURL("") ?? "/worker.js");
 }
 

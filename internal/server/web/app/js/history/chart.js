@@ -81,7 +81,7 @@ function loadDays(count) {
  */
 export function chart(signal, count) {
   const body = h("div", "chart");
-  const { element } = loaded(signal, "The chart", ["asked", "settled"], body, async () => {
+  const { element } = loaded(signal, "The chart", ["asked", "settled", "parked"], body, async () => {
     const { days } = await loadDays(count);
     const kinds = endings.filter((kind) => total(days, [kind]) > 0);
     if (kinds.length === 0) fill(body, h("p", "empty muted", "No question has ended in this time."));

@@ -2,7 +2,7 @@
 
 import { h } from "../lib/dom.js";
 import { dotted, duration } from "../lib/format.js";
-import { endedBy, endingPill } from "../questions/ending.js";
+import { aftermath, endedBy, endingPill } from "../questions/ending.js";
 import { agentName, origin, particulars, words } from "../questions/particulars.js";
 import { dialog } from "../ui/dialog.js";
 
@@ -12,12 +12,12 @@ import { dialog } from "../ui/dialog.js";
 const EXCERPT = 300;
 
 /** @param {Question} q */
-function showDetails(q) {
+export function showDetails(q) {
   const waited = (q.settledAt ?? q.createdAt) - q.createdAt;
   const sameRun = `#/history?${new URLSearchParams({ machine: q.machineId, session: q.session })}`;
   const facts = {
-    Ending: h("span", {}, endingPill(q), h("span", "line", endedBy(q))),
-    Asked: new Date(q.createdAt).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" }),
+    Ending: q.type !== "notice" && h("span", {}, endingPill(q), h("span", "line", endedBy(q)), h("span", "line", aftermath(q))),
+    Time: new Date(q.createdAt).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" }),
     Waited: waited > 0 && duration(waited),
     Answer: q.status === "answered" && q.answer?.value,
     Message: q.cause === "person" && q.answer?.message,
@@ -36,4 +36,5 @@ export const entry = (q, when) =>
     q.command ? h("code", "what", ...words(q.command.slice(0, EXCERPT)), q.command.length > EXCERPT && "…") : h("span", "what", q.question),
     h("span", "when muted small", when),
     h("span", "who muted small", dotted(agentName(q), q.repo || q.project, q.branch, q.machine)),
-    h("span", "how muted small", endingPill(q), h("span", "by", endedBy(q)))));
+    h("span", "how muted small", endingPill(q), h("span", "by", endedBy(q))),
+    aftermath(q) && h("span", "aftermath muted small", aftermath(q))));

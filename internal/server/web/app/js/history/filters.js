@@ -1,5 +1,6 @@
 // The search over history. It lives in the address, so that it survives a reload and can be linked to.
 
+import { parameters } from "../lib/address.js";
 import { h } from "../lib/dom.js";
 import { endingNames } from "../questions/ending.js";
 import { button, field, select } from "../ui/controls.js";
@@ -19,7 +20,7 @@ const withoutEmpty = (values) => new URLSearchParams(Object.entries(values).filt
 
 /** @param {() => void} changed */
 export function filters(changed) {
-  const address = new URLSearchParams(location.hash.replace(/^[^?]*/, ""));
+  const address = parameters();
   const given = (/** @type {string} */ name) => address.get(name) ?? "";
   const text = h("input", { type: "search", "aria-label": "Search commands, places and devices", placeholder: "Search", maxlength: 120, value: given("q") });
   const status = select({ "": "Any ending", ...endingNames }, given("status"), { "aria-label": "Ending" });

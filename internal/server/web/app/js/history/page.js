@@ -1,3 +1,4 @@
+import { takeParameter } from "../lib/address.js";
 import { api } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { count, now, timeOfDay } from "../lib/format.js";
@@ -6,7 +7,7 @@ import { emptyRow } from "../ui/layout.js";
 import { loaded } from "../ui/loaded.js";
 import { announce } from "../ui/toast.js";
 import { chart } from "./chart.js";
-import { entry } from "./entry.js";
+import { entry, showDetails } from "./entry.js";
 import { filters } from "./filters.js";
 
 /** @import { Question } from "../lib/types.js" */
@@ -43,6 +44,19 @@ async function search(query, pages) {
   return { found, more: before !== 0 };
 }
 
+/**
+ * Opens the question that the address names, as a tap on a notice's notification does.
+ * @param {AbortSignal} signal
+ */
+function linked(signal) {
+  let id = takeParameter("open");
+  return loaded(signal, "The notice", [], h("div"), async () => {
+    const q = id && (await api("GET", `questions/${encodeURIComponent(id)}`));
+    id = null;
+    if (q && !signal.aborted) showDetails(q);
+  }).element;
+}
+
 /** @param {AbortSignal} signal */
 export function historyPage(signal) {
   let pages = 1;
@@ -55,7 +69,7 @@ export function historyPage(signal) {
   const older = button("Look further back", () => turnTo(pages + 1), { kind: "quiet more" });
   older.hidden = true;
 
-  const results = loaded(signal, "History", ["asked", "settled"], h("div", "results", list, older), async () => {
+  const results = loaded(signal, "History", ["asked", "settled", "parked"], h("div", "results", list, older), async () => {
     const filtered = String(filter.query()) !== "";
     const { found, more } = await search(filter.query(), pages);
     older.hidden = !more;
@@ -63,5 +77,5 @@ export function historyPage(signal) {
     fill(list, ...byDay(found), found.length === 0 && emptyRow(none));
     if (filtered) announce(`${count(found.length, "question")} found`);
   });
-  return [h("div", "columns", chart(signal, 30), h("section", { class: "panel", "aria-label": "Ended questions" }, filter.element, results.element))];
+  return [linked(signal), h("div", "columns", chart(signal, 30), h("section", { class: "panel", "aria-label": "Ended questions" }, filter.element, results.element))];
 }

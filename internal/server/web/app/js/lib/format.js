@@ -11,7 +11,7 @@ export function setClock(serverTime) {
 }
 
 /** @param {number | Date} time */
-export const shortDate = (time) => new Date(time).toLocaleDateString(undefined, { day: "numeric", month: "short" });
+export const shortDate = (time) => new Date(time).toLocaleDateString(undefined, { day: "numeric", month: "short" }).replace(" ", "\u00a0");
 
 /** @param {number} time */
 export const timeOfDay = (time) => new Date(time).toLocaleTimeString(undefined, { hour: "numeric", minute: "2-digit" }).replace(" ", "\u00a0");

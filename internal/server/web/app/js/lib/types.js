@@ -32,19 +32,28 @@
  * @property {number} [moreFiles]
  * @property {string} [undo]
  * @property {boolean} [cut]
- * @property {{value: string, message?: string, by: string}} [answer]
+ * @property {Offer[]} [scopes]
+ * @property {boolean} [parked] no hook waits, and it can be answered for a day
+ * @property {"away"|"held"} [parkedFor]
+ * @property {boolean} [runEnded]
+ * @property {"ready"|"used"|"void"|"lapsed"} [lateYes] what became of a yes to a parked question
+ * @property {string} [report]
+ * @property {{value: string, message?: string, by: string, words?: string}} [answer]
  * @property {number} createdAt
  * @property {number} expiresAt
  * @property {number} [settledAt]
  *
- * @typedef {{value?: string, message?: string, defer: boolean}} Answer
+ * @typedef {{scope: string, words: string}} Offer a yes that covers more than one call
+ * @typedef {{value?: string, message?: string, scope?: string, defer: boolean}} Answer
+ * @typedef {{id: string, machineId: string, machine: string, words: string, project: string, by: string, expiresAt: number}} Grant
+ * @typedef {{by: string, until: number, desk?: boolean}} Away
  *
- * @typedef {{id: string, name: string, createdAt: number, seenAt: number}} Machine
+ * @typedef {{id: string, name: string, createdAt: number, seenAt: number, away: Away | null}} Machine
  * @typedef {{id: string, name: string, createdAt: number, seenAt: number, push: boolean}} Device
  * @typedef {{machineId: string, session: string}} Scope
  * @typedef {Scope & {agent: string, run: string, repo?: string, branch?: string, startedAt: number, seenAt: number}} Run
  * @typedef {Scope & {by: string, createdAt: number, confirmed: string[], unconfirmed: string[]}} Kill
- * @typedef {{machines: Machine[], runs: Run[], kills: Kill[], setup: {machine: boolean, push: boolean, answered: boolean}}} Agents
+ * @typedef {{machines: Machine[], runs: Run[], kills: Kill[], away: Away | null, setup: {machine: boolean, push: boolean, answered: boolean}}} Agents
  * @typedef {{date: string, counts: Partial<Record<Ending, number>>}} Day
  * @typedef {{device: Device, cursor: number, pushKey: string, url: string, phoneReady: boolean, machineProblem?: string}} Session
  *

@@ -1,3 +1,4 @@
+import { awayPanel } from "../agents/away.js";
 import { agentsPanel } from "../agents/panel.js";
 import { chart } from "../history/chart.js";
 import { entry } from "../history/entry.js";
@@ -13,7 +14,7 @@ import { setup } from "./setup.js";
 /** @param {AbortSignal} signal */
 function recent(signal) {
   const list = h("ul", "rows");
-  const { element } = loaded(signal, "History", ["asked", "settled"], list, async () => {
+  const { element } = loaded(signal, "History", ["asked", "settled", "parked"], list, async () => {
     /** @type {{questions: Question[]}} */
     const { questions } = await api("GET", "history?limit=5");
     fill(list, ...questions.map((q) => entry(q, ago(q.createdAt))), questions.length === 0 && emptyRow("Questions that have ended will be listed here."));
@@ -28,6 +29,6 @@ function recent(signal) {
  */
 export const overviewPage = (signal, session, cards) => [
   h("div", "columns",
-    h("div", "stack", cards, setup(signal, session), recent(signal)),
+    h("div", "stack", cards, setup(signal, session), awayPanel(signal), recent(signal)),
     h("div", "stack", agentsPanel(signal), chart(signal, 14))),
 ];

@@ -8,6 +8,7 @@ import { loaded } from "../ui/loaded.js";
 import { toast } from "../ui/toast.js";
 import { fromPolicy, rebase, sameSettings, toPolicy } from "./draft.js";
 import { policyEditor } from "./editor.js";
+import { grantsPanel } from "./grants.js";
 import { trialBox } from "./trial.js";
 
 /** @import { PolicyCheck } from "../lib/types.js" */
@@ -124,7 +125,7 @@ export function policyPage(signal) {
   let policyForm;
   const holder = h("div");
   signal.addEventListener("abort", () => readDraft(DRAFT) && toast("Your policy edits are kept, but not saved yet."));
-  return [loaded(signal, "The policy", ["policy"], holder, async () => {
+  const { element } = loaded(signal, "The policy", ["policy"], holder, async () => {
     const current = fromPolicy(await api("GET", "policy"));
     if (!policyForm) {
       const { saved = current, draft = structuredClone(current) } = readDraft(DRAFT) ?? {};
@@ -132,5 +133,6 @@ export function policyPage(signal) {
       holder.append(policyForm.element);
     }
     policyForm.follow(current);
-  }).element];
+  });
+  return [element, grantsPanel(signal)];
 }

@@ -2,13 +2,13 @@ import { reason, refused } from "../lib/api.js";
 import { fill, h, say } from "../lib/dom.js";
 import { keepDraft } from "../lib/drafts.js";
 import { duration, now } from "../lib/format.js";
-import { button } from "../ui/controls.js";
 import { icon } from "../ui/icons.js";
 import { Steadiness } from "../ui/steady.js";
 import { announce } from "../ui/toast.js";
 import { choices } from "./choices.js";
 import { deliver } from "./deliver.js";
 import { endedBy, endingName } from "./ending.js";
+import { endingNote, parkedNote } from "./notes.js";
 import { agentName, origin, particulars, runTag } from "./particulars.js";
 
 /** @import { Answer, Question } from "../lib/types.js" */
@@ -28,6 +28,7 @@ export class Card {
   #bar = h("div", "bar");
   #state = h("div", { class: "state", tabindex: -1 });
   #problem = h("p", { class: "problem", role: "alert" });
+  #parking = h("div", { role: "status" });
   #controls;
   #on;
 
@@ -43,14 +44,20 @@ export class Card {
       this.#bar,
       h("header", {}, h("h3", "grow", agentName(q), runTag(q)), h("span", "pill clock", icon("clock"), this.#clock), origin(q)),
       ...particulars(q),
-      h("div", "actions", this.#controls, this.#state),
+      h("div", "actions", this.#parking, this.#controls, this.#state),
       this.#problem);
     this.steadiness = new Steadiness(this.element);
-    this.#controls.addEventListener("click", (event) => this.#ignoreIfUnsteady(event), { capture: true });
+    for (const part of [this.#controls, this.#state]) part.addEventListener("click", (event) => this.#ignoreIfUnsteady(event), { capture: true });
+    this.#show();
   }
 
   get ended() {
     return this.q.status !== "pending";
+  }
+
+  /** An agent stands still for this one. */
+  get blocking() {
+    return !this.ended && !this.q.parked;
   }
 
   /** What the person typed, if the question ended without it. */
@@ -62,26 +69,35 @@ export class Card {
 
   /** Brings the countdown up to date, and reports whether the card is steady enough to take a tap. */
   tick() {
-    if (this.ended) return false;
-    const left = this.q.expiresAt - now();
-    say(this.#clock, `${duration(left)} left`);
-    this.#bar.style.scale = `${Math.max(0, left) / (this.q.expiresAt - this.q.createdAt)} 1`;
-    this.element.classList.toggle("urgent", left < URGENT);
+    const left = Math.max(0, this.q.expiresAt - now());
+    if (!this.ended) {
+      say(this.#clock, `${duration(left)} left`);
+      this.#bar.style.scale = `${left / (this.q.expiresAt - this.q.createdAt)} 1`;
+      this.element.classList.toggle("urgent", left < URGENT);
+    }
     const steady = this.steadiness.check();
-    for (const control of this.#controls.querySelectorAll("button")) control.setAttribute("aria-disabled", String(!steady));
+    for (const control of this.element.querySelectorAll(".actions button")) control.setAttribute("aria-disabled", String(!steady));
     return steady;
   }
 
   /**
-   * Shows an ending, or the server's correction of one.
+   * Takes the server's word on the question: it may have been parked, or have ended, or its ending may have been corrected.
    * @param {Question} q
    */
-  end(q) {
-    if (!this.ended) this.endedAt = performance.now();
-    if (q.status !== this.q.status) announce(`${agentName(q)}: ${endingName(q)}. ${endedBy(q)}`);
+  update(q) {
+    const old = this.q;
+    // Only parking opens a question again. Any other such reply was made before the ending.
+    const newlyParked = q.parked && !old.parked;
+    if (this.ended && q.status === "pending" && !newlyParked) return;
     this.q = q;
-    this.#problem.textContent = "";
-    keepDraft(q.id, "");
+    const changed = q.status !== old.status;
+    if (changed || newlyParked || q.runEnded !== old.runEnded) this.steadiness.disturb(); // other controls are under the finger now
+    if (changed) this.endedAt = this.ended ? performance.now() : NaN;
+    if (changed && this.ended) {
+      announce(`${agentName(q)}: ${endingName(q)}. ${endedBy(q)}`);
+      this.#problem.textContent = "";
+      keepDraft(q.id, "");
+    }
     this.#show();
   }
 
@@ -102,7 +118,7 @@ export class Card {
     try {
       const { question, counted } = await deliver(this.q.id, answer);
       this.#tooLate = !counted;
-      this.end(question);
+      this.update(question);
       if (counted) this.#on.answered(this);
     } catch (error) {
       const unknown = "The server did not confirm your answer. If it counted, this card will say so. You can answer again.";
@@ -119,24 +135,17 @@ export class Card {
     this.#controls.inert = covered;
     this.element.classList.toggle("ended", ended);
     this.element.setAttribute("aria-busy", String(covered && !ended));
+    this.element.classList.toggle("parked", Boolean(q.parked));
+    if (!ended) fill(this.#parking, q.parked && parkedNote(q)); // an ended card keeps its size
     if (ended) {
       this.#state.dataset.ending = q.status;
-      fill(this.#state, ...this.#ending());
+      fill(this.#state, ...endingNote(q, { tooLate: this.#tooLate, unsent: this.unsent, dismiss: () => this.#on.dismissed(this) }));
     } else {
+      delete this.#state.dataset.ending;
       fill(this.#state, covered && h("strong", "busy", "Sending your answer…"));
     }
     // Focus stays in this card, and never falls to the next one's Approve.
     if (covered && focused) this.#state.focus({ preventScroll: true });
-  }
-
-  #ending() {
-    const { q, unsent } = this;
-    return [
-      h("strong", {}, endingName(q)),
-      h("p", "small", endedBy(q), this.#tooLate && ". Your answer did not count."),
-      q.cause === "person" && q.answer?.message && h("p", "words small", h("strong", {}, "Sent: "), q.answer.message),
-      unsent && h("p", "words small", h("strong", {}, "Not sent: "), unsent),
-      unsent && button("Dismiss", () => this.#on.dismissed(this), { kind: "slim", key: "dismiss" }),
-    ];
+    this.tick();
   }
 }

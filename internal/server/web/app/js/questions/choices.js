@@ -6,7 +6,9 @@ import { keepDraft, readDraft } from "../lib/drafts.js";
 import { count } from "../lib/format.js";
 import { button, form } from "../ui/controls.js";
 import { agentName } from "./particulars.js";
+import { askScope } from "./remember.js";
 
+/** @import { Child } from "../lib/dom.js" */
 /** @import { Answer, Question } from "../lib/types.js" */
 
 const MAX_CHARACTERS = 2000;
@@ -43,11 +45,13 @@ function confirmation(q, send) {
     message.element.hidden = false;
     message.box.focus();
   };
+  const remember = () => askScope(q.scopes ?? [], (scope) => send({ value: "yes", scope, defer: false }));
   return {
     main: [
       button("Deny", deny, { kind: "danger", icon: "cross" }),
       button("Approve", () => send({ value: "yes", defer: false }), { kind: "solid", icon: "check" }),
       message.element,
+      q.scopes && button("Approve and remember…", remember, { kind: "quiet wide remember" }),
     ],
     other: button("Deny with message", write, { kind: "quiet", icon: "message" }),
   };
@@ -56,7 +60,7 @@ function confirmation(q, send) {
 /**
  * @param {Question} q
  * @param {(answer: Answer) => unknown} send
- * @returns {{main: HTMLElement[], other?: HTMLElement}}
+ * @returns {{main: Child[], other?: HTMLElement}}
  */
 function answers(q, send) {
   const { type, options = [], labels = [] } = q;
@@ -76,6 +80,6 @@ export function choices(q, send) {
   return h("div", "controls",
     h("div", "choices", ...main),
     h("footer", {}, other,
-      button("Leave to desk", () => send({ defer: true }), { kind: "quiet", icon: "machine" }),
+      button("Leave to desk", () => send({ defer: true }), { kind: "quiet desk", icon: "machine" }),
       q.machineId && button(q.session ? "Stop agent" : "Stop machine", () => confirmStop(q, target), { kind: "quiet", icon: "stop" })));
 }

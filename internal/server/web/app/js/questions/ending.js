@@ -51,3 +51,21 @@ export function endedBy({ status, cause, by }) {
       return "";
   }
 }
+
+const lateYesWords = {
+  ready: "The agent may now make the call.",
+  used: "The agent has since used this yes.",
+  void: "The call changed, so this yes was not used.",
+  lapsed: "The agent did not make the call within a day.",
+};
+
+/**
+ * Says what a yes covers beyond its call, and what became of one that came late.
+ * @param {Question} q
+ */
+export function aftermath({ status, answer, lateYes, runEnded }) {
+  if (status !== "approved") return "";
+  const nobodyToTell = lateYes === "ready" && runEnded;
+  const late = nobodyToTell ? "Its run has ended, so this counts only if the call is made again." : lateYes && lateYesWords[lateYes];
+  return [late, answer?.words && `Covers ${answer.words}.`].filter(Boolean).join(" ");
+}

@@ -97,6 +97,7 @@ function files({ files: names = [], moreFiles = 0, stakes = [] }) {
 export const particulars = (q) => [
   h("p", "question", q.question),
   ...(q.parts.length > 0 ? command(q) : []),
+  q.report && h("pre", "report mono", q.report),
   q.context && h("p", "context muted", q.context),
   q.cut && note("alert", "caution", "This is only part of it. The rest was too long to send."),
   q.stakes && h("div", "stakes", ...q.stakes.map((stake) => note("alert", "", stake))),

@@ -28,6 +28,8 @@ const paths = {
   info: ring + "M12 11v5M12 8v.1",
   machine: "M5 5h14v11H5zM2 19h20",
   message: "M4 5h16v11H10l-4 4v-4H4z",
+  moon: "M20 14.5A8.5 8.5 0 1 1 9.5 4a7 7 0 0 0 10.5 10.5z",
+  pause: "M9 6v12M15 6v12",
   phone: "M7 3h10v18H7zM11 18h2",
   play: "M8 5l11 7-11 7z",
   plus: "M12 5v14M5 12h14",
