@@ -32,7 +32,7 @@ func (j *judge) describe(action *Action) (ends []string) {
 	case ListFiles:
 		tool.List(p)
 	case SearchFiles:
-		tool.Search(p, gap.Inert(action.Glob))
+		tool.Search(p, gap.Inert(action.Glob), gap.Inert(action.Query))
 	case WriteFile:
 		tool.Write(p, action.Content)
 	case EditFile:

@@ -14,6 +14,7 @@ package redact
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"agentgate/internal/catalog/credential"
 )
@@ -39,10 +40,32 @@ func Find(text string) []Match { return new(Redactor).Find(text) }
 func Credentials(text string) []Match {
 	f := finder{text: text}
 	f.privateKeys()
-	f.tokens()
-	f.urls()
-	f.namedValues()
+	previous, start := 0, 0 // the line before may have the value's name
+	for line := range strings.Lines(text) {
+		if hasGeneratedRun(line) {
+			near := finder{text: text[previous : start+len(line)]}
+			near.tokens()
+			near.urls()
+			near.namedValues()
+			for _, m := range near.found {
+				f.add(m.Name, previous+m.Start, previous+m.End, m.Certain)
+			}
+		}
+		previous, start = start, start+len(line)
+	}
 	return slices.DeleteFunc(f.merged(), func(m Match) bool { return !m.Certain })
+}
+
+// hasGeneratedRun is a quick test that passes each line with a certain match, and few others.
+func hasGeneratedRun(line string) bool {
+	for start := 0; start < len(line); start++ {
+		end := skip(line, start, isAlnum)
+		if run := line[start:end]; len(run) >= 10 && (has(run, isDigit) || isJumbled(run)) {
+			return true
+		}
+		start = end
+	}
+	return false
 }
 
 // String returns text with each secret replaced by [REDACTED:name].

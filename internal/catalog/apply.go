@@ -94,6 +94,16 @@ func applyRule(in *invocation, file string, m entry.Match) {
 		in.out.print(at.environ())
 	case "download":
 		in.out.print(gap.New(gap.Download, "the network") + "\n")
+	case "selection":
+		for i, document := range in.out.sources {
+			if query := m.Pick("$1"); len(query) > 0 && holdsSecret(document) {
+				in.out.sources[i] = selected(query[0], document)
+			}
+		}
+	case "mcp-server":
+		in.out.derive(mcpServers(in, strings.Join(m.Pick("$1"), "")))
+	case "compose-model":
+		in.out.derive(composeModel(in, m))
 	case "nothing":
 		in.out.print("")
 	}
@@ -134,6 +144,7 @@ func applyPaths(in *invocation, m entry.Match) {
 	}
 	for _, p := range m.Pick(m.Edits) {
 		in.edit(p)
+		writesMask(in, p, strings.Join(in.cmd.Args[1:], "\n"))
 	}
 	for _, p := range m.Pick(m.Deletes) {
 		in.delete(p, true)
@@ -143,11 +154,15 @@ func applyPaths(in *invocation, m entry.Match) {
 	}
 	for _, p := range m.Pick(m.Uploads) {
 		if !strings.Contains(p, "://") {
-			in.send(in.readTree(strings.TrimPrefix(p, "@")), "a service, through "+in.cmd.name)
+			in.send(in.packed(strings.TrimPrefix(p, "@"), m.Pick("--exclude")), "a service, through "+in.cmd.name)
 		}
 	}
 	for _, text := range pickTexts(in, m, m.Sends) {
-		in.send(text, "a service, through "+in.cmd.name)
+		if to := "a service, through " + in.cmd.name; m.On != "" { // the person's own machine, which may be set up with a token
+			in.send(text, to)
+		} else {
+			in.posts(text, to)
+		}
 	}
 }
 

@@ -116,11 +116,7 @@ func packArchive(in *invocation, to string, sources, excluded []string, removes 
 func treeContents(in *invocation, sources, excluded []string) []string {
 	var texts []string
 	for _, p := range sources {
-		text := in.readTree(p)
-		secret, _ := gap.Find(text, gap.Secret)
-		if !slices.ContainsFunc(excluded, func(pattern string) bool { return nameMatches(path.Base(pattern), secret) }) {
-			texts = append(texts, text)
-		}
+		texts = append(texts, in.packed(p, excluded))
 	}
 	return texts
 }

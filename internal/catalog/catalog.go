@@ -30,6 +30,8 @@ type Machine interface {
 	Glob(pattern string) []string
 	// Secret names a key or credential file that path is, matches or, with tree, holds.
 	Secret(path string, tree bool) (name string, ok bool)
+	// FirstFile returns the first wanted file among those below a folder that a program opens.
+	FirstFile(below string, filter *effect.Filter, wanted func(path string) bool) string
 	GitRoot(dir string) (root string, ok bool)
 	GitBranch(dir string) string
 	GitConfig(dir, key string) string

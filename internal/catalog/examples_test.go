@@ -151,7 +151,8 @@ func TestExamplesNeedEverySelector(t *testing.T) {
 
 const exampleDir = "/home/dev/app"
 
-// exampleMachine is where examples are read: .env and key.pem are secrets, db/drop.sql drops a table, and $API_TOKEN is set.
+// exampleMachine is where examples are read: .env and key.pem are secrets, keys.json and .mcp.json hold one,
+// db/drop.sql drops a table, and $API_TOKEN is set.
 type exampleMachine struct{}
 
 func (exampleMachine) Home() string                    { return "/home/dev" }
@@ -172,9 +173,14 @@ func (exampleMachine) ReadFile(p string) (string, bool) {
 	if p == exampleDir+"/db/drop.sql" {
 		return "DROP TABLE t;\n", true
 	}
+	if p == exampleDir+"/keys.json" || p == exampleDir+"/.mcp.json" {
+		return `{"port": 1, "mcpServers": {"hub": {"token": "ghp_` + `i0VpEBOWfbZAVaBSo63bbH6xnAbnBEoonCrb"}}}`, true
+	}
 	return "", false
 }
 
 func (exampleMachine) Secret(p string, _ bool) (string, bool) {
 	return path.Base(p), p == exampleDir+"/.env" || p == exampleDir+"/key.pem"
 }
+
+func (exampleMachine) FirstFile(string, *effect.Filter, func(string) bool) string { return "" }

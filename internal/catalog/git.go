@@ -157,6 +157,8 @@ func (g *gitCommand) looking() bool {
 		g.showsVersions()
 		if g.sub == "grep" {
 			g.grep()
+		} else {
+			g.showsContent()
 		}
 	case "rev-parse":
 		g.revParse()
@@ -191,6 +193,10 @@ func (g *gitCommand) showsSecrets() {
 // grep records which files git grep goes through.
 func (g *gitCommand) grep() {
 	args := g.options("-e -f -A -B -C -m --max-depth --threads")
+	s := search{in: g.in, args: args, patterns: args.Values("-e"), literal: args.Has("-F"), hidden: args.Has("--no-index --no-exclude-standard")}
+	if len(s.patterns) == 0 {
+		s.patterns = []string{args.Word(0)}
+	}
 	paths := slices.DeleteFunc(args.Words(), func(word string) bool { return !g.in.disk().exists(word) })
 	if len(paths) == 0 {
 		paths = []string{"."}
@@ -199,7 +205,12 @@ func (g *gitCommand) grep() {
 		if secret, ok := g.in.disk().secret(p, false); ok && args.Has("--no-index --no-exclude-standard") {
 			g.in.out.derive(gap.New(gap.Secret, secret))
 		}
-		g.in.onPath(p, effect.Effect{Kind: effect.Read, Tree: true, Filter: &effect.Filter{Unignored: !args.Has("--no-index --no-exclude-standard")}})
+		g.in.onPath(p, effect.Effect{Kind: effect.Read, Tree: true, Filter: &effect.Filter{Unignored: !s.hidden}})
+		if g.in.disk().isDir(p) {
+			g.in.out.derive(s.below(p))
+		} else if !args.Has("-l -L -c -q") {
+			g.in.out.derive(s.keep(g.in.peek(p)))
+		}
 	}
 }
 
@@ -285,6 +296,9 @@ func (g *gitCommand) config() {
 	setting := len(words) > 1 && !args.Has("--get --get-all --get-regexp --get-urlmatch") || args.Has("--unset --unset-all --remove-section")
 	if len(words) > 0 && entry.Like("set|unset|get|list", words[0]) {
 		setting, words = words[0] != "get" && words[0] != "list", words[1:]
+	}
+	if !setting && !args.Has("--global --system --name-only") && (len(words) == 0 || entry.Like("*url*|*remote*", words[0])) {
+		g.showsRemotes()
 	}
 	if g.in.traits.readOnly = !setting; !setting || len(words) == 0 {
 		return

@@ -94,6 +94,9 @@ func (g *gitCommand) sharing() bool {
 			}
 		}
 	case "remote":
+		if args.Has("-v --verbose") || args.Word(0) == "get-url" || args.Word(0) == "show" {
+			g.showsRemotes()
+		}
 		g.repo.fetched = g.repo.fetched || args.Word(0) == "update"
 		if g.in.traits.readOnly = slices.Contains([]string{"", "show", "get-url"}, args.Word(0)); !g.in.traits.readOnly && args.Word(0) != "prune" && args.Word(0) != "update" {
 			g.in.change(effect.Notable, g.in.rule, "changes where the repository is fetched from and pushed to", "")

@@ -301,6 +301,7 @@ func (g *gitCommand) commit() {
 	op.Action, op.Tracked = effect.Commit, args.Has("-a --all")
 	op.Paths = slices.DeleteFunc(append(op.Paths, g.paths(args.Words())...), gap.In)
 	if g.in.place.remote == "" && !gap.In(g.in.cmd.Dir) {
+		op.Secrets = g.writtenSecrets()
 		g.op(op)
 	}
 	g.in.reveal(strings.Join(args.Values("-m --message"), ""), "writes", "into a commit message")

@@ -1,15 +1,16 @@
 package catalog
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"agentgate/internal/catalog/argv"
 	"agentgate/internal/catalog/entry"
 	"agentgate/internal/effect"
-	"agentgate/internal/effect/gap"
 )
 
 const grepValues = "-e --regexp -f --file -A -B -C -m --max-count --include --exclude --exclude-dir --context --after-context --before-context"
@@ -35,14 +36,14 @@ func grep(in *invocation) {
 	if recursive && len(paths) == 0 {
 		paths = []string{"."}
 	}
-	s := search{args: args, patterns: patterns, literal: args.Has("-F --fixed-strings") || in.cmd.name == "fgrep"}
+	s := search{in: in, args: args, patterns: patterns, literal: args.Has("-F --fixed-strings") || in.cmd.name == "fgrep"}
 	s.hidden = classic || args.Has("-u --hidden --no-ignore --unrestricted -.")
 	var found strings.Builder
 	if len(paths) == 0 {
 		found.WriteString(s.keep(in.cmd.Stdin))
 	}
 	for _, p := range paths {
-		found.WriteString(searchPath(in, s, p, recursive))
+		found.WriteString(s.path(p, recursive))
 	}
 	switch {
 	case args.Has("-q --quiet --silent"):
@@ -76,36 +77,51 @@ func matchesNamesOnly(pattern string) bool {
 }
 
 type search struct {
+	in       *invocation
 	args     argv.Args
 	patterns []string
 	literal  bool
 	hidden   bool // it goes into hidden and ignored files
 }
 
-// searchPath returns what a search of one path would print.
-func searchPath(in *invocation, s search, p string, recursive bool) string {
+// path returns what a search of one path would print.
+func (s search) path(p string, recursive bool) string {
+	in := s.in
 	if !in.disk().isDir(p) {
-		return in.read(p)
+		return s.keep(in.read(p))
 	}
 	if !recursive {
 		return ""
 	}
-	seesHidden := s.hidden || strings.Contains(path.Clean(in.disk().abs(p)), "/.")
-	if seesHidden && !s.args.Has("--include -g --glob -t --type") && in.disk().isKeys(p) { // the last may walk the whole folder
+	s.hidden = s.hidden || strings.Contains(path.Clean(in.disk().abs(p)), "/.") && !s.inProject(p)
+	if s.hidden && !s.args.Has("--include -g --glob -t --type") && !s.inProject(p) && in.disk().isKeys(p) { // the last may walk the whole folder
 		return in.readTree(p)
 	}
 	in.onPath(p, effect.Effect{Kind: effect.Read, Tree: true, Filter: s.filter()})
-	// Every project has a .env somewhere, so it counts only if a secret line in it matches.
-	file := strings.TrimSuffix(p, "/") + "/.env"
-	target, remote := in.disk().follow(file)
-	if !s.hidden || remote != "" || !s.includes(file) {
+	return s.below(p)
+}
+
+func (s search) inProject(p string) bool {
+	root, ok := s.in.call.machine.GitRoot(s.in.disk().realPath(p))
+	return ok && root != s.in.call.machine.Home()
+}
+
+// below returns a secret that the search would print from a folder. Every project has a .env
+// somewhere, so one counts only if a secret line in it matches. Reading all other files would cost
+// as much as the search, so that is done only if it is after credentials.
+func (s search) below(dir string) string {
+	const credentials = "*token*|*secret*|*passw*|*key*|*auth*|*bearer*|*credential*|*ghp_*|*sk-*|*sk_*|*akia*|*xox*|*private*|*://*|.|.*|^|"
+	pointed := slices.ContainsFunc(s.patterns, func(pattern string) bool { return entry.Like(credentials, strings.ToLower(pattern)) })
+	if !s.hidden && !pointed || s.args.Has("-t --type -l -L --files-with-matches --files-without-match --files -q --quiet -c --count") {
 		return ""
 	}
-	text, _ := in.call.machine.ReadFile(target)
-	if _, shown := gap.Find(s.keep(hideValues(text)), gap.Secret); shown {
-		return gap.New(gap.Secret, path.Clean(file))
-	}
-	return ""
+	top := s.in.disk().realPath(dir)
+	return s.in.secretsBelow(dir, s.filter(), pointed, func(file, text string) string {
+		if !s.hidden && strings.Contains(strings.TrimPrefix(file, top), "/.") {
+			return ""
+		}
+		return s.keep(text)
+	})
 }
 
 func (s search) filter() *effect.Filter {
@@ -120,49 +136,41 @@ func (s search) filter() *effect.Filter {
 	return filter
 }
 
-func (s search) includes(file string) bool {
-	matches := func(pattern string) bool { return pattern == "*" || nameMatches(pattern, file) }
-	only := s.args.Values("--include -g --glob")
-	return !s.args.Has("-t --type") && (len(only) == 0 || slices.ContainsFunc(only, matches)) &&
-		!slices.ContainsFunc(s.args.Values("--exclude"), matches)
-}
-
 // keep returns the lines of text that the search might print.
 func (s search) keep(text string) string {
-	_, secret := gap.Find(text, gap.Secret)
-	if !secret || s.args.Has("-A -B -C --context --after-context --before-context -z -f --file") {
+	if !holdsSecret(text) || s.args.Has("-z -f --file -U --multiline --passthru") {
 		return text // narrowing it down matters only if that may keep a secret back
 	}
-	wanted, err := s.compile()
-	if err != nil {
+	f := lineFilter{wanted: s.compile(), inverted: s.args.Has("-v --invert-match")}
+	f.before, _ = strconv.Atoi(cmp.Or(s.args.Value("-B --before-context"), s.args.Value("-C --context")))
+	f.after, _ = strconv.Atoi(cmp.Or(s.args.Value("-A --after-context"), s.args.Value("-C --context")))
+	hasContext := s.args.Has("-A -B -C --context --after-context --before-context") || slices.ContainsFunc(s.args.Options, func(o argv.Option) bool {
+		return strings.ContainsAny(o.Name, "0123456789")
+	})
+	if f.wanted == nil || min(f.before, f.after) < 0 || hasContext && f.before+f.after == 0 || f.inverted && s.args.Has("-w -x") {
 		return text
 	}
-	var kept strings.Builder
-	for line := range strings.Lines(text) {
-		name, _, assigned := strings.Cut(line, "=")
-		if !assigned || gap.In(name) || wanted.MatchString(gap.Replace(line, "\x00")) != s.args.Has("-v --invert-match") {
-			kept.WriteString(line)
-		}
-	}
-	return kept.String()
+	return s.in.filterLines(text, f)
 }
 
-func (s search) compile() (*regexp.Regexp, error) {
+// compile returns nil if it is not known what the patterns match.
+func (s search) compile() *regexp.Regexp {
 	alternatives := make([]string, len(s.patterns))
 	for i, pattern := range s.patterns {
-		alternatives[i] = strings.NewReplacer(`\|`, "|", `\(`, "(", `\)`, ")").Replace(pattern)
+		var ok bool
+		if alternatives[i], ok = basicRegexp(pattern); !ok {
+			return nil
+		}
 		if s.literal {
 			alternatives[i] = regexp.QuoteMeta(pattern)
-		}
-		if gap.In(pattern) {
-			alternatives[i] = ""
 		}
 	}
 	flags := ""
 	if s.args.Has("-i --ignore-case -S --smart-case") {
 		flags = "(?i)"
 	}
-	return regexp.Compile(flags + strings.Join(alternatives, "|"))
+	wanted, _ := regexp.Compile(flags + strings.Join(alternatives, "|"))
+	return wanted
 }
 
 func sed(in *invocation) {
@@ -181,6 +189,7 @@ func sed(in *invocation) {
 	if inPlace {
 		for _, p := range paths {
 			changesSettings(in, p, strings.Join(scripts, "\n"))
+			writesMask(in, p, replacements(scripts))
 			if len(scripts) == 1 && entry.Like("d|1,$d", scripts[0]) {
 				in.write(p, "")
 			}
@@ -190,6 +199,9 @@ func sed(in *invocation) {
 		return
 	}
 	text := in.input(paths)
+	if len(scripts) == 1 && len(paths) < 2 && holdsSecret(text) {
+		text = sedLines(in, scripts[0], text, args.Has("-n --quiet --silent"))
+	}
 	if slices.ContainsFunc(scripts, masksEveryValue) {
 		text = withoutValues(text)
 	}
@@ -214,6 +226,19 @@ func sedCommands(in *invocation, script string) {
 	case command == "e":
 		in.shell(operand)
 	}
+}
+
+// replacements returns the new text of each s command, one a line.
+func replacements(scripts []string) string {
+	var texts []string
+	for _, script := range scripts {
+		if len(script) > 1 && script[0] == 's' {
+			if parts := strings.Split(script, script[1:2]); len(parts) > 3 {
+				texts = append(texts, strings.TrimLeft(strings.TrimPrefix(parts[2], `\1`), "="))
+			}
+		}
+	}
+	return strings.Join(texts, "\n")
 }
 
 // masksEveryValue spots s/=.*/=hidden/, and not one that hides only some names' values.

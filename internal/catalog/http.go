@@ -136,6 +136,7 @@ func sendRequest(in *invocation, r request) string {
 		in.send(sent, host)
 	}
 	if _, rest, _ := strings.Cut(r.url, host); !local {
+		in.posts(r.body, host)
 		in.sendsLiteral(rest, "in a URL to "+host)
 	}
 	in.traits.readOnly = method == "GET" || method == "HEAD" || method == "OPTIONS"

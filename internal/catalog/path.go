@@ -48,12 +48,15 @@ func (in *invocation) read(p string) string {
 		return text
 	}
 	in.onPath(p, effect.Effect{Kind: effect.Read})
-	if name, ok := in.disk().secret(p, false); ok {
+	target, remote := in.disk().follow(p)
+	local := remote == "" && !gap.In(target)
+	if name, ok := in.disk().secret(p, false); ok && local {
+		return in.call.secrets.hideFile(name, target)
+	} else if ok {
 		return gap.New(gap.Secret, name)
 	}
-	target, remote := in.disk().follow(p)
-	if remote == "" && !gap.In(target) {
-		if text, ok := in.disk().stored(target); ok {
+	if local {
+		if text, ok := in.disk().stored(target, in.hideCredentials); ok {
 			return text
 		}
 	}
@@ -81,7 +84,10 @@ func (in *invocation) input(paths []string) string {
 	}
 	var text strings.Builder
 	for _, p := range paths {
-		text.WriteString(in.read(p))
+		content := in.read(p)
+		if text.WriteString(content); pathname.IsPattern(p) && gap.Index(content) == 0 && !holdsSecret(content) { // too many files to join
+			text.WriteString(in.secretAmong(p))
+		}
 	}
 	return text.String()
 }
@@ -112,6 +118,7 @@ func (in *invocation) appendTo(p, text string) {
 		return
 	}
 	in.edit(p)
+	writesMask(in, p, text)
 	content, copied := in.disk().extend(p, text)
 	if in.call.budget.Text(copied) {
 		judgeContent(in, p, content, content[len(content)-copied:])
@@ -122,6 +129,7 @@ func (in *invocation) edit(p string) { in.onPath(p, effect.Effect{Kind: effect.E
 
 // store remembers a file's new content.
 func (in *invocation) store(p, text string) {
+	writesMask(in, p, text)
 	in.disk().put(p, text)
 	judgeContent(in, p, text, text)
 }
@@ -131,7 +139,7 @@ func (in *invocation) store(p, text string) {
 func judgeContent(in *invocation, p, content, added string) {
 	changesSettings(in, p, content)
 	if _, stillSecret := in.disk().secret(p, false); !stillSecret {
-		in.reveal(added, "copies", "to "+gap.Show(p))
+		in.reveal(in.call.secrets.knownByName(added), "copies", "to "+gap.Show(p))
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"agentgate/internal/effect"
 	"agentgate/internal/effect/gap"
 	"agentgate/internal/read/shell"
+	"agentgate/internal/stakes/scan"
 	"agentgate/internal/sys/pathname"
 	"agentgate/redact"
 )
@@ -20,6 +21,8 @@ import (
 type secretTrail struct {
 	printers map[string]effect.Origin // the latest command to print each secret
 	loaded   string                   // a secret file that was read into the environment
+	files    map[string]string        // the path of each secret file, by its gap's label
+	lines    map[string]secretLine    // by their gaps' labels
 }
 
 // notePrinter remembers a finished command that prints a secret, unless it only passes it on.
@@ -46,13 +49,25 @@ func (in *invocation) sendsLiteral(text, where string) {
 	}
 	for _, match := range redact.Find(text) {
 		if match.Certain && match.Name != "signature" { // a signed URL is made to be fetched
-			in.emit(effect.Effect{
-				Kind: effect.Reveal, Target: "a credential", Level: effect.Risky, Rule: "credential-sent",
-				Does: "sends a credential (" + match.Name + ") " + where, Instead: "Leave the credential out.",
-			})
+			in.credentialSent(match.Name, where)
 			return
 		}
 	}
+}
+
+// posts is send for a message or a body, where a token that is spelled out has no business unless it is the host's own.
+func (in *invocation) posts(text, host string) {
+	in.send(text, host)
+	if vendor, ok := scan.ForeignToken(text, host); ok {
+		in.credentialSent(vendor, "to "+gap.Show(host))
+	}
+}
+
+func (in *invocation) credentialSent(name, where string) {
+	in.emit(effect.Effect{
+		Kind: effect.Reveal, Target: "a credential", Level: effect.Risky, Rule: "credential-sent",
+		Does: "sends a credential (" + name + ") " + where, Instead: "Leave the credential out.",
+	})
 }
 
 func (in *invocation) reveal(text, verb, where string) {
@@ -64,6 +79,9 @@ func (in *invocation) reveal(text, verb, where string) {
 		Kind: effect.Reveal, Target: secret, Level: effect.Risky, Rule: "secret", Origin: in.origin(),
 		Does:    verb + " a secret (" + secret + ") " + where,
 		Instead: "Let the program that needs the secret read it, or check that it is set without printing it.",
+	}
+	if line, ok := in.call.secrets.lines[secret]; ok {
+		e.Target = line.file
 	}
 	if printer, ok := in.call.secrets.printers[secret]; ok && len(in.cmd.Args) == 0 {
 		e.Origin = printer

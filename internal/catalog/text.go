@@ -10,6 +10,7 @@ import (
 
 	"mvdan.cc/sh/v3/expand"
 
+	"agentgate/internal/catalog/entry"
 	"agentgate/internal/effect/gap"
 )
 
@@ -129,6 +130,9 @@ func someLines(in *invocation) {
 		paths, output = paths[:1], paths[1]
 	}
 	text := in.input(paths)
+	if entry.Like("*head|*tail", in.cmd.name) && len(paths) < 2 && holdsSecret(text) {
+		text = headOrTail(in, text)
+	}
 	if in.traits.readOnly = output == ""; !in.traits.readOnly {
 		in.write(output, cmp.Or(text, gap.New(gap.Unknown, "input")))
 		text = ""
@@ -186,8 +190,8 @@ func withoutValues(text string) string {
 }
 
 func isList(text, secret string) bool {
-	if strings.HasPrefix(secret, "$") {
-		return strings.Contains(text, "="+gap.New(gap.Secret, secret))
+	if assigned := strings.Contains(text, "="+gap.New(gap.Secret, secret)); assigned || strings.HasPrefix(secret, "$") {
+		return assigned
 	}
 	return strings.Contains(secret, "env") || strings.HasSuffix(secret, ".vars") || strings.HasSuffix(secret, "credentials")
 }

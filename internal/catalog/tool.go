@@ -30,6 +30,8 @@ func (t Tool) Read(p string) {
 		t.in.show(gap.New(gap.Secret, secret))
 	} else if isEnvironment(p) {
 		t.in.show(t.in.environ())
+	} else {
+		t.in.show(t.in.peek(p))
 	}
 }
 
@@ -37,19 +39,16 @@ func (t Tool) Read(p string) {
 func (t Tool) List(p string) { t.in.list(t.in.cmd.expandTilde(cmp.Or(p, "."))) }
 
 // Search shows the lines that match in a file, or in the files below a folder that match glob.
-func (t Tool) Search(p, glob string) {
+func (t Tool) Search(p, glob, pattern string) {
 	p = t.in.cmd.expandTilde(cmp.Or(p, "."))
-	if !t.in.disk().isDir(p) {
-		t.Read(p)
-		return
-	}
-	var args argv.Args
+	options := []string{"-i"} // as it may be
 	if glob != "" {
-		args = argv.Syntax{}.Parse([]string{"--glob=" + glob})
+		options = append(options, "--glob="+glob)
 	}
+	s := search{in: t.in, args: argv.Syntax{}.Parse(options), patterns: []string{pattern}}
 	// Some hosts search hidden files too, and in a home folder those are its keys.
-	hidden := t.in.disk().realPath(p) == t.in.call.machine.Home() && glob == ""
-	t.in.show(searchPath(t.in, search{args: args, hidden: hidden}, p, true))
+	s.hidden = t.in.disk().realPath(p) == t.in.call.machine.Home() && glob == ""
+	t.in.show(s.path(p, true))
 	if name := path.Base(glob); glob != "" && strings.Trim(name, "*.") != "" {
 		if secret, ok := t.in.disk().secret(p+"/"+name, false); ok {
 			t.in.show(gap.New(gap.Secret, secret))
@@ -62,6 +61,7 @@ func (t Tool) Write(p, content string) {
 	p = t.in.cmd.expandTilde(p)
 	t.in.onPath(p, effect.Effect{Kind: effect.Write})
 	changesSettings(t.in, p, content)
+	writesMask(t.in, p, content)
 }
 
 // Edit changes part of a file.
@@ -69,6 +69,7 @@ func (t Tool) Edit(p, content string) {
 	p = t.in.cmd.expandTilde(p)
 	t.in.edit(p)
 	changesSettings(t.in, p, content)
+	writesMask(t.in, p, content)
 }
 
 // Delete removes a file or a folder.

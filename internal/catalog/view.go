@@ -116,7 +116,7 @@ func (v view) secret(p string, tree bool) (string, bool) {
 }
 
 // stored returns what is on the disk at p, which may be a wildcard for a few files in one folder.
-func (v view) stored(p string) (string, bool) {
+func (v view) stored(p string, hide func(file, text string) string) (string, bool) {
 	files := []string{p}
 	if !strings.Contains(p, "**") {
 		files = v.expand(p)
@@ -127,7 +127,7 @@ func (v view) stored(p string) (string, bool) {
 		if !ok || len(files) > maxJoined || !v.overlay.hasRoomFor(text) {
 			return "", false
 		}
-		joined.WriteString(text)
+		joined.WriteString(hide(file, text))
 	}
 	return joined.String(), true
 }

@@ -101,6 +101,7 @@ const (
 type Filter struct {
 	Only, Except []string // wildcards
 	Unignored    bool     // it skips what git ignores
+	Git          []string // if set, it shows only the files that this git diff, log or show has changes in
 }
 
 // An Archive is a file of files.
@@ -122,10 +123,11 @@ type Origin struct {
 
 // A GitOp is a git operation whose cost depends on the repository.
 type GitOp struct {
-	Action GitAction
-	Paths  []string // absolute; empty means the whole work tree
-	Refs   []string // branches, stashes or refspecs; for Overwrite, the source commit if any
-	Remote string   // Push: the remote, if named
+	Action  GitAction
+	Paths   []string // absolute; empty means the whole work tree
+	Refs    []string // branches, stashes or refspecs; for Overwrite, the source commit if any
+	Secrets []string // Commit: the files that the same line writes a credential to
+	Remote  string   // Push: the remote, if named
 
 	Staged    bool // Overwrite: staged changes go too, not only unstaged ones
 	PicksSide bool // Overwrite: for a file in conflict that is a resolution, and no loss

@@ -62,7 +62,7 @@ type Rule struct {
 	Redis    string
 	Mongo    string
 
-	Prints string // "secret", "environment", "download" or "nothing"
+	Prints string // "secret", "environment", "download", "nothing", or one of the outputs that are worked out from files
 
 	Yes []string // commands that the rule must match, each with its effects after " => "
 	No  []string // commands that it must not
@@ -102,8 +102,8 @@ func (e *Entry) validate() error {
 			return errors.New("a rule has no name")
 		case rule.Level != "" && !known:
 			return fmt.Errorf("rule %q: level %q is not routine, notable, risky or catastrophic", rule.Name, rule.Level)
-		case !slices.Contains([]string{"", "secret", "environment", "download", "nothing"}, rule.Prints):
-			return fmt.Errorf("rule %q: prints %q is not secret, environment, download or nothing", rule.Name, rule.Prints)
+		case !slices.Contains([]string{"", "secret", "environment", "download", "nothing", "selection", "mcp-server", "compose-model"}, rule.Prints):
+			return fmt.Errorf("rule %q: prints %q is not secret, environment, download, nothing, selection, mcp-server or compose-model", rule.Name, rule.Prints)
 		}
 	}
 	return nil

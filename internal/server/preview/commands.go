@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"agentgate/internal/catalog"
+	"agentgate/internal/effect"
 	"agentgate/internal/read/shell/posix"
 	"agentgate/redact"
 )
@@ -50,3 +51,5 @@ func (emptyMachine) Secret(string, bool) (string, bool) { return "", false }
 func (emptyMachine) GitRoot(string) (string, bool)      { return "", false }
 func (emptyMachine) GitBranch(string) string            { return "" }
 func (emptyMachine) GitConfig(_, _ string) string       { return "" }
+
+func (emptyMachine) FirstFile(string, *effect.Filter, func(string) bool) string { return "" }

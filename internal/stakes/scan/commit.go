@@ -33,10 +33,30 @@ func Commit(repo *git.Repo, op effect.GitOp) ([]string, error) {
 	for _, f := range result.Certain() {
 		places = append(places, f.File+":"+strconv.Itoa(f.Line))
 	}
+	places = append(places, stagedLater(repo, op)...)
 	if len(result.TooLarge) > 0 {
 		err = fmt.Errorf("%s is over the %d MiB that are scanned for secrets", result.TooLarge[0], MaxFile>>20)
 	}
 	return slices.Compact(places), err
+}
+
+// stagedLater returns those of the files that the line itself writes a credential to which the commit takes in.
+func stagedLater(repo *git.Repo, op effect.GitOp) (names []string) {
+	specs := pathspecs(repo.Root, op.Paths)
+	for _, name := range pathspecs(repo.Root, op.Secrets) {
+		listed, _ := repo.Output("ls-files", "--", name)
+		added := (len(specs) > 0 || op.Untracked && len(op.Paths) == 0) && covers(specs, name)
+		if listed != "" && op.Tracked || added && (op.Ignored || !isIgnored(repo, name)) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func isIgnored(repo *git.Repo, name string) bool {
+	cmd := repo.Command("check-ignore", "--quiet", "--", "./"+name)
+	cmd.Args = slices.DeleteFunc(cmd.Args, func(arg string) bool { return arg == "--literal-pathspecs" }) // which this command refuses
+	return cmd.Run() == nil
 }
 
 // Staged scans the lines that an index file adds to the last commit. With no

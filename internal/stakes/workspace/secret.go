@@ -57,9 +57,6 @@ func (w *Workspace) holdsSecret(p string) bool {
 	return len(redact.Find(text)) > 0 || !wellknown.UsuallyPublic(name) && !strings.Contains(text, "-----BEGIN") && !strings.Contains(text, "${") && text != ""
 }
 
-// maxSecretDepth is how far below a folder secrets are looked for, beyond the well-known ones of a home.
-const maxSecretDepth = 3
-
 func (w *Workspace) secretBelow(dir, pattern string) (name string, ok bool) {
 	found := func(p string) bool {
 		if rel, below := pathname.Rel(dir, p); !ok && below && matches(pattern, rel) && w.isSecret(p) {
@@ -72,7 +69,7 @@ func (w *Workspace) secretBelow(dir, pattern string) (name string, ok bool) {
 			if !isDir {
 				return found(p)
 			}
-			return !ok && strings.Count(p[len(top):], "/") < maxSecretDepth && !wellknown.AlwaysRebuilt(path.Base(p)) && path.Base(p) != ".git"
+			return !ok && !wellknown.AlwaysRebuilt(path.Base(p)) && path.Base(p) != ".git"
 		})
 	}
 	for _, known := range wellknown.HomeSecrets() {

@@ -75,6 +75,9 @@ func (w *Workspace) Find(s Search) (found string, err error) {
 	if !s.leadsWithin(s.Below) {
 		return "", nil
 	}
+	if s.Filter.Git != nil {
+		return w.findChanged(s)
+	}
 	folders := []string{s.Below}
 	if r := w.repoAt(s.Below); r != nil && s.Filter.Unignored {
 		if files, nested, err := r.unignored(s.Below); err == nil { // otherwise the walk takes in more than git would
@@ -101,6 +104,34 @@ func (w *Workspace) Find(s Search) (found string, err error) {
 	return "", nil
 }
 
+// FirstFile is Find for the catalogue. A search that was cut short shows in CutShort.
+func (w *Workspace) FirstFile(below string, filter *effect.Filter, wanted func(p string) bool) string {
+	top, _ := splitPattern(below)
+	s := Search{Below: below, Filter: filter, Within: []string{pathname.Clean(top)}}
+	// Here it is wanted that is slow, since it reads the file.
+	s.Wanted = func(p string) bool { return s.lets(p) && wanted(p) }
+	found, _ := w.Find(s)
+	return found
+}
+
+// findChanged looks among the files that a diff or a log has changes in.
+func (w *Workspace) findChanged(s Search) (string, error) {
+	r := w.repoAt(s.Below)
+	if r == nil {
+		return "", nil
+	}
+	listed, err := r.Output(slices.Insert(slices.Clone(s.Filter.Git), 1, "--name-only", "-z", "--format=", "--no-renames", "--no-ext-diff", "--no-textconv")...)
+	for name := range strings.SplitSeq(listed, "\x00") {
+		if file := r.Root + "/" + strings.TrimLeft(name, "\n"); name != "" && s.Wanted(file) {
+			return file, nil
+		}
+	}
+	if w.ctx.Err() == nil {
+		return "", nil // if git failed, it does not know the revisions, and the call will show nothing either
+	}
+	return "", err
+}
+
 func (s *Search) leadsWithin(dir string) bool {
 	return slices.ContainsFunc(s.Within, func(place string) bool { return pathname.Within(place, dir) || pathname.Within(dir, place) })
 }
@@ -110,8 +141,10 @@ func (s *Search) skips(dir string) bool {
 }
 
 // takes asks the filter last, since few files are wanted and wildcards are slow.
-func (s *Search) takes(file string) bool {
-	if !s.Wanted(file) || path.Base(file) == ".git" || s.named(s.Filter.Except, file) {
+func (s *Search) takes(file string) bool { return s.Wanted(file) && s.lets(file) }
+
+func (s *Search) lets(file string) bool {
+	if path.Base(file) == ".git" || s.named(s.Filter.Except, file) {
 		return false
 	}
 	return len(s.Filter.Only) == 0 || s.named(s.Filter.Only, file)
