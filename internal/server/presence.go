@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"sync"
 	"time"
@@ -22,26 +23,32 @@ const (
 
 var errClosing = refusal{http.StatusServiceUnavailable, "the server is restarting; try again in a moment"}
 
-// attend holds a machine's request until its question ends or the limit passes.
-func (s *Server) attend(ctx context.Context, m store.Machine, id string, limit time.Duration) (q store.Question, err error) {
-	err = s.await(ctx, id, limit, func() (bool, error) {
-		latest, err := s.store.Question(context.WithoutCancel(ctx), m.ID, id) // a hook that hangs up just now must be missed too
-		if err != nil {
-			return false, err
-		}
-		if q = latest; q.MissedAt > 0 && ctx.Err() == nil {
+// attend holds a machine's request until its question ends or the limit passes. It
+// leaves the question itself unread, which would double the stack of every waiting hook.
+func (s *Server) attend(ctx context.Context, m store.Machine, id string, limit time.Duration) error {
+	err := s.await(ctx, id, limit, func() (bool, error) {
+		pending, missed, err := s.store.Awaited(ctx, m.ID, id)
+		if missed {
 			err = s.found.add(ctx, id)
 		}
-		return q.Status != store.Pending, err
+		return !pending, err
 	})
-	// An agent that asks by itself may break off its wait and come back. A hook, which asks about a command, does not.
-	fromHook := q.Attended || q.Command != ""
-	if ctx.Err() != nil && q.Status == store.Pending && fromHook && !q.Parked() && !s.isClosing() {
-		if err := s.missed.add(ctx, id); err != nil {
-			s.Log.Error("cannot note that a hook has left", "question", id, "error", err)
+	if ctx.Err() != nil && !s.isClosing() {
+		if err := s.hungUp(context.WithoutCancel(ctx), m, id); err != nil && !errors.Is(err, store.ErrNotFound) {
+			s.Log.Error("cannot note that a hook has left", "machine", m.ID, "error", err)
 		}
 	}
-	return q, err
+	return err
+}
+
+func (s *Server) hungUp(ctx context.Context, m store.Machine, id string) error {
+	q, err := s.store.Question(ctx, m.ID, id)
+	// An agent that asks by itself may break off its wait and come back. A hook, which asks about a command, does not.
+	fromHook := q.Attended || q.Command != ""
+	if err != nil || q.Status != store.Pending || q.Parked() || !fromHook {
+		return err
+	}
+	return s.missed.add(ctx, id)
 }
 
 // rollCall ends a question whose hook is gone, so that no answer is taken for a call that will never run.

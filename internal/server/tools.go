@@ -57,7 +57,14 @@ func (s *Server) waitForAnswer(ctx context.Context, m store.Machine, args waitAr
 	if args.TimeoutMs != nil {
 		limit = time.Duration(min(max(*args.TimeoutMs, 0), float64(longestWait.Milliseconds()))) * time.Millisecond
 	}
-	q, err := s.attend(ctx, m, args.CorrelationID, limit)
+	if err := s.attend(ctx, m, args.CorrelationID, limit); err != nil {
+		return nil, err
+	}
+	return s.readOutcome(ctx, m, args.CorrelationID)
+}
+
+func (s *Server) readOutcome(ctx context.Context, m store.Machine, id string) (object, error) {
+	q, err := s.store.Question(ctx, m.ID, id)
 	if errors.Is(err, store.ErrNotFound) { // as is another machine's question
 		return object{"answered": false, "status": "missing"}, nil
 	}

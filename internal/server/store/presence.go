@@ -10,6 +10,14 @@ import (
 
 var gone = wire.Ending{Status: Withdrawn, Cause: wire.ByGone}
 
+// Awaited reports whether a machine's own question is pending, and whether its hook is missed.
+// A question that does not exist is neither.
+func (s *Store) Awaited(ctx context.Context, machineID, id string) (pending, missed bool, err error) {
+	missedAt, err := all(ctx, s.reader, column[int64], `SELECT missed_at FROM questions WHERE id = $1 AND machine_id = $2 AND status = 'pending'`, lookup(id), machineID)
+	pending = len(missedAt) > 0
+	return pending, pending && missedAt[0] > 0, err
+}
+
 // Miss notes that nothing seems to wait for these questions. Its event wakes
 // whichever server holds a hook that does, and that server calls Find.
 func (s *Store) Miss(ctx context.Context, ids []string) error {

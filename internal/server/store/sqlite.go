@@ -8,8 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-
-	_ "modernc.org/sqlite" // the driver
 )
 
 const sqliteReaders = 4
@@ -30,10 +28,7 @@ func sqliteOpener(path string) (func() *sql.DB, error) {
 		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
 		RawQuery: "_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)",
 	}
-	return func() *sql.DB {
-		db, _ := sql.Open("sqlite", source.String()) // fails only for a driver that is not linked
-		return db
-	}, nil
+	return func() *sql.DB { return sql.OpenDB(sqliteSource(source.String())) }, nil
 }
 
 // createPrivately makes a file unless it is there. SQLite would make it readable by all, and its journals copy this mode.
