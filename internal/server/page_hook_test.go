@@ -141,3 +141,39 @@ func TestPageRevokingEndsAWaitWithItsCause(t *testing.T) {
 	b.press("History")
 	b.shows(".entry", "No longer waiting Chrome", "revoked the machine's key")
 }
+
+func TestPageLateYesReleasesAParkedCallOnce(t *testing.T) {
+	f := start(t)
+	b, desk := openApp(f), newDesk(f, f.key)
+	f.setRules(object{"tool": "Bash", "mode": "push_only", "timeoutSeconds": 1, "timeoutAction": "escalate"})
+	const command = "git push --force origin main"
+	b.press("Set away", "Turn on")
+	b.sees("Away on all machines")
+	contains(t, <-desk.hook(command), hookDenies, "parked")
+	b.shows(".card", "Parked")
+	b.press("Approve")
+	b.shows(".entry", "The agent may now make the call")
+	contains(t, <-desk.hook(command), hookAllows)
+	b.shows(".entry", "has since used this yes")
+	contains(t, <-desk.hook(command), hookDenies, "parked")
+}
+
+func TestPageGrantHoldsUntilItIsRevoked(t *testing.T) {
+	f := start(t)
+	b, desk := openApp(f), newDesk(f, f.key)
+	const command = "git push --force origin main"
+	verdict := desk.hook(command)
+	b.press("Approve and remember…")
+	b.shows("dialog .option", "origin/main", "for this run")
+	b.press("Approve")
+	contains(t, <-verdict, hookAllows)
+	contains(t, <-desk.hook(command), hookAllows)
+
+	b.press("Policy", "Revoke")
+	b.shows("dialog", "origin/main")
+	b.press("Revoke")
+	b.shows(".grants", "None.")
+	verdict = desk.hook(command)
+	b.press("Overview", "Deny")
+	contains(t, <-verdict, hookDenies)
+}
