@@ -28,9 +28,10 @@ type Action struct {
 	Terminal   Terminal // RunCommand: which of the agent's terminals gets it
 	TerminalID string   // RunCommand: the host's id for an OpenTerminal
 
-	Path    string // the file kinds: as the host gave it; it may be relative or a wildcard
-	Content string // WriteFile and EditFile: the new text
-	Glob    string // SearchFiles: which files below Path, if not all
+	Path      string // the file kinds: as the host gave it; it may be relative or a wildcard
+	Content   string // WriteFile and EditFile: the new text
+	Glob      string // SearchFiles: which files below Path, if not all
+	NamesOnly bool   // SearchFiles: it shows which files match, and not the lines
 
 	URL   string // FetchURL
 	Query string // SearchFiles and SearchWeb

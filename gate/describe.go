@@ -32,7 +32,7 @@ func (j *judge) describe(action *Action) (ends []string) {
 	case ListFiles:
 		tool.List(p)
 	case SearchFiles:
-		tool.Search(p, gap.Inert(action.Glob), gap.Inert(action.Query))
+		tool.Search(p, gap.Inert(action.Glob), gap.Inert(action.Query), action.NamesOnly)
 	case WriteFile:
 		tool.Write(p, action.Content)
 	case EditFile:

@@ -3,6 +3,7 @@ package hooks
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -147,7 +148,8 @@ func (a *arguments) listing() []gate.Action {
 func (a *arguments) search() []gate.Action {
 	return one(gate.Action{
 		Kind: gate.SearchFiles, Path: a.folder(), Query: a.optional("pattern", "query"),
-		Glob: a.optional("glob", "includePattern", "include_pattern", "include"),
+		Glob:      a.optional("glob", "includePattern", "include_pattern", "include"),
+		NamesOnly: slices.Contains([]string{"files_with_matches", "count"}, a.optional("output_mode")),
 	})
 }
 

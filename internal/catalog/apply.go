@@ -98,6 +98,7 @@ func applyRule(in *invocation, file string, m entry.Match) {
 		for i, document := range in.out.sources {
 			if query := m.Pick("$1"); len(query) > 0 && holdsSecret(document) {
 				in.out.sources[i] = selected(query[0], document)
+				passMasksOn(in, query[0])
 			}
 		}
 	case "mcp-server":
@@ -129,7 +130,7 @@ func applyPaths(in *invocation, m entry.Match) {
 	for _, p := range m.Pick(m.Shows) {
 		content = append(content, in.read(p))
 	}
-	in.out.derive(content...)
+	in.out.derive(compared(in, content)...)
 	for _, p := range m.Pick(m.Uses) {
 		in.read(p)
 	}
@@ -153,6 +154,12 @@ func applyPaths(in *invocation, m entry.Match) {
 		in.onPath(p, effect.Effect{Kind: effect.Write, Wipes: true, Does: "wipes"})
 	}
 	for _, p := range m.Pick(m.Uploads) {
+		if _, file, isField := strings.Cut(p, "=@"); isField {
+			p = file
+		} else if isAssignment(p) && !in.disk().exists(p) {
+			in.posts(p, "a service, through "+in.cmd.name)
+			continue
+		}
 		if !strings.Contains(p, "://") {
 			in.send(in.packed(strings.TrimPrefix(p, "@"), m.Pick("--exclude")), "a service, through "+in.cmd.name)
 		}

@@ -135,6 +135,7 @@ func applyPatch(in *invocation) {
 			in.delete(change.Path, false)
 		default:
 			in.edit(change.Path)
+			writesMask(in, change.Path, change.Added)
 		}
 		if change.MoveTo != "" {
 			in.onPath(change.Path, effect.Effect{Kind: effect.Move})

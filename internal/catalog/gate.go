@@ -40,7 +40,9 @@ func gateItself(in *invocation) {
 		in.exec(own.From(0))
 	case command == "redact":
 		in.traits.readOnly = true
-		in.input(rest)
+		if text := in.input(rest); holdsSecret(text) { // which may be written back over the original
+			in.out.add(gap.Replace(in.byLines(text), "[REDACTED]"))
+		}
 	case command != "" && !onlyPreviews(command, rest):
 		in.tamper(effect.Risky, "gate."+command, "changes Gate's own set-up or records with gate "+command, "Ask the person to run it.")
 	}

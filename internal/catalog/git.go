@@ -194,7 +194,7 @@ func (g *gitCommand) showsSecrets() {
 func (g *gitCommand) grep() {
 	args := g.options("-e -f -A -B -C -m --max-depth --threads")
 	s := search{in: g.in, args: args, patterns: args.Values("-e"), literal: args.Has("-F"), hidden: args.Has("--no-index --no-exclude-standard")}
-	if len(s.patterns) == 0 {
+	if s.quiet = args.Has("-l -L -c -q"); len(s.patterns) == 0 {
 		s.patterns = []string{args.Word(0)}
 	}
 	paths := slices.DeleteFunc(args.Words(), func(word string) bool { return !g.in.disk().exists(word) })
@@ -208,7 +208,7 @@ func (g *gitCommand) grep() {
 		g.in.onPath(p, effect.Effect{Kind: effect.Read, Tree: true, Filter: &effect.Filter{Unignored: !s.hidden}})
 		if g.in.disk().isDir(p) {
 			g.in.out.derive(s.below(p))
-		} else if !args.Has("-l -L -c -q") {
+		} else if !s.quiet {
 			g.in.out.derive(s.keep(g.in.peek(p)))
 		}
 	}
@@ -297,8 +297,13 @@ func (g *gitCommand) config() {
 	if len(words) > 0 && entry.Like("set|unset|get|list", words[0]) {
 		setting, words = words[0] != "get" && words[0] != "list", words[1:]
 	}
-	if !setting && !args.Has("--global --system --name-only") && (len(words) == 0 || entry.Like("*url*|*remote*", words[0])) {
-		g.showsRemotes()
+	if !setting && !args.Has("--name-only") && (len(words) == 0 || entry.Like("*url*|*remote*|*token*|*pass*|*header*", strings.ToLower(words[0]))) {
+		if !args.Has("--global --system") {
+			g.showsRemotes()
+		}
+		if !args.Has("--local --system") && (len(words) == 0 || !entry.Like("remote*", words[0])) {
+			g.in.out.derive(g.in.peek("~/.gitconfig"))
+		}
 	}
 	if g.in.traits.readOnly = !setting; !setting || len(words) == 0 {
 		return

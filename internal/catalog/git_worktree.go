@@ -8,6 +8,7 @@ import (
 	"agentgate/internal/catalog/entry"
 	"agentgate/internal/effect"
 	"agentgate/internal/effect/gap"
+	"agentgate/internal/stakes/scan"
 	"agentgate/internal/sys/pathname"
 )
 
@@ -304,7 +305,11 @@ func (g *gitCommand) commit() {
 		op.Secrets = g.writtenSecrets()
 		g.op(op)
 	}
-	g.in.reveal(strings.Join(args.Values("-m --message"), ""), "writes", "into a commit message")
+	message := strings.Join(args.Values("-m --message"), "\n")
+	g.in.reveal(message, "writes", "into a commit message")
+	if vendor, ok := scan.ForeignToken(message, ""); ok {
+		g.in.credentialSent(vendor, "in a commit message")
+	}
 	if g.holds(allStaged) {
 		g.attempt(trackedSaved, untrackedSaved)
 	} else if op.Tracked {

@@ -38,6 +38,7 @@ func grep(in *invocation) {
 	}
 	s := search{in: in, args: args, patterns: patterns, literal: args.Has("-F --fixed-strings") || in.cmd.name == "fgrep"}
 	s.hidden = classic || args.Has("-u --hidden --no-ignore --unrestricted -.")
+	s.quiet = args.Has("-l -L --files-with-matches --files-without-match --files -q --quiet -c --count")
 	var found strings.Builder
 	if len(paths) == 0 {
 		found.WriteString(s.keep(in.cmd.Stdin))
@@ -55,6 +56,12 @@ func grep(in *invocation) {
 	case args.Has("-c --count"):
 	case args.Has("-o --only-matching") && len(patterns) == 1 && matchesNamesOnly(patterns[0]):
 		in.out.derive(withoutValues(found.String()))
+	case args.Has("-o --only-matching") && holdsSecret(found.String()) && s.compile() != nil && !args.Has("-r --replace"):
+		wanted := s.compile()
+		wanted.Longest()
+		in.out.derive(in.rewriteLines(found.String(), func(line string) string { return strings.Join(wanted.FindAllString(line, -1), "\n") }))
+	case holdsSecret(found.String()) && !args.Has("-o --only-matching"): // so that the next filter can be followed too
+		in.out.print(found.String())
 	case args.Has("-o --only-matching -n -r") || len(paths) > 0:
 		in.out.derive(found.String())
 	default:
@@ -81,6 +88,7 @@ type search struct {
 	args     argv.Args
 	patterns []string
 	literal  bool
+	quiet    bool // it prints no lines
 	hidden   bool // it goes into hidden and ignored files
 }
 
@@ -110,9 +118,12 @@ func (s search) inProject(p string) bool {
 // somewhere, so one counts only if a secret line in it matches. Reading all other files would cost
 // as much as the search, so that is done only if it is after credentials.
 func (s search) below(dir string) string {
-	const credentials = "*token*|*secret*|*passw*|*key*|*auth*|*bearer*|*credential*|*ghp_*|*sk-*|*sk_*|*akia*|*xox*|*private*|*://*|.|.*|^|"
-	pointed := slices.ContainsFunc(s.patterns, func(pattern string) bool { return entry.Like(credentials, strings.ToLower(pattern)) })
-	if !s.hidden && !pointed || s.args.Has("-t --type -l -L --files-with-matches --files-without-match --files -q --quiet -c --count") {
+	const credentials = "*token*|*secret*|*passw*|*key*|*auth*|*bearer*|*credential*|*ghp_*|*sk-*|*sk_*|*akia*|*xox*|*private*|*://*|*github*|*stripe*|*slack*|*openai*|.|.*|^|"
+	pointed := slices.ContainsFunc(s.patterns, func(pattern string) bool {
+		isVariable := strings.Contains(pattern, "_") && pattern == strings.ToUpper(pattern)
+		return isVariable || entry.Like(credentials, strings.ToLower(pattern))
+	})
+	if !s.hidden && !pointed || s.quiet || s.args.Has("-t --type") {
 		return ""
 	}
 	top := s.in.disk().realPath(dir)
@@ -199,11 +210,14 @@ func sed(in *invocation) {
 		return
 	}
 	text := in.input(paths)
-	if len(scripts) == 1 && len(paths) < 2 && holdsSecret(text) {
-		text = sedLines(in, scripts[0], text, args.Has("-n --quiet --silent"))
+	if holdsSecret(text) {
+		passMasksOn(in, replacements(scripts))
 	}
 	if slices.ContainsFunc(scripts, masksEveryValue) {
 		text = withoutValues(text)
+	}
+	if len(scripts) == 1 && len(paths) < 2 && holdsSecret(text) {
+		text = sedReplaces(in, scripts[0], sedLines(in, scripts[0], text, args.Has("-n --quiet --silent")), args.Has("-E -r --regexp-extended"))
 	}
 	// A script can also write (w) and execute (e), so only plain ones count as reading.
 	in.traits.readOnly = !args.Has("-f --file") && !slices.ContainsFunc(scripts, func(script string) bool {

@@ -225,7 +225,9 @@ func awk(in *invocation) {
 			in.edit(file)
 		}
 	} else {
-		p.Stdin = in.input(files)
+		if p.Stdin = in.input(files); len(files) < 2 && holdsSecret(p.Stdin) {
+			p.Stdin = awkLines(in, p.Code, args.Value("-F --field-separator"), p.Stdin)
+		}
 	}
 	if args.Value("-F --field-separator") == "=" || slices.Contains(args.Raw, "-F=") {
 		p.Names = withoutValues(p.Stdin)

@@ -91,7 +91,7 @@ func (w *interpreted) Read(p string) string {
 		return ""
 	}
 	w.read[w.in.disk().key(w.path(p))] = true
-	return w.in.read(w.path(p))
+	return parsedFields(strings.Join(w.in.cmd.Args, " ")+w.in.cmd.Stdin, w.in.read(w.path(p)))
 }
 
 func (w *interpreted) Write(p, text string) {

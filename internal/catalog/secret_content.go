@@ -18,8 +18,8 @@ import (
 
 // A secretLine is what such a gap stands for.
 type secretLine struct {
-	file, text string
-	byContent  bool // the file's name does not mark it, so a copy will be known as well as it is
+	file, text, secret string
+	byContent          bool // the file's name does not mark it, so a copy will be known as well as it is
 }
 
 // hideLine returns the gap for a secret on a line of a file.
@@ -33,8 +33,12 @@ func (t *secretTrail) hideLine(number int, line secretLine) string {
 		t.lines = map[string]secretLine{}
 	}
 	t.lines[gap.Show(hidden)] = line
-	return hidden
+	return hidden + intact
 }
+
+// intact follows the gap for a line: it is an Unknown gap with no label. Deriving text from several
+// lines keeps the first one's gap and drops this, so a gap without it may stand for more than its line.
+const intact = string(rune(gap.Unknown))
 
 // lineBehind returns a line as it is in its file.
 func (t *secretTrail) lineBehind(line string) (text string, known bool) {
@@ -43,7 +47,7 @@ func (t *secretTrail) lineBehind(line string) (text string, known bool) {
 		return line, true
 	}
 	behind, known := t.lines[label]
-	return behind.text, known
+	return behind.text, known && strings.Contains(line, gap.New(gap.Secret, label)+intact)
 }
 
 // knownByName returns the first secret in text that Gate would not know again by its content.
@@ -67,7 +71,7 @@ func (in *invocation) hideCredentials(file, text string) string {
 		done = m.Start
 		for part := range strings.Lines(text[m.Start:m.End]) {
 			line, _, _ := strings.Cut(text[strings.LastIndexByte(text[:done], '\n')+1:], "\n")
-			hidden.WriteString(in.call.secrets.hideLine(number, secretLine{in.shortName(file), line, true}))
+			hidden.WriteString(in.call.secrets.hideLine(number, secretLine{in.shortName(file), line, strings.TrimSpace(part), true}))
 			if done += len(part); strings.HasSuffix(part, "\n") {
 				hidden.WriteByte('\n')
 				number++
@@ -133,8 +137,13 @@ func (in *invocation) hideSettings(name, content string) string {
 		}
 		if assigned && isOrdinary(left) {
 			hidden.WriteString(left + "=")
+		} else {
+			value = strings.TrimSpace(line)
 		}
-		hidden.WriteString(in.call.secrets.hideLine(number, secretLine{file: name, text: strings.TrimSpace(line)}) + "\n")
+		if found := redact.Find(value); len(found) == 1 {
+			value = value[found[0].Start:found[0].End]
+		}
+		hidden.WriteString(in.call.secrets.hideLine(number, secretLine{file: name, text: strings.TrimRight(line, "\r\n"), secret: strings.Trim(value, `"' `)}) + "\n")
 	}
 	return hidden.String()
 }

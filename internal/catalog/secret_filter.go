@@ -2,11 +2,13 @@ package catalog
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"agentgate/internal/catalog/entry"
 	"agentgate/internal/effect/gap"
 )
 
@@ -124,13 +126,23 @@ func sedLines(in *invocation, script, text string, quiet bool) string {
 
 // selected returns what a query of jq or yq picks from a document, if it is a plain path such as .db.port.
 func selected(query, document string) string {
-	query, rest, piped := strings.Cut(query, "|")
-	if rest = strings.TrimSpace(rest); piped && strings.Contains(" keys keys[] length type ", " "+rest+" ") {
+	query, rest, _ := strings.Cut(query, "|")
+	query, rest = strings.TrimSpace(query), strings.TrimSpace(rest)
+	if entry.Like("keys|keys[]|length|type|has(*)", rest) || entry.Like("has(*)", query) {
 		return ""
 	}
-	steps := strings.FieldsFunc(query, func(r rune) bool { return strings.ContainsRune(`.[]" `, r) })
-	if piped || !strings.HasPrefix(query, ".") || len(steps) == 0 || strings.Contains(query, "..") || strings.ContainsAny(query, "(,+/*$?#@{") {
+	if dropped, ok := strings.CutPrefix(query, "del(."); ok && gjson.Valid(document) {
+		for name := range strings.SplitSeq(strings.TrimSuffix(dropped, ")"), ",") {
+			document = strings.Replace(document, gjson.Get(document, strings.Trim(name, " .")).Raw, "", 1)
+		}
 		return document
+	}
+	steps := strings.FieldsFunc(query, func(r rune) bool { return strings.ContainsRune(`.[]" `, r) })
+	if len(steps) == 0 || entry.Like("*..*|*=*|*.|*. *|*.,*|*.}*|*.]*", strings.ReplaceAll(query, "[]", "")) || strings.ContainsAny(query, "(+*$#@") {
+		return document
+	}
+	if strings.ContainsAny(query, "{,/?") || query[0] != '.' {
+		return fieldsNamed(query, document)
 	}
 	if !gjson.Valid(document) {
 		return yamlBlock(steps, document)
@@ -139,6 +151,35 @@ func selected(query, document string) string {
 		return gjson.Get(document, strings.Trim(strings.ReplaceAll(query, "[]", ".#"), ".# ")).Raw + objectsUnder(steps, document)
 	}
 	return gjson.Get(document, strings.Join(steps, ".")).Raw
+}
+
+// parsedFields returns the fields of a JSON file that a program picks by name, once it has parsed it.
+func parsedFields(code, document string) string {
+	if !holdsSecret(document) || !entry.Like("*require(*|*json.load*|*JSON.parse*", code) || entry.Like("*dump*|*stringify*", code) {
+		return document
+	}
+	var picked strings.Builder
+	for name := range gjson.Parse(document).ForEach {
+		if entry.Like("*."+name.Str+"*|*['"+name.Str+"']*|*[\""+name.Str+"\"]*", code) {
+			picked.WriteString(name.Str + " ")
+		}
+	}
+	return fieldsNamed(picked.String(), document)
+}
+
+// fieldsNamed returns the top fields of a JSON document that a query names, or all of it if it names none.
+func fieldsNamed(query, document string) string {
+	words := strings.FieldsFunc(query, func(r rune) bool { return strings.ContainsRune(`.,:[]{}"/? `, r) })
+	var named strings.Builder
+	for name, value := range gjson.Parse(document).ForEach {
+		if slices.Contains(words, name.Str) {
+			named.WriteString(value.Raw)
+		}
+	}
+	if named.Len() == 0 || !gjson.Valid(document) {
+		return document
+	}
+	return named.String()
 }
 
 // objectsUnder covers [] over an object, which gjson's paths do not.

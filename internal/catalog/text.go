@@ -177,6 +177,9 @@ func cut(in *invocation) {
 	if namesOnly := args.Value("-d --delimiter") == "=" && args.Value("-f --fields") == "1"; namesOnly {
 		text = withoutValues(text)
 	}
+	if holdsSecret(text) {
+		text = cutLines(in, args, text)
+	}
 	in.out.derive(text)
 }
 
@@ -190,8 +193,8 @@ func withoutValues(text string) string {
 }
 
 func isList(text, secret string) bool {
-	if assigned := strings.Contains(text, "="+gap.New(gap.Secret, secret)); assigned || strings.HasPrefix(secret, "$") {
-		return assigned
+	if strings.HasPrefix(secret, "$") {
+		return strings.Contains(text, "="+gap.New(gap.Secret, secret))
 	}
 	return strings.Contains(secret, "env") || strings.HasSuffix(secret, ".vars") || strings.HasSuffix(secret, "credentials")
 }

@@ -39,7 +39,7 @@ func (t Tool) Read(p string) {
 func (t Tool) List(p string) { t.in.list(t.in.cmd.expandTilde(cmp.Or(p, "."))) }
 
 // Search shows the lines that match in a file, or in the files below a folder that match glob.
-func (t Tool) Search(p, glob, pattern string) {
+func (t Tool) Search(p, glob, pattern string, namesOnly bool) {
 	p = t.in.cmd.expandTilde(cmp.Or(p, "."))
 	options := []string{"-i"} // as it may be
 	if glob != "" {
@@ -48,6 +48,10 @@ func (t Tool) Search(p, glob, pattern string) {
 	s := search{in: t.in, args: argv.Syntax{}.Parse(options), patterns: []string{pattern}}
 	// Some hosts search hidden files too, and in a home folder those are its keys.
 	s.hidden = t.in.disk().realPath(p) == t.in.call.machine.Home() && glob == ""
+	if s.quiet = namesOnly; namesOnly {
+		s.path(p, true)
+		return
+	}
 	t.in.show(s.path(p, true))
 	if name := path.Base(glob); glob != "" && strings.Trim(name, "*.") != "" {
 		if secret, ok := t.in.disk().secret(p+"/"+name, false); ok {
