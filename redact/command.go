@@ -173,7 +173,10 @@ func (f *finder) lines(w word, part credential.Part) {
 		if first == "" {
 			first = value
 		}
-		if from := start + strings.Index(line, value); value == first || part != credential.Whole || looksLikePassword(value) {
+		from := start + strings.Index(line, value)
+		if part != credential.Whole && couldBePassword(value) && !strings.Contains(value, string(part)) {
+			f.argument(w, from, from+len(value), credential.Whole) // printf puts the user before it
+		} else if value == first || part != credential.Whole || looksLikePassword(value) {
 			f.argument(w, from, from+len(value), part)
 		}
 		start += len(line)

@@ -117,7 +117,8 @@ func looksLikePassword(value string) bool {
 	if !has(value, isUpper) {
 		return strings.IndexByte("!#%", value[len(value)-1]) >= 0 && isDigit(value[len(value)-2]) && all(value[:len(value)-1], isAlnum)
 	}
-	if strings.ContainsAny(value, "!#%^&$") && has(value, isDigit) {
+	hasSigns := strings.ContainsAny(value, "!#%^&$") || strings.ContainsAny(value, ";|<>") && strings.ContainsAny(value, "*?)") && changesOften(value)
+	if hasSigns && has(value, isDigit) {
 		return true
 	}
 	if len(value) >= 14 && all(value, isAlnum) && spellsLess(value, 75) && hasInnerDigit(value) {

@@ -202,13 +202,14 @@ func isCode(value string, next byte) bool {
 
 // isIdentifier reports whether a value could be a name in a program, or a word of prose.
 func isIdentifier(value string) bool {
-	value = strings.TrimLeft(strings.TrimRight(value, "!?*"), "!*")
+	value = strings.TrimLeft(strings.TrimRight(value, "!?*_"), "!*")
 	for part := range strings.SplitSeq(value, "::") {
 		if !all(part, isDotted) || has(part, isDigit) && !strings.ContainsAny(part, "._") {
 			return false
 		}
 	}
-	return !looksGenerated(value)
+	tail := value[strings.LastIndexByte(value, '.')+1:]
+	return !looksGenerated(value) && (!all(tail, isAlnum) || !hasInnerDigit(tail) || !looksLikePassword(tail))
 }
 
 // header adds the credentials in an Authorization or Cookie header.

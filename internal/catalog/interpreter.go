@@ -171,6 +171,9 @@ func lineEditor(in *invocation, language inline.Language, args argv.Args, words 
 				in.write(p, "")
 			}
 		}
+		for _, p := range words {
+			writesMask(in, p, replacements(code))
+		}
 		runProgram(in, inline.Program{Language: language, Code: strings.Join(code, "\n"), Args: words})
 		in.out.text.Reset()
 		in.out.print("")

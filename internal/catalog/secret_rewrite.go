@@ -45,19 +45,26 @@ func holdsPart(text, secret string) bool {
 	return false
 }
 
-// cutLines follows cut with one field or one range.
+// cutLines follows cut, unless a range is open at its end.
 func cutLines(in *invocation, args argv.Args, text string) string {
 	list, separator := args.Value("-c --characters -b --bytes"), ""
 	if list == "" {
 		list, separator = args.Value("-f --fields"), args.Value("-d --delimiter")
 	}
-	from, to, isRange := strings.Cut(list, "-")
-	first, _ := strconv.Atoi(from)
-	last, _ := strconv.Atoi(to)
-	if !isRange {
-		last = first
+	var ranges [][2]int
+	for item := range strings.SplitSeq(list, ",") {
+		from, to, isRange := strings.Cut(item, "-")
+		if !isRange {
+			to = from
+		}
+		first, _ := strconv.Atoi(from)
+		last, _ := strconv.Atoi(to)
+		if last <= 0 || first > last {
+			return text
+		}
+		ranges = append(ranges, [2]int{max(first-1, 0), last})
 	}
-	if last <= 0 || first > last || strings.Contains(list, ",") || args.Has("--complement") || separator == "" && args.Has("-f --fields") {
+	if tabs := separator == "" && args.Has("-f --fields"); tabs || args.Has("--complement") {
 		return text
 	}
 	return in.rewriteLines(text, func(line string) string {
@@ -65,7 +72,11 @@ func cutLines(in *invocation, args argv.Args, text string) string {
 		if len(fields) == 1 {
 			return line
 		}
-		return strings.Join(fields[min(max(first-1, 0), len(fields)):min(last, len(fields))], separator)
+		var kept []string
+		for _, r := range ranges {
+			kept = append(kept, fields[min(r[0], len(fields)):min(r[1], len(fields))]...)
+		}
+		return strings.Join(kept, separator)
 	})
 }
 

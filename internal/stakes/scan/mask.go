@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"slices"
 	"strings"
 
 	"agentgate/redact"
@@ -34,12 +35,24 @@ func Masks(text string) (masks []Mask) {
 			start := strings.LastIndexAny(text[:from+i], valueEnds+"=:>") + 1
 			from += i + len(mark)
 			from += len(valueAt(text, from))
-			if mask := (Mask{nameBefore(text, start), text[start:min(from, start+40)]}); mask.Name != "" || strings.Trim(text, valueEnds) == mask.Text {
+			if mask := (Mask{nameBefore(text, start), text[start:min(from, start+40)]}); mask.Name != "" || isGates(mask.Text) || strings.Trim(text, valueEnds) == mask.Text {
 				masks = append(masks, mask)
 			}
 		}
 	}
 	return masks
+}
+
+// gatesMark starts Gate's own mask, which says what it stands for and so needs no name.
+const gatesMark = "[REDACTED:"
+
+func isGates(mask string) bool { return strings.HasPrefix(mask, gatesMark) }
+
+// losesToken reports whether old has a secret of some kind that added lacks.
+func losesToken(old, added, kind string) bool {
+	return slices.ContainsFunc(redact.Credentials(old), func(m redact.Match) bool {
+		return m.Name == kind && !strings.Contains(added, old[m.Start:m.End])
+	})
 }
 
 func lowerASCII(r rune) rune {
@@ -73,7 +86,10 @@ func isNamePart(r rune) bool {
 // With allSecret, any value in old counts as one.
 func Masked(old, added string, masks []Mask, allSecret bool) (mask string, ok bool) {
 	for _, m := range masks {
-		if m.Name == "" { // the whole of an edit or of a file
+		if vendor, ok := strings.CutPrefix(m.Text, gatesMark); ok && losesToken(old, added, strings.TrimSuffix(vendor, "]")) {
+			return m.Text, true
+		}
+		if m.Name == "" && !isGates(m.Text) { // the whole of an edit or of a file
 			if allSecret && old != "" && len(Masks(old)) == 0 || len(redact.Credentials(old)) > 0 {
 				return m.Text, true
 			}
@@ -90,7 +106,7 @@ func Masked(old, added string, masks []Mask, allSecret bool) (mask string, ok bo
 
 // secretOf returns the real value that a line gives to name, if that is a secret.
 func secretOf(name, line string, allSecret bool) string {
-	if !strings.Contains(line, name) {
+	if name == "" || !strings.Contains(line, name) {
 		return ""
 	}
 	isReal := func(value string) bool {
