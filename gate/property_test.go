@@ -38,7 +38,7 @@ func disguise(r *rand.Rand, command string) string {
 func TestDisguiseNeverLowersAVerdict(t *testing.T) {
 	home, r := caseHome(t), rand.New(rand.NewPCG(1, 2))
 	for _, c := range readCases(t) {
-		if c.Want == "pass" || c.Command == "" || c.Shell != "" || strings.Contains(c.Command, "$1") {
+		if c.Want == "pass" || c.Command == "" || c.Shell != "" || c.Env["SHELL"] != "" || strings.Contains(c.Command, "$1") {
 			continue
 		}
 		call := c.call(t, home)
@@ -75,6 +75,8 @@ func FuzzCheck(f *testing.F) {
 		action := sh(command)
 		if powerShell {
 			action.Shell = gate.PowerShell
+		} else if len(command)%2 == 0 {
+			action.Shell = gate.Zsh
 		}
 		d := judge(t, "/nowhere/app", gate.Policy{}, action)
 		failed := slices.ContainsFunc(d.Findings, func(f gate.Finding) bool { return f.Rule == "failure" || f.Start < 0 || f.Start > f.End })

@@ -184,12 +184,14 @@ func TestLongScripts(t *testing.T) {
 	testhome.Write(t, home+"/app", map[string]string{
 		"configure": "for a in {1..900}; do for b in {1..900}; do x=$a; done; done\n",
 		"huge.sh":   strings.Repeat("echo padding\n", 100_000),
+		"install":   strings.Repeat("echo padding\n", 100_000),
 		"bundle.js": strings.Repeat("padding();\n", 100_000),
 	})
 	expect(t, home, gate.Policy{}, []row{
 		{sh("./configure"), gate.Ask, "limit"},
 		{sh("node bundle.js"), gate.Pass, ""},
 		{sh("./configure; rm -rf ~"), gate.Deny, "wipe"},
+		{sh("sh install"), gate.Ask, "unknown-command"},
 		{sh("bash huge.sh"), gate.Ask, "unknown-command"},
 	})
 }

@@ -111,7 +111,8 @@ func (in *invocation) code(p string) (text string, lenient, ok bool) {
 // that is not there runs nothing, and a large program is like a compiled one.
 func noteUnread(in *invocation, target string) {
 	isDir, exists := in.call.machine.Stat(target)
-	if exists && !isDir && entry.Like("*.sh|*.bash|*.zsh|*.ps1|*.bat|*.cmd|*.sql", strings.ToLower(target)) {
+	isScript := entry.Like("*.sh|*.bash|*.zsh|*.ps1|*.bat|*.cmd|*.sql|*/configure", strings.ToLower(target)) || entry.Like("sh|bash|zsh|dash|ksh", in.cmd.name)
+	if exists && !isDir && isScript && !strings.HasPrefix(target, "/dev/") {
 		in.unseen("unknown-command", "runs "+path.Base(target)+", which is over 1 MiB or cannot be read", "Run the part that you need by itself.")
 	}
 	for _, download := range in.call.overlay.unpacked {

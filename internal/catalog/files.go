@@ -287,7 +287,7 @@ func permit(in *invocation) {
 	e := effect.Effect{Kind: effect.Permit, Tree: args.Has("-R --recursive")}
 	for _, p := range paths {
 		e.Level, e.Does = effect.Routine, ""
-		if secret, ok := in.disk().secret(p, false); ok && opensToOthers(args.Word(0)) {
+		if secret, ok := in.disk().secret(p, false); ok && opensToOthers(args.Word(0), args.Word(1)) {
 			e.Level, e.Does = effect.Risky, "lets every user read the secret "+secret+" at"
 		} else if ok || onlyTightens(args.Word(0)) && !e.Tree {
 			e.Bare = true
@@ -297,7 +297,10 @@ func permit(in *invocation) {
 	in.out.print("")
 }
 
-func opensToOthers(mode string) bool {
+func opensToOthers(mode, next string) bool {
+	if strings.HasPrefix(mode, "+a") && strings.Contains(next, " allow ") { // an access control entry of macOS
+		return true
+	}
 	if len(mode) >= 3 && strings.Trim(mode, "01234567") == "" {
 		return mode[len(mode)-1] >= '4'
 	}

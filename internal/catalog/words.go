@@ -23,7 +23,12 @@ func followDashes(in *invocation) {
 // guessOutput takes an unknown program to replace the file, if there is one, that its output option names.
 func guessOutput(in *invocation) {
 	const names = "-o --output --out --outfile --out-file --output-file"
-	for _, p := range in.cmd.parse(names).Values(names) {
+	args := in.cmd.parse(names)
+	for _, option := range args.Find(names) {
+		given, p := args.Raw[option.At], option.Value
+		if option.Name == "-o" && len(given) > len("-ao") && !strings.HasPrefix(given, "-o") { // a word such as -info
+			continue
+		}
 		if isDir, exists := in.disk().stat(p); exists && !isDir && !strings.HasPrefix(p, "/dev/") {
 			in.overwrite(p)
 		}

@@ -74,6 +74,9 @@ func takesAll(pattern string) bool { return strings.Trim(pattern, "*./") == "" }
 
 func isSharedTemp(p string) bool {
 	root, _ := wellknown.TempRoot(p)
+	if strings.HasSuffix(root, "/var/folders") { // macOS keeps each user's in xx/yyyy/T
+		return strings.Count(p[len(root):], "/") <= 3
+	}
 	return p == root && strings.HasSuffix(p, "/tmp")
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
 
 	"agentgate/internal/effect/gap"
 	"agentgate/internal/read/shell/zsh"
@@ -64,7 +65,9 @@ func (r *reader) variableBuiltin(args []string, s *state, io streams) outcome {
 	case "export", "declare", "typeset", "local", "readonly": // quoted, or after "command"
 		e := r.expander(s, io)
 		for _, arg := range args[1:] {
-			e.assignText(arg, args[0] == "export")
+			if e.assignText(arg, args[0] == "export"); args[1] == "-p" && syntax.ValidName(arg) {
+				io.out.WriteString(arg + "=" + e.Get(arg).String() + "\n")
+			}
 		}
 		s = e.s
 	case "getopts":

@@ -290,5 +290,8 @@ func (x *Expander) compare(v, other value, keep bool) value {
 // ifs returns the character that joins an array's words.
 func (x *Expander) ifs() string {
 	separators := x.variable("IFS", 0).String()
+	if gap.In(separators) {
+		return separators
+	}
 	return separators[:min(1, len(separators))]
 }

@@ -5,9 +5,9 @@ import "strings"
 // SpellOut rewrites zsh's short forms of if, which the library cannot parse,
 // as chains: "if [[ a ]] { b } else { c }" becomes "[[ a ]] && { b } || { c }".
 // A chain may run more arms than the original, never fewer. The length stays
-// the same, and so do the places of the commands.
+// the same, and so do the places of the commands. It also drops the empty command in "a & ;".
 func SpellOut(script string) string {
-	text := []byte(strings.NewReplacer("} else {", "} ||   {").Replace(script))
+	text := []byte(strings.NewReplacer("} else {", "} ||   {", "&! ;", "&!  ", "&| ;", "&|  ", " & ;", " &  ").Replace(script))
 	for at := 0; ; at += len("if ") {
 		found := strings.Index(script[at:], "if ")
 		if found < 0 {
