@@ -19,7 +19,8 @@ type function struct {
 
 // A frame is a function call or a sourced file in progress.
 type frame struct {
-	args     []string // with the function's or file's name first
+	args     []string     // with the function's or file's name first
+	body     *syntax.Stmt // of the function
 	sourced  bool
 	forks    int
 	locals   []string
@@ -132,7 +133,7 @@ func (r *reader) define(decl *syntax.FuncDecl, s *state, io streams) outcome {
 func (r *reader) invoke(f function, args []string, s *state, io streams) outcome {
 	active := 0
 	for _, outer := range r.calls {
-		if outer.args[0] != args[0] {
+		if outer.body != f.body {
 			continue
 		}
 		if r.forks > outer.forks && slices.Equal(outer.args, args) && !gap.In(strings.Join(args, "")) {
@@ -151,7 +152,7 @@ func (r *reader) invoke(f function, args []string, s *state, io streams) outcome
 		}
 	}
 	defer r.pin(f.pinned)()
-	return r.enter(&frame{args: args}, s, func() outcome { return r.statement(f.body, s.withArgs(params), io) })
+	return r.enter(&frame{args: args, body: f.body}, s, func() outcome { return r.statement(f.body, s.withArgs(params), io) })
 }
 
 func (r *reader) source(args []string, s *state, io streams) outcome {

@@ -47,6 +47,7 @@ var scripts = [][2]string{
 	// Functions, traps and text that is run.
 	{`f() { local x=$1; p $x; }; x=a; f b; q $x`, "p|b ; q|a"},
 	{`f() { p; }`, ""},
+	{`f() { f() { f() { p; }; f; }; f; }; f`, "p"},
 	{`(rm() { p; }); rm`, "rm"},
 	{`t && rm() { p; }; rm`, "t ; p ; rm"},
 	{`f() { p; }; unset -v f; f; unset f; f`, "p ; f"},
