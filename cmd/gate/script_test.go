@@ -10,10 +10,18 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"agentgate/internal/testkit/testhome"
+	"agentgate/internal/testkit/testtree"
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"gate": main})
+	testscript.Main(m, map[string]func(){"gate": main, "codemod": codemod})
+}
+
+// codemod is a compiled program, which Gate cannot read, that wrecks the test's work tree in which it starts.
+func codemod() {
+	if dir, err := os.Getwd(); err == nil && dir == filepath.Join(os.Getenv("WORK"), "dev", "app") {
+		testtree.NewVandal(dir, 1).Steps(60)
+	}
 }
 
 // TestScripts runs the transcripts in testdata/script, each with its own empty $HOME.

@@ -101,7 +101,12 @@ func (s *restoring) advance() {
 
 // carryOut does the slow work beside the real paths, and only then swaps them.
 func (s *restoring) carryOut(j *journal, plan Plan) error {
-	s.total = len(plan.Changes) + 2*len(j.Swaps)
+	s.total = len(plan.Changes) + len(j.Swaps) // to stage and to swap
+	for _, change := range plan.Changes {
+		if change.Now != Absent { // and to save first
+			s.total++
+		}
+	}
 	if err := errors.Join(j.openFolders(), j.lockIndexes()); err != nil {
 		return err
 	}
@@ -138,6 +143,7 @@ func (s *restoring) swapAll(j *journal) error {
 	if err := j.enter(swapping); err != nil {
 		return err
 	}
+	s.done = s.total - len(j.Swaps)
 	for _, swap := range j.Swaps {
 		if err := swap.forward(); err != nil {
 			return err
