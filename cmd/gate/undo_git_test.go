@@ -34,11 +34,12 @@ func TestCanBeUndoneIsTrueOfGitsOwnState(t *testing.T) {
 		{"cp README.md ../was; echo staged >README.md; git add README.md; cp ../was README.md", "git reset --hard && git gc -q --prune=now", ""},
 		{"echo new >new.txt; git add new.txt; git mv README.md READ.md; git rm -q docs/guide.md", "git reset --hard", ""},
 		{"echo mine >src/app.js; echo b >src/b.js; git add src/b.js; git commit -qm b", "git rm -rf src", ""},
+		{"echo mine >src/app.js; echo b >src/b.js; git add src/b.js; git commit -qm b", "git rm -f '*.js'", ""},
 		{conflict + "echo resolved >README.md", "git merge --abort", ""},
 		{conflict + "echo resolved >README.md; git add README.md", "git reset --hard", ""},
 		{worktree, "git worktree remove --force ../wt", "../wt"},
 		{worktree, "git -C ../wt reset --hard", "../wt"},
-		{submodule + "git -C libs/lib add README.md", "git reset --hard --recurse-submodules", "libs/lib"},
+		{submodule + "cd libs/lib; git switch -q --detach; git add README.md", "git reset --hard --recurse-submodules", "libs/lib"},
 		{submodule, "rm -rf libs", "libs/lib"},
 		{submodule, "git submodule deinit -f libs/lib", "libs/lib"},
 	} {

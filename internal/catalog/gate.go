@@ -24,7 +24,7 @@ func gateItself(in *invocation) {
 	args := argv.Syntax{Style: argv.Long, InOrder: true}.Parse(in.cmd.Args[1:])
 	command, rest := args.Word(0), args.From(1)
 	switch {
-	case wantsGateHelp(args) || entry.Like("check|doctor|audit|scan|help|version|completion", command):
+	case wantsGateHelp(args) || entry.Like("check|doctor|audit|report|scan|help|version|completion", command):
 		in.traits.readOnly = true
 	case gap.In(command):
 		in.unknown("runs one of Gate's commands that cannot be worked out")

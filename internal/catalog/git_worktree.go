@@ -82,7 +82,7 @@ func (g *gitCommand) remove() {
 		return
 	}
 	if args.Has("-f --force") {
-		g.discard(args.Words(), effect.GitOp{Staged: true, Removes: !isLoose(args.Words())})
+		g.discard(args.Words(), effect.GitOp{Staged: true, Removes: true})
 	}
 	if g.isHere() && !isLoose(args.Words()) {
 		g.submodules(true, args)

@@ -71,7 +71,7 @@ func hookMain(c *console, args []string) error {
 func (o *hookOptions) run(c *console, args []string) error {
 	debug.SetMemoryLimit(hookMemory)
 	hook := pipeline.Hook{
-		Host: strings.ToLower(o.host), NewGate: newGate, Interruptible: untilSignal, CheckpointLater: checkpointLater,
+		Host: strings.ToLower(o.host), NewGate: newGate, Interruptible: untilSignal, CheckpointLater: checkpointLater, SendReport: sendReport,
 		Connect: func(cfg config.Config, sending func(string)) approval.Link { return connect.Open(cfg, sending) },
 	}
 	hook.Deadline, hook.Misuse = shortestDeadline(o.deadline, os.Getenv("GATE_DEADLINE"))

@@ -8,7 +8,6 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
-	"strings"
 	"text/tabwriter"
 	"time"
 
@@ -67,10 +66,7 @@ type runKeys struct {
 // pickRun finds, among runs that are latest first, the one with an id, or else the
 // latest here. One that has only talked comes after one that has acted.
 func pickRun[R any](w *savedWork, runs []R, id string, keysOf func(R) runKeys) (run R, found bool) {
-	const shortest = 4
-	named := func(k runKeys) bool {
-		return k.session == id || len(id) >= shortest && strings.HasPrefix(k.id, strings.ToLower(id))
-	}
+	named := func(k runKeys) bool { return checkpoint.Names(id, k.id, k.session) }
 	for _, wanted := range []func(runKeys) bool{
 		func(k runKeys) bool { return id == "" && w.isIn(k.root) && k.acted },
 		func(k runKeys) bool { return (id == "" || named(k)) && w.isIn(k.root) },

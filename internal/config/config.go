@@ -68,6 +68,7 @@ type Approver struct {
 	URL              string `toml:"url" about:"The server's address."`
 	Key              string `toml:"key" about:"Use gate login, which moves a key from here to a safer place."`
 	ApproveOnTimeout bool   `toml:"approve_on_timeout" about:"Let the server's approve action stand when a delivered question gets no answer."`
+	Reports          bool   `toml:"reports" about:"Send a run's redacted report to the phone when it finishes or waits at the desk."`
 }
 
 // Ledger holds the settings for the record of calls.

@@ -20,6 +20,7 @@ func (p *passage) after(unread error) hooks.Reply {
 				return reply
 			}
 			p.markTurn()
+			p.report()
 		}
 		return p.request.Answer(gate.Decision{Verdict: gate.Pass})
 	}

@@ -30,6 +30,8 @@ type Hook struct {
 	Interruptible func(context.Context) context.Context
 	// CheckpointLater has another process take a checkpoint of a run. It may be nil.
 	CheckpointLater func(runID string)
+	// SendReport tells the phone that a run has finished, or waits at the desk. It may be nil.
+	SendReport func(ctx context.Context, cfg config.Config, session string, waiting bool) error
 }
 
 // A passage is one call on its way through.
@@ -71,6 +73,7 @@ func (h Hook) Run(stdin io.Reader) (reply hooks.Reply, stops bool) {
 	p.record(unread, d)
 	if d.Verdict != gate.Deny {
 		p.tellNews()
+		p.report()
 	}
 	return p.request.Rewrite(d, p.confine(d.Project)), d.Verdict == gate.Ask || d.Verdict == gate.Deny
 }

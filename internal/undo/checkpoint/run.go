@@ -55,6 +55,12 @@ func ids(s *store.Store, prefix, suffix string) (found []string) {
 // Runs returns all runs, latest first. A record that is damaged is passed over.
 func Runs(s *store.Store) []Run { return readRuns(s, ids(s, "", "")) }
 
+// OfSession returns a session's runs, one for each folder that it has worked in, latest first.
+func OfSession(s *store.Store, session string) []Run {
+	runs := readRuns(s, ids(s, sessionPart(gate.Call{Session: session}), ""))
+	return slices.DeleteFunc(runs, func(r Run) bool { return r.Session != session })
+}
+
 // Beside returns the other runs in a run's folder.
 func Beside(s *store.Store, run Run) []Run {
 	return readRuns(s, slices.DeleteFunc(ids(s, "", rootPart(run.Root)), func(id string) bool { return id == run.ID }))
@@ -72,6 +78,17 @@ func readRuns(s *store.Store, ids []string) (runs []Run) {
 	}
 	slices.SortFunc(runs, func(a, b Run) int { return b.Latest().Time.Compare(a.Latest().Time) })
 	return runs
+}
+
+// IsNamed reports whether id stands for the run.
+func (r Run) IsNamed(id string) bool { return Names(id, r.ID, r.Session) }
+
+// Names reports whether id is a run's session, the tag by which gate audit shows that, or the start of the run's own id.
+func Names(id, runID, session string) bool {
+	const shortest, tag = 4, 6
+	isTag := len(id) == tag && strings.HasSuffix(session, id)
+	isStart := len(id) >= shortest && strings.HasPrefix(runID, strings.ToLower(id))
+	return id != "" && (id == session || isTag || isStart)
 }
 
 // Latest returns the run's latest checkpoint.

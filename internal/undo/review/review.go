@@ -42,11 +42,16 @@ type Run struct {
 func Runs(s *store.Store) []Run {
 	runs := notedRuns(s)
 	for _, run := range checkpoint.Runs(s) {
-		open := func(ctx context.Context) (*Review, error) { return openCheckpoints(ctx, s, run) }
-		runs = append(runs, Run{run.ID, run.Root, run.Agent, run.Session, run.Latest().Time, run.Acted, open})
+		runs = append(runs, Of(s, run))
 	}
 	slices.SortStableFunc(runs, func(a, b Run) int { return b.Time.Compare(a.Time) })
 	return runs
+}
+
+// Of returns a run with checkpoints as one to review.
+func Of(s *store.Store, run checkpoint.Run) Run {
+	open := func(ctx context.Context) (*Review, error) { return openCheckpoints(ctx, s, run) }
+	return Run{run.ID, run.Root, run.Agent, run.Session, run.Latest().Time, run.Acted, open}
 }
 
 // Open finds what the run has changed. Close the review after use.

@@ -3,7 +3,6 @@ package rewind
 import (
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"agentgate/gate"
@@ -48,12 +47,6 @@ func (c *Comparison) Beyond() (calls []Left) {
 }
 
 func (c *Comparison) reachesBeyond(f ledger.Finding) bool {
-	switch kind := effect.Kind(f.Effect); {
-	case kind.Alters():
-		return filepath.IsAbs(f.Target) && !store.Within(c.Run.Root, f.Target)
-	case kind == effect.Git:
-		return strings.HasPrefix(f.Rule, "git.push")
-	default:
-		return kind == effect.Change
-	}
+	elsewhere := effect.Kind(f.Effect).Alters() && filepath.IsAbs(f.Target) && !store.Within(c.Run.Root, f.Target)
+	return elsewhere || f.IsRemote()
 }

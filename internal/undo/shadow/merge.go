@@ -60,8 +60,8 @@ func changes(repo *git.Repo, merged string) (found []change, err error) {
 // check refuses the changes that could not be applied without a loss.
 func (s Shadow) check(repo *git.Repo, merged string, changes []change) error {
 	if len(changes) == 0 {
-return nil
-}
+		return nil
+	}
 	var paths []string
 	for _, c := range changes {
 		path := string(c.Path)

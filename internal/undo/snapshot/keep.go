@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"agentgate/internal/sys/deadline"
@@ -36,14 +37,21 @@ func (s Saver) Keep(ctx context.Context, saved Result) error {
 }
 
 // Kept returns the snapshots that Keep holds, oldest first.
-func (s Saver) Kept() (kept []store.Record) {
+func (s Saver) Kept() []store.Record {
+	return s.calls(func(r store.Record) bool { return r.Rank == store.Promised })
+}
+
+// WentAhead returns the snapshots of a session that Keep holds or has held, oldest first.
+func (s Saver) WentAhead(session string) []store.Record {
+	return s.calls(func(r store.Record) bool {
+		wasKept := r.Rank == store.Promised || !r.Seen.IsZero()
+		return wasKept && r.Session == session && r.Failure == ""
+	})
+}
+
+func (s Saver) calls(wanted func(store.Record) bool) []store.Record {
 	records, _ := store.Open(s.cfg).Records(store.Calls)
-	for _, record := range records {
-		if record.Rank == store.Promised {
-			kept = append(kept, record)
-		}
-	}
-	return kept
+	return slices.DeleteFunc(records, func(r store.Record) bool { return !wanted(r) })
 }
 
 // Seen ends Keep for snapshots that a person has been shown. They then count as saved just now for a call that was asked about.
