@@ -47,7 +47,7 @@ type dialect struct {
 
 // dialects lists them in the order in which they are tried.
 func dialects() []dialect {
-	return []dialect{windsurf(), cursor(), gemini(), codex(), vscode(), copilot(), claude()}
+	return []dialect{windsurf(), cursor(), gemini(), codex(), vscode(), copilot(), claude(), generic()}
 }
 
 // An answer is a decision, ready for a dialect to spell.
@@ -92,9 +92,9 @@ const (
 // turnOf says which end of a turn an event marks, by any host's name for it.
 func turnOf(event string) Turn {
 	switch event {
-	case "UserPromptSubmit", "BeforeAgent", "beforeSubmitPrompt", "userPromptSubmitted", "pre_user_prompt":
+	case "UserPromptSubmit", "BeforeAgent", "beforeSubmitPrompt", "userPromptSubmitted", "pre_user_prompt", "prompt":
 		return TurnBegins
-	case "Stop", "AfterAgent", "stop", "agentStop", "post_cascade_response":
+	case "Stop", "AfterAgent", "stop", "agentStop", "post_cascade_response", "finish":
 		return TurnEnds
 	}
 	return MidTurn
@@ -193,6 +193,10 @@ func Unread(named string) *Request {
 func recognise(payload gjson.Result, named string, whole bool) *Request {
 	r, all := Unread(named), dialects()
 	i := slices.IndexFunc(all, func(d dialect) bool { return d.sent(payload) })
+	if r.dialect.name == host.Generic.Dialect { // only the line can say so
+		r.guessed = !whole
+		return r
+	}
 	if i < 0 {
 		return r
 	}

@@ -41,7 +41,7 @@ func isFirstFinish(p gjson.Result) bool {
 	if loops := p.Get("loop_count"); loops.Exists() { // Cursor, which also reports a run that the person broke off
 		return loops.Int() == 0 && p.Get("status").Str == "completed"
 	}
-	return p.Get("stop_hook_active").Type == gjson.False
+	return p.Get("stop_hook_active").Type == gjson.False || p.Get("resumed").Type == gjson.False
 }
 
 // standsAtPrompt reports whether a payload says that the host is waiting for the person to permit a call.

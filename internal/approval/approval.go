@@ -86,6 +86,7 @@ func (in Inquiry) Settle(judged gate.Decision) gate.Decision {
 	for _, step := range []func(progress) progress{
 		in.awaitTurn,
 		in.sharedAnswer,
+		in.askedByHost,
 		in.standing,
 		in.release,
 		in.lateAnswer,

@@ -13,8 +13,8 @@ import (
 
 // The options of Gate's own programs. They are read in the long style, so that -name counts as --name does.
 const (
-	sandboxValues = "--timeout --write --project --agent --resume" // of run and shadow
-	setUpValues   = "--wait --binary --plugin --run --to"          // of the commands that have a preview
+	sandboxValues = "--timeout --write --project --agent --resume --deadline" // of run and shadow
+	setUpValues   = "--wait --binary --plugin --run --to"                     // of the commands that have a preview
 	setUpFlags    = "--dry-run --list --all --yes --project --takeover --stat --keep --discard"
 	serverValues  = "--data --database --listen --url --tls-cert --tls-key --retention"
 )
@@ -32,7 +32,7 @@ func gateItself(in *invocation) {
 		in.traits.readOnly = true
 	case entry.Like("allow|away|back|approve|kill|resume|mode|trust|login|logout|link|key", command):
 		usesControl(in, command)
-	case command == "run" || command == "shadow":
+	case entry.Like("run|shadow|mcp", command):
 		own := argv.Syntax{Style: argv.Long, Values: sandboxValues, InOrder: true}.Parse(rest)
 		if command == "shadow" && own.Has("--accept --reject") {
 			in.tamper(effect.Risky, "gate.shadow", "settles a shadow's changes, which is for the person to do", "Ask the person to run it.")

@@ -44,14 +44,17 @@ func checkCommands() []command {
 		setup: func(flags *pflag.FlagSet) action {
 			asJSON := flags.Bool("json", false, "print the decision as JSON")
 			shell := flags.String("shell", "", "the command's `LANGUAGE`: sh, zsh, powershell or cmd")
-			return func(c *console, args []string) error { return check(c, args, gate.Shell(*shell), *asJSON) }
+			byExit := flags.Bool("exit-code", false, "exit with 0 for pass or allow, 3 for ask and 4 for deny")
+			return func(c *console, args []string) error { return check(c, args, gate.Shell(*shell), *asJSON, *byExit) }
 		},
 	}}
 }
 
-func check(c *console, args []string, shell gate.Shell, asJSON bool) error {
-	if len(args) == 2 && args[1] == "--json" && strings.Contains(args[0], " ") {
-		args, asJSON = args[:1], true
+func check(c *console, args []string, shell gate.Shell, asJSON, byExit bool) error {
+	// After a quoted command, these two are still Gate's.
+	isOthers := func(arg string) bool { return arg != "--json" && arg != "--exit-code" }
+	if len(args) > 1 && strings.Contains(args[0], " ") && !slices.ContainsFunc(args[1:], isOthers) {
+		args, asJSON, byExit = args[:1], asJSON || slices.Contains(args, "--json"), byExit || slices.Contains(args, "--exit-code")
 	}
 	text := strings.Join(args, " ")
 	switch {
@@ -73,10 +76,14 @@ func check(c *console, args []string, shell gate.Shell, asJSON bool) error {
 	call := gate.Call{Dir: dir, Actions: []gate.Action{{Kind: gate.RunCommand, Command: text, Shell: shell}}}
 	d := newGate(config.Load()).Check(context.Background(), call).Redacted()
 	if asJSON {
-		return c.printJSON(d)
+		err = c.printJSON(d)
+	} else {
+		explain(c, d)
 	}
-	explain(c, d)
-	return nil
+	if err != nil || !byExit {
+		return err
+	}
+	return exitCode([...]int{gate.Ask: 3, gate.Deny: 4}[d.Verdict])
 }
 
 func explain(c *console, d gate.Decision) {

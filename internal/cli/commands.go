@@ -36,7 +36,7 @@ func commands() []command {
 	return slices.Concat(
 		installCommands(), doctorCommands(), loginCommands(), checkCommands(), approveCommands(), allowCommands(), awayCommands(), killCommands(),
 		policyCommands(), auditCommands(), secretCommands(), undoCommands(), confineCommands(),
-		[]command{reportCommand(), hookCommand(), versionCommand()},
+		[]command{reportCommand(), mcpCommand(), hookCommand(), versionCommand()},
 	)
 }
 

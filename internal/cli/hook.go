@@ -11,7 +11,6 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -20,6 +19,7 @@ import (
 	"agentgate/internal/approval"
 	"agentgate/internal/approval/connect"
 	"agentgate/internal/config"
+	"agentgate/internal/host"
 	"agentgate/internal/pipeline"
 	"agentgate/internal/sys/state"
 )
@@ -70,21 +70,26 @@ func hookMain(c *console, args []string) error {
 
 func (o *hookOptions) run(c *console, args []string) error {
 	debug.SetMemoryLimit(hookMemory)
-	hook := pipeline.Hook{
-		Host: strings.ToLower(o.host), NewGate: newGate, Interruptible: untilSignal, CheckpointLater: checkpointLater, SendReport: sendReport,
-		Connect: func(cfg config.Config, sending func(string)) approval.Link { return connect.Open(cfg, sending) },
-	}
+	hook := newHook()
+	hook.Host = strings.ToLower(o.host)
 	hook.Deadline, hook.Misuse = shortestDeadline(o.deadline, os.Getenv("GATE_DEADLINE"))
 	switch err := o.pinFolders(); {
 	case err != nil:
 		hook.Misuse = err
 	case len(args) > 0:
 		hook.Misuse = fmt.Errorf("the hook's line has an unexpected %q; run gate install again", args[0])
-	case o.host != "" && !slices.Contains(hooks.Names(), hook.Host):
-		hook.Misuse = fmt.Errorf("--host is %q, not one of %s", o.host, strings.Join(hooks.Names(), ", "))
+	case o.host != "" && host.Named(hook.Host) == nil:
+		hook.Misuse = fmt.Errorf("--host is %q, not generic or one of %s", o.host, strings.Join(hooks.Names(), ", "))
 	}
 	reply, stops := hook.Run(c.in)
 	return deliver(c, reply, stops)
+}
+
+func newHook() pipeline.Hook {
+	return pipeline.Hook{
+		NewGate: newGate, Interruptible: untilSignal, CheckpointLater: checkpointLater, SendReport: sendReport,
+		Connect: func(cfg config.Config, sending func(string)) approval.Link { return connect.Open(cfg, sending) },
+	}
 }
 
 // pinFolders takes Gate's folders from the hook's line, since a repository can set the host's variables.

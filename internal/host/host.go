@@ -16,6 +16,12 @@ func All() []*Descriptor { return all[:] }
 
 // Named returns the host with a short name, or nil.
 func Named(name string) *Descriptor {
+	switch name {
+	case Generic.Name:
+		return &Generic
+	case MCP.Name:
+		return &MCP
+	}
 	return first(func(d *Descriptor) bool { return d.Name == name })
 }
 

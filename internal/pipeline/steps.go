@@ -98,7 +98,7 @@ func (p *passage) approve(unread error, judged gate.Decision) gate.Decision {
 	case r.Stage == hooks.Prompting:
 		return judged
 	}
-	return approval.Inquiry{
+	d := approval.Inquiry{
 		Call: r.Call, Digest: r.Digest(), Link: p.link, Clock: p.clock,
 		Holds: holds, Away: isAway, WorkIsSaved: p.saved.Outcome == snapshot.Whole, UndoIfHeld: p.saved.WordsIfHeld(),
 		Firing:        approval.Firing{Session: r.Call.Session, CallID: r.Call.ID, Stamp: r.Stamp, Event: r.Event, Began: p.clock.Began},
@@ -106,6 +106,10 @@ func (p *passage) approve(unread error, judged gate.Decision) gate.Decision {
 		KeepSnapshot:  p.keepSnapshot,
 		LookAgain:     p.lookAgain,
 	}.Settle(judged)
+	if d.Verdict != gate.Deny && len(r.Call.Actions) > 0 && r.Call.Actions[0].Kind == gate.UseTool {
+		p.briefly(func() error { return approval.NoteForProxy(r.Call) })
+	}
+	return d
 }
 
 // failure is the decision when Gate could not do its job.

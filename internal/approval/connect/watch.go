@@ -3,7 +3,6 @@ package connect
 import (
 	"context"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -13,6 +12,7 @@ import (
 
 	"agentgate/internal/config"
 	"agentgate/internal/sys/deadline"
+	"agentgate/internal/sys/detach"
 	"agentgate/internal/sys/state"
 	"agentgate/policycache"
 )
@@ -96,22 +96,18 @@ func awaitWatcher(ctx context.Context, cache *policycache.Cache) {
 
 // spawn starts a hidden command with none of the hook's streams, which the host would wait on.
 func spawn(account Account, command string) error {
-	program, err := os.Executable()
+	cmd, err := detach.Gate(command)
 	if err != nil {
 		return err
 	}
-	cmd := exec.Command(program, command)
-	cmd.Dir = filepath.VolumeName(program) + string(filepath.Separator) // so that it pins no project
-	cmd.SysProcAttr = detached()
-	configHome, stateHome := state.Homes()
-	cmd.Env = append(os.Environ(), "XDG_CONFIG_HOME="+configHome, "XDG_STATE_HOME="+stateHome)
 	if account.Saved() {
 		cmd.Env = slices.DeleteFunc(cmd.Env, func(setting string) bool { return strings.HasPrefix(setting, "GATE_KEY=") })
 	}
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	return cmd.Process.Release()
+	go func() { _ = cmd.Wait() }() // gate mcp lives long enough to gather dead children
+	return nil
 }
 
 // startWatcher is replaced by tests, whose executable is not gate.
