@@ -62,22 +62,25 @@ func (d Decision) Redacted() Decision {
 	return d
 }
 
-// learnSecrets goes through the call as it was typed and as it would run. New text for a file
-// is long and seldom repeated, so it counts only with content, for a call that someone will be shown.
-func (j *judge) learnSecrets(content bool) *redact.Redactor {
+// learnSecrets goes through the call as it was typed and as it would run. Unless
+// someone may be shown the call, it skips what no record has room for: new text for files, and the rest of a long line.
+func (j *judge) learnSecrets(shown bool) *redact.Redactor {
 	secrets := new(redact.Redactor)
 	if j.analysis != nil {
 		secrets.Entries = j.analysis.SecretPlaces
 	}
-	learned := map[string]bool{}
+	learned, reach := map[string]bool{}, 64<<10
+	if shown {
+		reach = maxSource
+	}
 	learn := func(text string) {
-		if text = text[:min(len(text), maxSource)]; !learned[text] {
+		if text = text[:min(len(text), reach)]; !learned[text] {
 			learned[text] = true
 			secrets.Learn(text)
 		}
 	}
 	for _, action := range j.call.Actions {
-		if learn(action.Subject()); content {
+		if learn(action.Subject()); shown {
 			learn(action.Content)
 		}
 	}
