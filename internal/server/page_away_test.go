@@ -56,7 +56,7 @@ func TestPageRevokesARememberedApproval(t *testing.T) {
 	b.press("Policy")
 	f.machine.Must(t, "PUT", "/api/mcp/grants", object{"grants": []object{pushGrant("g1")}})
 	b.shows(".grants", "app · laptop · by Pixel · until")
-	b.press("Revoke plain pushes", "Revoke")
+	b.confirm("Revoke plain pushes", "Revoke")
 	b.shows(".grants", "None.")
 	has(t, f.machine.Must(t, "GET", "/api/mcp/mode", nil), object{"revokedGrants": []string{"g1"}})
 }
@@ -88,7 +88,7 @@ func TestPageSetsAwayFromACardThatTimedOut(t *testing.T) {
 	t.Log("for all machines, until one's person is back")
 	b.eval("glance(30_000)")
 	b.counts(".card", 0)
-	b.press("Set away", "Turn on")
+	b.confirm("Set away", "Turn on")
 	b.shows(".away", "Away on all machines")
 	b.counts(".away .row", 1)
 	f.machine.Must(t, "PUT", "/api/mcp/away", object{"on": false})

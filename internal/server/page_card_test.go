@@ -85,7 +85,7 @@ func TestPageKeepsCardsStillUnderAFinger(t *testing.T) {
 	b.shows("dialog", "run-2", "laptop")
 	b.press("Cancel")
 	f.stillWaits(late)
-	b.press("Stop agent", "Stop")
+	b.confirm("Stop agent", "Stop")
 	b.shows(".card .state", "Stopped By Chrome")
 }
 

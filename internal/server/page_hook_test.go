@@ -85,7 +85,7 @@ func TestPageStopsAMachineThatMadeOnlyOrdinaryCalls(t *testing.T) {
 	if !desk.stopped() {
 		t.Fatal("ls passed under a kill that the page calls confirmed")
 	}
-	b.press("Resume all", "Resume")
+	b.confirm("Resume all", "Resume")
 	b.lacks("All agents are stopped")
 	eventually(t, "ls to pass again", func() bool { return !desk.stopped() })
 }
@@ -93,7 +93,7 @@ func TestPageStopsAMachineThatMadeOnlyOrdinaryCalls(t *testing.T) {
 func TestPageSaysThatRevokingLiftsAStop(t *testing.T) {
 	f := start(t)
 	b, desk := openApp(f), newDesk(f, f.key)
-	b.press("Stop every agent on laptop", "Stop")
+	b.confirm("Stop every agent on laptop", "Stop")
 	eventually(t, "ls to be denied", desk.stopped)
 	b.press("Devices", "Revoke laptop")
 	b.shows("dialog", "ask at the desk", "Revoking lifts that")
@@ -136,7 +136,8 @@ func TestPageRevokingEndsAWaitWithItsCause(t *testing.T) {
 	b, desk := openApp(f), newDesk(f, f.key)
 	verdict := desk.hook("git reset --hard")
 	b.counts(".card", 1)
-	b.press("Devices", "Revoke laptop", "Revoke")
+	b.press("Devices")
+	b.confirm("Revoke laptop", "Revoke")
 	contains(t, <-verdict, hookAsks, "revoked")
 	b.press("History")
 	b.shows(".entry", "No longer waiting Chrome", "revoked the machine's key")
@@ -147,7 +148,7 @@ func TestPageLateYesReleasesAParkedCallOnce(t *testing.T) {
 	b, desk := openApp(f), newDesk(f, f.key)
 	f.setRules(object{"tool": "Bash", "mode": "push_only", "timeoutSeconds": 1, "timeoutAction": "escalate"})
 	const command = "git push --force origin main"
-	b.press("Set away", "Turn on")
+	b.confirm("Set away", "Turn on")
 	b.sees("Away on all machines")
 	contains(t, <-desk.hook(command), hookDenies, "parked")
 	b.shows(".card", "Parked")

@@ -34,9 +34,10 @@ func TestPageKeepsOneRunStoppedPastStopAll(t *testing.T) {
 	f := start(t)
 	b := openApp(f)
 	f.machine.Ask(t, "run-1", "git reset --hard")
-	b.press("Stop every agent on laptop", "Stop", "Stop all")
+	b.confirm("Stop every agent on laptop", "Stop")
+	b.press("Stop all")
 	b.sees("Resume all")
-	b.press("Keep stopped VS Code", "Stop")
+	b.confirm("Keep stopped VS Code", "Stop")
 
 	b.press("Resume every agent on laptop")
 	b.shows("dialog", "It stays stopped by Stop all.")
@@ -61,7 +62,7 @@ func TestPageTellsRunsApart(t *testing.T) {
 	}
 	b.becomes(`text(".card .run")`, "run c4a7e1 | run d8b2f4")
 	b.shows(".nested", "run c4a7e1 app · main", "run d8b2f4 app · main")
-	b.press("Stop VS Code (run d8b2f4)", "Stop")
+	b.confirm("Stop VS Code (run d8b2f4)", "Stop")
 	b.shows(".card:last-child .state", "Stopped")
 	has(t, f.machine.Must(t, "GET", "/api/mcp/mode?session="+early, nil), object{"kill": false})
 }

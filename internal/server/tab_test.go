@@ -122,6 +122,15 @@ func (b *tab) press(names ...string) {
 	}
 }
 
+// confirm presses a control, and then a button of the dialog that it opens. That may take a request, and the page may have a button of the same name.
+func (b *tab) confirm(control, verb string) {
+	b.t.Helper()
+	b.press(control)
+	b.counts("dialog[open]", 1)
+	b.press(verb)
+	b.counts("dialog[open]", 0)
+}
+
 // write replaces a field's text, as pasting would.
 func (b *tab) write(selector, text string) {
 	b.t.Helper()
