@@ -18,6 +18,8 @@ linters:
   settings:
     gocognit:
       min-complexity: 30
+    modernize:
+      disable: [stringsbuilder] # it also rewrites loops of a few turns, which read better with +=
     usestdlibvars:
       http-method: false # judging reads methods as text, and does not import net/http
     nolintlint:

@@ -233,7 +233,7 @@ func onFirebase(t *testing.T, event []byte) int {
 		t.Fatal(err)
 	}
 	data := map[string]any{}
-	for _, name := range strings.Fields("id time event topic sequence_id priority tags click icon title message content_type encoding actions") {
+	for name := range strings.FieldsSeq("id time event topic sequence_id priority tags click icon title message content_type encoding actions") {
 		text := string(fields[name])
 		_ = json.Unmarshal(fields[name], &text) // a number or a list stays as JSON
 		data[name] = text

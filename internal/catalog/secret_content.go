@@ -216,7 +216,8 @@ func (t *secretTrail) hideFile(name, file string) string {
 }
 
 func isMedia(file string) bool {
-	return strings.Contains(" .png .jpg .jpeg .gif .webp .ico .pdf .zip .gz .woff .woff2 .ttf .mp4 .mp3 .pyc .o .so .class .jar .wasm ", " "+path.Ext(file)+" ")
+	const media = " .png .jpg .jpeg .gif .webp .ico .pdf .zip .gz .woff .woff2 .ttf .mp4 .mp3 .pyc .o .so .class .jar .wasm "
+	return strings.Contains(media, " "+path.Ext(file)+" ")
 }
 
 // packed is readTree for a folder that may leave the machine, without the files that patterns exclude.

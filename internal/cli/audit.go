@@ -148,11 +148,12 @@ func (a *auditor) printEvent(e ledger.Event) error {
 	case "allow":
 		status = a.paint(green, status)
 	}
-	if e.By != "" {
+	switch {
+	case e.By != "":
 		note = strings.TrimSpace(note + " by " + e.By)
-	} else if e.Kind == ledger.Ran {
+	case e.Kind == ledger.Ran:
 		note = strings.TrimSpace(string(e.Result) + " " + e.Text)
-	} else if e.Kind == ledger.Sent {
+	case e.Kind == ledger.Sent:
 		note = "to " + e.SentTo
 	}
 	if note != "" {

@@ -90,7 +90,7 @@ func TestALateYesIsVoid(t *testing.T) {
 		}},
 		"a day later":  {plainPush, func(*bench, string) { time.Sleep(24 * time.Hour) }},
 		"under a kill": {plainPush, func(b *bench, _ string) { b.killed = func(fresh bool) bool { return fresh } }},
-		"if its record is damaged": {plainPush, func(b *bench, _ string) {
+		"if its record is damaged": {plainPush, func(*bench, string) {
 			held, _ := filepath.Glob(state.Path("*", "*.json"))
 			for _, path := range held {
 				_ = os.Truncate(path, 100)

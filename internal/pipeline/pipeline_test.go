@@ -79,7 +79,7 @@ func (phoneLink) Connected() bool { return true }
 func (b phoneLink) Ask(ctx context.Context, q gate.Question) (gate.Answer, error) {
 	b.sending("phone.example")
 	b.asked.Add(1)
-	return b.far.ask(q, b.phone(ctx)), nil
+	return b.ask(q, b.phone(ctx)), nil
 }
 
 func (b *bench) Killed(_ context.Context, _ string, fresh bool) (bool, error) {

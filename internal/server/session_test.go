@@ -43,7 +43,7 @@ func TestRequestHeldOpenEndsWithItsDevice(t *testing.T) {
 	request.Header = phone.With("Expect", "100-continue").Header
 	status := make(chan int)
 	go func() {
-		response := must(http.DefaultClient.Do(request))
+		response := must(http.DefaultClient.Do(request)) //nolint:bodyclose // the linter cannot see through must
 		defer response.Body.Close()
 		status <- response.StatusCode
 	}()

@@ -14,7 +14,7 @@ func TestWithinOutlivesItsStep(t *testing.T) {
 		for want, step := range map[string]func() error{
 			"its own error":                 func() error { return errors.New("its own error") },
 			"testing: internal error":       func() error { panic("oops") },
-			"ran out of time while testing": func() error { <-t.Context().Done(); return nil },
+			"ran out of time while testing": func() error { <-t.Context().Done(); return t.Context().Err() },
 		} {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 			if err := Do(ctx, "testing", step); err == nil || !strings.Contains(err.Error(), want) {

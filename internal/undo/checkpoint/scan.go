@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
@@ -76,7 +77,7 @@ func (s *scan) run(index *git.Index) error {
 	entries = append(entries, s.unusualModes()...)
 	entries = append(entries, s.listUntracked(untracked)...)
 	operation, err := s.listOperation()
-	s.record.Entries = append(entries, operation...)
+	s.record.Entries = slices.Concat(entries, operation)
 	for i, entry := range s.record.Entries {
 		if entry.Kind == store.File && entry.Blob == "" && entry.Omitted == "" {
 			s.record.Entries[i].Object = s.earlier.objectOf(entry)

@@ -21,12 +21,12 @@ func FuzzARewindReturnsWhateverWasDone(f *testing.F) {
 		before := b.state()
 		b.run("s", "true")
 		v.Steps(20)
-		if b.prompt("s"); seed%2 == 0 {
+		if b.prompt(); seed%2 == 0 {
 			v.Steps(20)
-			b.finish("s")
+			b.finish()
 		}
 		after := b.state()
-		undoID, left := b.rewind("s", 1, false)
+		undoID, left := b.rewind(1, false)
 		b.want(left, "")
 		if testtree.Same(t, b.state(), before); undoID != "" {
 			b.undo(undoID)

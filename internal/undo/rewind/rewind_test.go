@@ -47,8 +47,8 @@ func (b *bench) sh(script string) string {
 }
 
 func (b *bench) call(session string) gate.Call { return gate.Call{Session: session, Dir: b.dir} }
-func (b *bench) prompt(session string)         { b.keeper.AtPrompt(b.Context(), b.call(session)) }
-func (b *bench) finish(session string)         { b.keeper.AtFinish(b.Context(), b.call(session)) }
+func (b *bench) prompt()                       { b.keeper.AtPrompt(b.Context(), b.call("s")) }
+func (b *bench) finish()                       { b.keeper.AtFinish(b.Context(), b.call("s")) }
 
 // run has a session make a call that Gate cannot see into.
 func (b *bench) run(session, script string) {
@@ -65,11 +65,11 @@ func (b *bench) write(session, name, text string) {
 
 func (b *bench) store() *store.Store { return store.Open(b.keeper.Settings) }
 
-// rewind goes back to a checkpoint of a session, and returns the id of the undo and, a line each, what was left.
-func (b *bench) rewind(session string, to int, all bool) (undoID, left string) {
+// rewind goes back to a checkpoint of the session "s", and returns the id of the undo and, a line each, what was left.
+func (b *bench) rewind(to int, all bool) (undoID, left string) {
 	b.Helper()
 	for _, run := range checkpoint.Runs(b.store()) {
-		if run.Session != session || run.Root != b.dir {
+		if run.Session != "s" || run.Root != b.dir {
 			continue
 		}
 		from, err := run.Numbered(to)
@@ -86,7 +86,7 @@ func (b *bench) rewind(session string, to int, all bool) (undoID, left string) {
 		}
 		return undoID, left
 	}
-	b.Fatalf("session %s has no run", session)
+	b.Fatal("the session has no run")
 	return "", ""
 }
 
@@ -150,7 +150,7 @@ func TestARewindGivesAllBackAndAnUndoTakesItBack(t *testing.T) {
 			before := b.state()
 			b.run("s", c.run)
 			after := b.state()
-			undoID, left := b.rewind("s", 1, false)
+			undoID, left := b.rewind(1, false)
 			b.want(left, "")
 			testtree.Same(t, b.state(), before)
 			b.undo(undoID)
@@ -162,8 +162,8 @@ func TestARewindGivesAllBackAndAnUndoTakesItBack(t *testing.T) {
 func TestACheckpointTouchesNothingInTheRepository(t *testing.T) {
 	b := newBench(t, "echo 1 >a; git stash -q; echo 2 >a; git add a; echo 3 >b; touch src/c; mkdir dist")
 	before := testtree.Read(t, b.dir+"/.git")
-	b.prompt("s")
-	b.finish("s")
+	b.prompt()
+	b.finish()
 	testtree.Same(t, testtree.Read(t, b.dir+"/.git"), before)
 }
 
@@ -172,7 +172,7 @@ func TestTheRunsCommitsStayReachable(t *testing.T) {
 		b := newBench(t, start)
 		b.run("s", "echo made >a; git commit -qam made")
 		commit := strings.TrimSpace(b.sh("git rev-parse HEAD"))
-		b.rewind("s", 1, false)
+		b.rewind(1, false)
 		b.want(b.sh("git reflog expire --expire=now --all; git gc -q --prune=now; git show "+commit+":a"), "made\n")
 	}
 }
@@ -180,27 +180,27 @@ func TestTheRunsCommitsStayReachable(t *testing.T) {
 func TestWhatChangedAfterTheFinishIsLeft(t *testing.T) {
 	b := newBench(t, "")
 	before := b.state()
-	b.prompt("s")
+	b.prompt()
 	b.run("s", "echo run >a; echo run >b; mkdir new; echo run >new/x; git add a")
-	b.finish("s")
+	b.finish()
 	b.sh("echo between >src/c")
-	b.prompt("s")
+	b.prompt()
 	b.run("s", "echo run >>src/c; echo run >e")
-	b.finish("s")
+	b.finish()
 	b.sh("echo mine >>b; echo mine >new/y; git add new/y")
-	_, left := b.rewind("s", 1, false)
+	_, left := b.rewind(1, false)
 	b.want(left, strings.ReplaceAll("b: @\nnew/y: @\nsrc/c: @\nnew/y in git's index: @\n", "@", afterFinish))
 	b.want(b.sh("git status --porcelain -uall; cat b"), " M b\nA  new/y\n M src/c\nrun\nmine\n")
-	b.rewind("s", 1, true)
+	b.rewind(1, true)
 	testtree.Same(t, b.state(), before)
 }
 
 func TestThePersonsLaterCommitIsLeft(t *testing.T) {
 	b := newBench(t, "")
 	b.run("s", "echo run >a; git commit -qam run")
-	b.finish("s")
+	b.finish()
 	b.sh("echo mine >b; git commit -qam mine")
-	_, left := b.rewind("s", 1, false)
+	_, left := b.rewind(1, false)
 	b.want(left, "b: "+afterFinish+"\nHEAD and git's index: "+afterFinish+"\n")
 	b.want(b.sh("git log -1 --format=%s; git status --porcelain"), "mine\n M a\n")
 }
@@ -210,12 +210,12 @@ func TestRewindsCanGoBackAndForth(t *testing.T) {
 	var states []testtree.Tree
 	for turn := range 3 {
 		states = append(states, b.state())
-		b.prompt("s")
+		b.prompt()
 		b.run("s", fmt.Sprintf("echo %[1]d >a; echo %[1]d >new%[1]d; git commit -qam turn", turn))
-		b.finish("s")
+		b.finish()
 	}
 	for _, turn := range []int{1, 0, 2} {
-		_, left := b.rewind("s", 1+2*turn, false)
+		_, left := b.rewind(1+2*turn, false)
 		b.want(left, "")
 		testtree.Same(t, b.state(), states[turn])
 	}
@@ -224,10 +224,10 @@ func TestRewindsCanGoBackAndForth(t *testing.T) {
 func TestAFinishThatWasNotSavedStillSparesLaterWork(t *testing.T) {
 	b := newBench(t, "")
 	b.run("s", "echo run >a; rm src/c; cp .git/index ../index; echo wrecked >.git/index")
-	b.finish("s")
+	b.finish()
 	time.Sleep(2 * slack)
 	b.sh("cp ../index .git/index; echo mine >b")
-	_, left := b.rewind("s", 1, false)
+	_, left := b.rewind(1, false)
 	b.want(left, "b: "+afterFinish+"\n")
 	b.want(b.sh("git status --porcelain"), " M b\n")
 }
@@ -260,7 +260,7 @@ func TestWhatAnotherRunTouchedIsLeft(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			b := newBench(t, "")
 			c.work(b)
-			_, left := b.rewind("s", 1, false)
+			_, left := b.rewind(1, false)
 			b.want(left, c.left)
 			b.want(b.sh("git status --porcelain"), c.status)
 		})
@@ -270,7 +270,7 @@ func TestWhatAnotherRunTouchedIsLeft(t *testing.T) {
 func TestNestedRepositoriesAndOutputAreLeft(t *testing.T) {
 	b := newBench(t, "git worktree add -q trees/old; mkdir dist; echo 1 >dist/x")
 	b.run("s", "echo 1 >trees/old/a; echo 2 >dist/x; mkdir -p new/node_modules; echo 1 >new/x; git init -q new/repo; echo 1 >new/repo/x; rm a; : >.gitignore")
-	_, left := b.rewind("s", 1, true)
+	_, left := b.rewind(1, true)
 	b.want(left, "new/node_modules/: can be rebuilt\nnew/repo/: a repository of its own\n")
 	b.want(b.sh("cat a trees/old/a dist/x new/repo/x; ls new"), "a\n1\n2\n1\nnode_modules\nrepo\n")
 }
@@ -283,7 +283,7 @@ func TestWhatCannotComeBackIsNamedAndLeft(t *testing.T) {
 	if flaw := checkpoint.Flaw(checkpoint.Runs(b.store())[0].Latest()); flaw != "not whole: data/app.db (too large for snapshot.max_mb)" {
 		t.Errorf("flaw = %q", flaw)
 	}
-	_, left := b.rewind("s", 1, true)
+	_, left := b.rewind(1, true)
 	b.want(left, "data/app.db: not in the checkpoint: too large for snapshot.max_mb\ndata/app.db-wal: part of a database whose other files stay\n"+
 		"secret: git stores it through a filter\n")
 	b.want(b.sh("cat data/small data/app.db-wal secret"), "1\nlog\nwrecked\n")
@@ -292,11 +292,11 @@ func TestWhatCannotComeBackIsNamedAndLeft(t *testing.T) {
 func TestAWreckedRepositoryCostsNoFile(t *testing.T) {
 	b := newBench(t, "echo mine >a")
 	b.run("s", "echo wrecked >.git/index; rm b")
-	b.rewind("s", 1, false)
+	b.rewind(1, false)
 	b.want(b.sh("git status --porcelain"), " M a\n")
 
 	testtree.Must(t, os.RemoveAll(b.dir+"/.git"), os.Remove(b.dir+"/a"), os.Remove(b.dir+"/b"))
-	_, left := b.rewind("s", 1, false)
+	_, left := b.rewind(1, false)
 	b.want(left, "b: git no longer has its content\nHEAD and git's index: the repository is gone or damaged\n")
 	b.want(b.sh("cat a src/c"), "mine\nc\n")
 }

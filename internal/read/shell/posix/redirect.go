@@ -130,7 +130,7 @@ func (open *redirection) duplicate(descriptor, of string) {
 		path = open.s.vars.get("&" + of).Str
 	}
 	switch {
-	case descriptor == of && descriptor == "1" && open.zsh:
+	case descriptor == "1" && of == "1" && open.zsh:
 		open.copies = append(open.copies, "")
 	case descriptor == of:
 	case path != "" && descriptor == "1" && !ok:

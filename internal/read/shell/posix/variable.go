@@ -52,7 +52,8 @@ func (r *reader) declare(decl *syntax.DeclClause, s *state, io streams) outcome 
 	e := r.expander(s, io)
 	e.chooses = true
 	variant, flags, named := decl.Variant.Value, "", 0
-	listsInZsh := r.zsh && len(r.calls) == 0 && len(decl.Args) == 1 && variant != "export" && variant != "readonly"
+	scoped := variant != "export" && variant != "readonly"
+	listsInZsh := r.zsh && len(r.calls) == 0 && len(decl.Args) == 1 && scoped
 	for _, arg := range decl.Args {
 		exported := variant == "export" || strings.Contains(flags, "x")
 		if arg.Name == nil {
@@ -71,17 +72,13 @@ func (r *reader) declare(decl *syntax.DeclClause, s *state, io streams) outcome 
 		}
 		named++
 		name := arg.Name.Value
-		if variant != "export" && variant != "readonly" && !strings.Contains(flags, "g") && len(r.calls) > 0 {
+		if scoped && !strings.Contains(flags, "g") && len(r.calls) > 0 {
 			f := r.calls[len(r.calls)-1]
 			f.locals = append(f.locals, name)
 		}
 		switch {
-		case exported && strings.Contains(flags, "f"): // a child shell may call it, with any arguments
-			for _, f := range s.meanings(name) {
-				if f.body != nil {
-					r.invoke(f, unknownArgs([]string{name}), s, streams{io.in, new(strings.Builder)})
-				}
-			}
+		case exported && strings.Contains(flags, "f"):
+			r.exportFunction(name, s, io)
 		case strings.Contains(flags, "p"), listsInZsh && arg.Naked:
 			io.out.WriteString(name + "=" + e.Get(name).String() + "\n")
 		case strings.Contains(flags, "A") && r.zsh:
@@ -98,6 +95,15 @@ func (r *reader) declare(decl *syntax.DeclClause, s *state, io streams) outcome 
 		return r.program([]string{"printenv"}, s, io)
 	}
 	return either(e.s)
+}
+
+// exportFunction follows a function that a child shell may call, with any arguments.
+func (r *reader) exportFunction(name string, s *state, io streams) {
+	for _, f := range s.meanings(name) {
+		if f.body != nil {
+			r.invoke(f, unknownArgs([]string{name}), s, streams{io.in, new(strings.Builder)})
+		}
+	}
 }
 
 func (e *expander) assignText(pair string, exported bool) {

@@ -29,7 +29,7 @@ func readFlags(lit *syntax.Lit) (f flags) {
 		letter := rest[:1]
 		f.letters, rest = f.letters+letter, rest[1:]
 		var argument string
-		if strings.Contains("jsZlrIg_", letter) {
+		if strings.ContainsAny(letter, "jsZlrIg_") {
 			argument, rest = delimited(rest)
 		}
 		if f.has("p") {

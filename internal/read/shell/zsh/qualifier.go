@@ -90,15 +90,15 @@ func readQualifiers(text string) (q qualifiers, ok bool) {
 func testLength(text string) (length int, ok bool) {
 	rest := text[1:]
 	switch {
-	case strings.Contains("amcLldYf", text[:1]):
+	case strings.ContainsAny(text[:1], "amcLldYf"):
 		rest = strings.TrimLeft(strings.TrimLeft(rest, "MwhmsdkKpPgGtT"), "+-=0123456789")
-	case strings.Contains("oO", text[:1]):
+	case strings.ContainsAny(text[:1], "oO"):
 		rest = rest[min(1, len(rest)):]
 	case text[0] == '[':
 		_, rest = delimited(text)
-	case strings.Contains("ug", text[:1]) && strings.HasPrefix(rest, ":"):
+	case strings.ContainsAny(text[:1], "ug") && strings.HasPrefix(rest, ":"):
 		_, rest = delimited(rest)
-	case !strings.Contains("/F.@=p*%bcrwxAIERWXsStUGug^-MTn,0123456789", text[:1]):
+	case !strings.ContainsAny(text[:1], "/F.@=p*%bcrwxAIERWXsStUGug^-MTn,0123456789"):
 		return 0, false
 	}
 	return len(text) - len(rest), true
