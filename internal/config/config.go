@@ -142,9 +142,13 @@ func read(path string) ([]byte, error) {
 	case err != nil:
 		return nil, err
 	}
+	return normalised(path, data)
+}
+
+func normalised(name string, data []byte) ([]byte, error) {
 	text := plaintext.Decode(data)
 	if strings.Contains(text, "\x00") {
-		return nil, fmt.Errorf("%s is not UTF-8 text; save it as UTF-8", path)
+		return nil, fmt.Errorf("%s is not UTF-8 text; save it as UTF-8", name)
 	}
 	return []byte(strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")), nil
 }
