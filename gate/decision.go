@@ -45,6 +45,9 @@ type Decision struct {
 	Dir      string    `json:"dir,omitempty"`     // the folder where the riskiest part runs
 	Scripts  []string  `json:"scripts,omitempty"` // the files that were read to judge the call
 	Findings []Finding `json:"findings"`
+	// Target is what the call's weightiest change lands on beyond this disk, such as "db.example.com/shop".
+	Target      string `json:"target,omitempty"`
+	TargetClass string `json:"target_class,omitempty"` // production, unnamed, other or disposable
 	// Grants, for a question, are what a remembered yes would cover. There are none for what is always asked.
 	Grants []Grant `json:"grants,omitempty"`
 	Pushes []Push  `json:"-"` // for a question, what the call would publish
@@ -58,7 +61,8 @@ type Finding struct {
 	Level   string  `json:"level"`  // routine, notable, risky or catastrophic
 	Effect  string  `json:"effect"` // such as "delete"
 	Target  string  `json:"target,omitempty"`
-	Zone    string  `json:"zone,omitempty"` // for a path: project, temp, home, system, disk, elsewhere or unknown
+	LandsOn string  `json:"lands_on,omitempty"` // its target beyond this disk, as in Decision.Target
+	Zone    string  `json:"zone,omitempty"`     // for a path: project, temp, home, system, disk, elsewhere or unknown
 	Rule    string  `json:"rule,omitempty"`
 	Summary string  `json:"summary"`           // such as "discards changes in 3 files"
 	Instead string  `json:"instead,omitempty"` // what the agent could do instead

@@ -16,7 +16,7 @@ func (e *Event) encode() []byte {
 	out = appendFields(out,
 		"kind", string(e.Kind), "text", e.Text, "host", e.Host, "session", e.Session, "call", e.Call, "dir", e.Dir, "project", e.Project,
 		"tool", e.Tool, "verdict", e.Verdict, "level", e.Level, "rule", e.Rule, "by", e.By, "sent_to", e.SentTo, "undo", e.Undo,
-		"ending", e.Ending, "result", string(e.Result))
+		"target", e.Target, "target_class", e.TargetClass, "ending", e.Ending, "result", string(e.Result))
 	out = appendList(out, "actions", e.Actions, func(out []byte, a Action) []byte {
 		return append(appendFields(append(out, '{'), "kind", a.Kind, "text", a.Text), '}')
 	})

@@ -28,18 +28,20 @@ type Event struct {
 	Tool    string   `json:"tool,omitempty"`
 	Actions []Action `json:"actions,omitempty"`
 
-	Verdict  string       `json:"verdict,omitempty"`
-	Level    string       `json:"level,omitempty"`
-	Rule     string       `json:"rule,omitempty"`
-	By       string       `json:"by,omitempty"`
-	SentTo   string       `json:"sent_to,omitempty"`
-	Ending   string       `json:"ending,omitempty"` // of the question on the phone
-	Result   Result       `json:"result,omitempty"` // of an outcome, if the host says
-	Undo     string       `json:"undo,omitempty"`
-	Contacts []string     `json:"contacts,omitempty"` // the hosts that the call would reach
-	Findings []Finding    `json:"findings,omitempty"` // those that are more than routine
-	Grants   []gate.Grant `json:"grants,omitempty"`   // what a remembered yes to its question covers
-	Omitted  int          `json:"omitted,omitempty"`  // how many items the lists had no room for
+	Verdict     string       `json:"verdict,omitempty"`
+	Level       string       `json:"level,omitempty"`
+	Rule        string       `json:"rule,omitempty"`
+	Target      string       `json:"target,omitempty"` // what the call lands on beyond this disk
+	TargetClass string       `json:"target_class,omitempty"`
+	By          string       `json:"by,omitempty"`
+	SentTo      string       `json:"sent_to,omitempty"`
+	Ending      string       `json:"ending,omitempty"` // of the question on the phone
+	Result      Result       `json:"result,omitempty"` // of an outcome, if the host says
+	Undo        string       `json:"undo,omitempty"`
+	Contacts    []string     `json:"contacts,omitempty"` // the hosts that the call would reach
+	Findings    []Finding    `json:"findings,omitempty"` // those that are more than routine
+	Grants      []gate.Grant `json:"grants,omitempty"`   // what a remembered yes to its question covers
+	Omitted     int          `json:"omitted,omitempty"`  // how many items the lists had no room for
 }
 
 // A Kind is a type of event. Those not named here are a person's actions.
@@ -104,6 +106,7 @@ func callEvent(call gate.Call, d gate.Decision) Event {
 	event.Text, event.Project = c.clip(d.Reason, maxText), c.clip(d.Project, maxText)
 	event.By, event.SentTo, event.Undo = c.clip(d.By, maxName), c.clip(d.SentTo, maxName), c.clip(d.Undo, maxName)
 	event.Ending, event.Grants = c.clip(d.Ending, maxName), d.Grants
+	event.Target, event.TargetClass = c.clip(d.Target, maxName), d.TargetClass
 	var stopping, notable []gate.Finding // what stopped the call must not be crowded out
 	for _, f := range d.Findings {
 		if f.Effect == string(effect.Contact) {
