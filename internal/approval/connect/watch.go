@@ -63,7 +63,7 @@ func keepWatching(account Account) (starting bool) {
 	}
 	pulse := pulsePath(account.Cache())
 	if lock, err := openLock(account.Cache()); err == nil {
-		free, _ := state.Lock(lock, false)
+		free, _ := state.LockShared(lock) // or a call beside this one would take it for a live watcher, and not wait
 		free = free && os.WriteFile(pulse, nil, 0o600) == nil
 		lock.Close()
 		if free {

@@ -10,6 +10,7 @@ import (
 
 	"agentgate/gate"
 	"agentgate/internal/config"
+	"agentgate/internal/sys/state"
 	"agentgate/internal/testkit/testhome"
 	"agentgate/internal/testkit/testserver"
 	"agentgate/policycache"
@@ -66,6 +67,26 @@ func TestTheFirstCallWaitsForTheWatcherButNotForLong(t *testing.T) {
 				t.Errorf("heard after %v: killed is %v after %v", heardAfter, killed, time.Since(began))
 			}
 		})
+	}
+}
+
+func TestFirstCallsSideBySideEachWaitForAWatcher(t *testing.T) {
+	server, _ := setUp(t, testserver.Script{Watchable: true})
+	useKey(t, "GATE", server.URL)
+	account, _ := Find(config.Config{})
+	lock, err := openLock(account.Cache())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer lock.Close()
+	// The last watcher has left its pulse behind, and another hook is just finding that it is gone.
+	_, err = state.LockShared(lock)
+	if err = errors.Join(err, os.WriteFile(pulsePath(account.Cache()), []byte{0}, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	startWatcher = func(Account) error { return nil }
+	if !keepWatching(account) {
+		t.Error("the call did not wait")
 	}
 }
 
