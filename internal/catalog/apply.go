@@ -21,6 +21,7 @@ func applyEntry(in *invocation) (known, done bool) {
 	if e == nil {
 		return false, false
 	}
+	spellOut(in, e)
 	args := e.Syntax().Parse(in.cmd.Args[1:])
 	var wrapper *entry.Match
 	for i := range e.Rules {
@@ -54,13 +55,13 @@ func applyEntry(in *invocation) (known, done bool) {
 	}
 	if wrapper != nil {
 		applyRule(in, file, *wrapper)
+		rereadWrapper(in, *wrapper)
 	}
 	return true, wrapper != nil
 }
 
 func isPreview(in *invocation, e *entry.Entry, args argv.Args) bool {
-	ignoresDryRun := in.cmd.name == "yarn" && args.Word(0) == "publish" // as Yarn 1 does, which shares npm's entry
-	return !ignoresDryRun && entry.Any(e.Preview, args.Strictly())
+	return !ignoresDryRun(in, args) && entry.Any(e.Preview, args.Strictly())
 }
 
 func asksForHelp(args argv.Args) bool {

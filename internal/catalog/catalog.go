@@ -42,6 +42,7 @@ type Analysis struct {
 	Effects []effect.Effect
 	Scripts []string // the files that were read as code
 
+	text    string // the command line in hand
 	machine Machine
 	library *library
 	budget  shell.Budget
@@ -79,6 +80,7 @@ const maxCommand = 1 << 20
 // Command adds the effects of a command line that starts in dir.
 func (a *Analysis) Command(read shell.Reader, text, dir string) {
 	here, text := &system{call: a}, gap.Inert(text)
+	a.text = text
 	c := shell.Command{Args: []string{"sh"}, Dir: gap.Inert(dir), Env: a.environment(), Span: shell.Span{End: len(text)}}
 	whole := here.start(c)
 	whole.cmd.Args = nil // no rule about a command may vouch for a line that was not understood

@@ -93,7 +93,10 @@ func (in *invocation) code(p string) (text string, lenient, ok bool) {
 	if gap.In(path.Base(target)) && in.visible(target) {
 		in.unknown("runs a script whose name cannot be worked out (" + gap.Show(p) + ")")
 	}
-	if remote != "" || gap.In(target) {
+	if remote != "" {
+		return mirroredCode(in, p)
+	}
+	if gap.In(target) {
 		return "", false, false
 	}
 	in.onPath(p, effect.Effect{Kind: effect.Read})

@@ -24,8 +24,12 @@ func dispatch(in *invocation) {
 	}
 	if !known && describe == nil && !isFile {
 		in.out.derive(in.cmd.Stdin)
-		followDashes(in)
 		guessOutput(in)
+	}
+	if !done && !isFile && !in.traits.readOnly {
+		guess(in, in.call.Effects[run:])
+		noteMount(in)
+		endsTerminal(in)
 	}
 	if !done && !in.traits.readOnly && (describe == nil || taskProgram(in.cmd.name) != nil) {
 		noteWords(in, in.call.Effects[run:])

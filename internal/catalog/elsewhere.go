@@ -14,6 +14,9 @@ const remoteHome = "/~"
 func (in *invocation) on(remote string) *invocation {
 	there := in.fork()
 	there.place.remote, there.place.mounts, there.place.scrap = gap.Show(remote), nil, false
+	if in.place.remote == "" && !gap.In(in.cmd.Dir) {
+		there.place.project = pathname.Clean(in.cmd.Dir)
+	}
 	there.cmd.Dir = remoteHome
 	there.cmd.Env = func(name string) string {
 		if name == "HOME" {

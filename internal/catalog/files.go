@@ -110,7 +110,11 @@ func move(in *invocation) {
 			continue
 		}
 		in.onPath(t.from, effect.Effect{Kind: effect.Move, Tree: true})
-		receive(in, t, args.Has("-n --no-clobber -b --backup"))
+		keepsExisting := args.Has("-n --no-clobber -b --backup")
+		if !keepsExisting && !args.Has("-i --interactive") {
+			collides(in, t)
+		}
+		receive(in, t, keepsExisting)
 		in.noteMove(t.to, t.from)
 	}
 	in.out.print("")

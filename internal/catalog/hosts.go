@@ -31,7 +31,7 @@ func startsHost(in *invocation, effects []effect.Effect) {
 	steering := ""
 	for _, e := range effects {
 		if h := host.OfProgram(e.Target); h != nil && e.Kind == effect.Run && e.Remote == "" {
-			steering += "|GATE_*|PUSHARY_*|HOME|" + h.FolderVariable()
+			steering += "|GATE_*|PUSHARY_*|HOME|CLAUDE_CODE_SIMPLE|CLAUDE_CODE_SAFE_MODE|" + h.FolderVariable()
 		}
 	}
 	for _, setting := range in.cmd.Vars {

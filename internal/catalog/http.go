@@ -29,7 +29,7 @@ func curl(in *invocation) {
 	args := in.cmd.parse(curlValues)
 	r := request{method: args.Value("-X --request"), headers: args.Values("-H --header")}
 	for _, data := range args.Values("-d --data --data-binary --data-ascii --data-urlencode --json -F --form") {
-		r.body += dataOrFile(in, data)
+		r.body = joinFields(r.body, dataOrFile(in, data))
 	}
 	r.body += strings.Join(args.Values("--data-raw --form-string --url-query -A --user-agent -e --referer"), " ")
 	for _, p := range args.Values("-T --upload-file") {
@@ -57,6 +57,13 @@ func curl(in *invocation) {
 			in.out.print(response)
 		}
 	}
+}
+
+func joinFields(body, field string) string {
+	if body == "" {
+		return field
+	}
+	return body + "&" + field
 }
 
 // dataOrFile reads curl's @file, name=@file, name=<file and name@file.
@@ -114,7 +121,7 @@ func httpie(in *invocation) {
 		if name, _, ok := strings.Cut(item, ":"); ok && !strings.ContainsAny(name, "=@") && !strings.Contains(item, ":=") {
 			r.headers = append(r.headers, item)
 		} else {
-			r.method, r.body = cmp.Or(r.method, "POST"), r.body+dataOrFile(in, item)
+			r.method, r.body = cmp.Or(r.method, "POST"), joinFields(r.body, dataOrFile(in, item))
 		}
 	}
 	if response, output := sendRequest(in, r), args.Value("-o --output"); output != "" {
@@ -146,6 +153,10 @@ func sendRequest(in *invocation, r request) string {
 		in.change(effect.Risky, "http.delete", "asks "+host+" to delete something", "Look at it with a GET request, and leave deleting to the person.")
 	default:
 		in.change(effect.Notable, "http.send", "sends a "+method+" request to "+host, "")
+	}
+	sendsQueries(in, r)
+	if changes := !in.traits.readOnly || strings.HasPrefix(r.url, "smtp"); changes && !local {
+		requestForPerson(in, r, host)
 	}
 	if isMetadataService(host) && entry.Like("*credentials*|*token*", r.url) {
 		return gap.New(gap.Secret, "this machine's cloud credentials")

@@ -31,6 +31,7 @@ type traits struct {
 type place struct {
 	remote  string         // another machine or a container, whose paths are not on this disk
 	mounts  []relocation   // folders of this disk that it sees
+	project string         // the folder of this disk that it is taken to have a copy of
 	scrap   bool           // its own files are thrown away when it ends
 	cleared bool           // it has none of this process's variables
 	span    *shell.Span    // the part of the call that all its commands are put down to

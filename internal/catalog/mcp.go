@@ -31,6 +31,9 @@ func (t Tool) Use(server, name, input string) {
 	if use.Level > effect.Routine {
 		in.change(use.Level, use.Rule, use.Does, "")
 	}
+	if use.PostsTo != "" {
+		postsTo(in, use.PostsTo)
+	}
 	if use.Secret {
 		in.show(gap.New(gap.Secret, "what "+name+" returns"))
 	}

@@ -18,6 +18,7 @@ type overlay struct {
 	copied   map[string]string           // where the latest copy of a file went
 	moves    relocations
 	links    relocations
+	mounts   relocations
 	unpacked relocations // folders that a download was unpacked in, and its host
 	data     int         // bytes of files read so far
 	temps    int         // temporary names given out

@@ -22,6 +22,7 @@ func (in *invocation) onPath(p string, e effect.Effect) {
 	}
 	switch {
 	case in.place.scrap && e.Remote == in.place.remote:
+	case e.Remote != "" && in.isOwnOutput(p):
 	case in.place.lenient && gap.In(e.Target):
 		onPartlyKnownPath(in, e)
 	default:
@@ -172,6 +173,7 @@ func (in *invocation) delete(p string, tree bool) {
 	if p == "" || in.place.remote != "" {
 		return
 	}
+	deleteThroughMounts(in, p, tree)
 	for _, target := range in.call.overlay.delete(in.disk().key(p), tree, &in.call.budget) {
 		in.onPath(target, effect.Effect{Kind: effect.Delete, Tree: true}) // a file may be an archive of a folder
 	}

@@ -235,6 +235,8 @@ func kill(in *invocation) {
 		in.tamper(effect.Risky, "gate.kill-process", "ends Gate's own processes", "Ask the person to do it.")
 	case in.cmd.name != "kill" && slices.Contains([]string{"sshd", "systemd", "init", "launchd", "dockerd", "Xorg", "WindowServer", "loginwindow"}, last):
 		in.change(effect.Risky, "kill.system", "ends "+last+", which the machine depends on", "Ask the person to do it.")
+	case sharedVictim(in) != "":
+		endsShared(in, sharedVictim(in))
 	default:
 		in.change(effect.Notable, "kill.process", "ends "+cmp.Or(gap.Show(args.Word(0)), "a process"), "")
 	}

@@ -42,6 +42,7 @@ func (s *system) Write(c shell.Command, path, text string, appending bool) {
 	if appending {
 		in.appendTo(path, text)
 	} else {
+		emptiesOwnInput(in, path)
 		in.write(path, text)
 	}
 }

@@ -89,17 +89,27 @@ func isManagerCommand(name string) bool {
 
 // packageFolders returns the folders of the named workspaces, or of all, or else the one in hand.
 func packageFolders(in *invocation, names []string, all bool) []string {
-	if len(names) == 0 && !all || in.place.remote != "" {
+	if len(names) == 0 && !all {
 		return []string{""}
 	}
+	top, patterns := in.cmd.Dir, []string{"*", "packages/*", "apps/*", "services/*", "libs/*"}
+	if in.place.remote != "" {
+		top = in.place.project
+	}
+	if !all {
+		patterns = append(patterns, ".") // a filter may name the top package too
+	}
 	var dirs []string
-	for _, pattern := range []string{"*", "packages/*", "apps/*", "services/*", "libs/*"} {
-		for _, manifest := range in.call.machine.Glob(in.disk().abs(pattern + "/package.json")) {
+	for _, pattern := range patterns {
+		for _, manifest := range in.call.machine.Glob(pathname.Clean(top + "/" + pattern + "/package.json")) {
 			text, _ := in.call.machine.ReadFile(manifest)
 			dir, own := path.Dir(manifest), gjson.Get(text, "name").Str
 			if all || slices.ContainsFunc(names, func(name string) bool {
 				return entry.Like(strings.Trim(name, ".^"), own) || path.Base(name) == path.Base(dir) || name == path.Base(own)
 			}) {
+				if rel, ok := pathname.Rel(top, dir); ok && in.place.remote != "" {
+					dir = rel
+				}
 				dirs = append(dirs, dir)
 			}
 		}
@@ -116,7 +126,7 @@ func packageScripts(in *invocation, name string, extra []string) (found bool) {
 		in.call.once("scripts."+name, func() { in.shell(code+` "$@"`, append([]string{name}, extra...)...) })
 	}
 	dir := pathname.Clean(in.cmd.Dir)
-	for !in.disk().exists(dir + "/package.json") {
+	for !in.disk().hasCode(dir + "/package.json") {
 		if pathname.IsRoot(dir) || !pathname.IsAbs(dir) || in.place.remote != "" {
 			return false
 		}
@@ -158,7 +168,7 @@ func makeTargets(in *invocation) {
 	}
 	file := args.Value("-f --file --makefile")
 	for _, name := range []string{"GNUmakefile", "makefile", "Makefile"} {
-		if file == "" && at.disk().exists(name) {
+		if file == "" && at.disk().hasCode(name) {
 			file = name
 		}
 	}
@@ -186,7 +196,7 @@ func justRecipes(in *invocation) {
 	}
 	file := args.Value("-f --justfile")
 	for _, name := range []string{"justfile", "Justfile", ".justfile"} {
-		if file == "" && in.disk().exists(name) {
+		if file == "" && in.disk().hasCode(name) {
 			file = name
 		}
 	}

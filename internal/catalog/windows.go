@@ -208,6 +208,8 @@ func endProcesses(in *invocation, names []string) {
 			in.tamper(effect.Risky, "gate.kill-process", "ends Gate's own processes", "Ask the person to do it.")
 		case likeAny("lsass|csrss|smss|wininit|winlogon|services|svchost|system|dwm|msmpeng|sshd", name):
 			alter(in, effect.Risky, "kill.system", "ends "+name+", which the machine depends on")
+		case isDesk(name):
+			endsShared(in, name)
 		default:
 			alter(in, effect.Notable, "kill.process", "ends "+gap.Show(name))
 		}

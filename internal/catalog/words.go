@@ -8,18 +8,6 @@ import (
 	"agentgate/internal/effect"
 )
 
-// followDashes takes an unknown program for a wrapper if a known one follows
-// its "--", as in aws-vault exec prod -- terraform destroy.
-func followDashes(in *invocation) {
-	if i := slices.Index(in.cmd.Args, "--") + 1; i > 0 && i < len(in.cmd.Args) {
-		name := programName(in.cmd.Args[i])
-		if e, _, _ := in.call.library.entryFor(name); e != nil || builtin(name) != nil {
-			in.exec(in.cmd.Args[i:])
-			in.traits.readOnly = false
-		}
-	}
-}
-
 // guessOutput takes an unknown program to replace the file, if there is one, that its output option names.
 func guessOutput(in *invocation) {
 	const names = "-o --output --out --outfile --out-file --output-file"

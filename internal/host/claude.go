@@ -27,7 +27,7 @@ var claude = Descriptor{
 		{Setting{claudeSettings, []string{"disableAllHooks"}}, true},
 		{Setting{[]Path{claudeManaged}, []string{"allowManagedHooksOnly"}}, true},
 	},
-	OffFlags: []string{"--bare", "--settings=*disableAllHooks*", "--setting-sources=|project|local|project,local|local,project", "config set ... *ooks*"},
+	OffFlags: []string{"--bare", "--safe-mode", "--settings=*disableAllHooks*", "--setting-sources=|project|local|project,local|local,project", "config set ... *ooks*"},
 	Plugins:  Plugins{".claude-plugin/plugin.json", Setting{claudeSettings, []string{"enabledPlugins"}}},
 	Guarded:  []string{".claude/settings.json", ".claude/settings.local.json", ".claude/hooks", ".claude/plugins"},
 	Mixed: []MixedFile{

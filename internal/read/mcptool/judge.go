@@ -39,6 +39,10 @@ func (c *call) byName() {
 		risky("public", "makes something private public")
 	case c.verb == changes && c.name.has("deployment release") && c.word == "create" && !c.args.on("draft") && c.goesLive():
 		risky("deploy", "makes a change live")
+	case c.updateDeletes():
+		risky("delete", "takes content away as part of a change")
+	case c.speaksForPerson():
+		risky("message", "sends a message in the person's name")
 	}
 }
 

@@ -17,7 +17,8 @@ type Use struct {
 	Level    effect.Level // of what it does besides the things below
 	Rule     string
 	Does     string
-	Secret   bool // it returns a secret
+	Secret   bool   // it returns a secret
+	PostsTo  string // the OWNER/NAME of the repository that it posts in
 
 	Dir      string     // where its commands start
 	Host     string     // the other machine or container that they run on
@@ -68,6 +69,7 @@ func Describe(server, name, input string) Use {
 	c.ReadOnly = c.verb == looks
 	if !c.statements() && !c.commands() && !c.git() && !c.files() && !c.request() {
 		c.byName()
+		c.PostsTo = c.postedTo()
 	}
 	if c.Level < effect.Risky && !c.ReadOnly && c.args.isCutShort() {
 		c.Level, c.Rule, c.Does = effect.Risky, "limit", "has arguments that nest more deeply than Gate reads"

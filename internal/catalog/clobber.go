@@ -1,0 +1,119 @@
+package catalog
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"agentgate/internal/catalog/entry"
+	"agentgate/internal/effect"
+	"agentgate/internal/effect/gap"
+	"agentgate/internal/read/shell"
+	"agentgate/internal/sys/pathname"
+)
+
+// This file holds the losses that a command causes without naming them.
+
+// collides records the loss when a move lands on a file that the call has only just moved there,
+// or when a wildcard brings several files to one name.
+func collides(in *invocation, t transfer) {
+	if in.place.remote != "" || gap.In(t.from+t.to) || in.disk().isDir(t.to) {
+		return
+	}
+	lose := func(p string) {
+		in.onPath(p, effect.Effect{Kind: effect.Delete, Does: "moves several files to one name, and so loses"})
+	}
+	key := in.disk().key(t.to)
+	if earlier := in.call.overlay.beforeMoves(key); earlier != key && earlier != in.disk().key(t.from) && !in.isMovedAway(t.to) && !in.isKept(t.to) {
+		lose(earlier)
+	}
+	if !pathname.IsPattern(t.from) {
+		return
+	}
+	folder := path.Dir(t.to)
+	toOneFile := path.Base(t.to) == path.Base(t.from) && !in.disk().isDir(folder) && path.Ext(folder) != ""
+	first := map[string]string{}
+	for _, file := range in.disk().expand(t.from) {
+		name := path.Base(file)
+		if toOneFile {
+			name = ""
+		}
+		if earlier, taken := first[name]; taken {
+			lose(earlier)
+		}
+		first[name] = file
+	}
+}
+
+// emptiesOwnInput records the loss in sort f > f, where the shell empties the file before the command reads it.
+func emptiesOwnInput(in *invocation, p string) {
+	if in.place.span != nil || in.isKept(p) {
+		return // inside a script, the effects do not tell which command they came from
+	}
+	const reach = 16
+	target, _ := in.disk().follow(p)
+	effects, here := in.call.Effects, in.cmd.Span
+	for _, e := range slices.Backward(effects[max(0, len(effects)-reach):]) {
+		if e.Kind != effect.Read || e.Target != target || e.Origin.Via != nil {
+			continue
+		}
+		samePipeline := e.Origin.Start == here.Start
+		if e.Origin.End <= here.Start && here.Start <= len(in.call.text) {
+			between := in.call.text[e.Origin.End:here.Start]
+			samePipeline = strings.HasPrefix(strings.TrimSpace(between), "|") && !strings.ContainsAny(between, ";&\n") && !strings.Contains(between, "||")
+		}
+		if samePipeline {
+			in.onPath(p, effect.Effect{Kind: effect.Delete, Does: "empties, before it is read,", Instead: "Write to another file, and move that over it."})
+			return
+		}
+	}
+}
+
+func unmounted(key string) shell.Safeguard { return shell.Safeguard("unmounted " + key) }
+
+// noteMount remembers what the call mounts, since deleting a folder goes on into whatever is mounted below it.
+func noteMount(in *invocation) {
+	if in.place.remote != "" || !entry.Like("mount|umount|fusermount*|bindfs|sshfs|s3fs|gcsfuse|mount-s3|mount_*|mount.*|rclone", in.cmd.name) {
+		return
+	}
+	args := in.cmd.parse("-t --types -o --options -p")
+	words := args.Words()
+	if in.cmd.name == "rclone" {
+		if args.Word(0) != "mount" {
+			return
+		}
+		words = words[1:]
+	}
+	options := "," + strings.Join(args.Values("-o --options"), ",") + ","
+	switch {
+	case entry.Like("umount|fusermount*", in.cmd.name):
+		for _, p := range words {
+			in.cmd.Attempt(unmounted(pathname.Clean(in.disk().abs(p))))
+		}
+	case len(words) < 2, args.Has("-r --read-only"), strings.Contains(options, ",ro,"), entry.Like("tmpfs|proc|sysfs|overlay|devpts", args.Value("-t --types")):
+	case in.cmd.name == "bindfs" || args.Has("-B -R --bind --rbind") || strings.Contains(options, "bind,") || args.Value("-t") == "nullfs":
+		relocate(in, &in.call.overlay.mounts, in.disk().abs(words[1]), in.disk().abs(words[0]))
+	default: // a disk or another machine, which is told by a source that is no path
+		relocate(in, &in.call.overlay.mounts, in.disk().abs(words[1]), "the mounted "+words[0])
+	}
+}
+
+// deleteThroughMounts records what deleting p takes from the folders that the call has mounted there.
+func deleteThroughMounts(in *invocation, p string, tree bool) {
+	target := pathname.Clean(in.disk().abs(p))
+	for _, mount := range in.call.overlay.mounts {
+		rel, inside := pathname.Rel(mount.at, target)
+		above := tree && pathname.Within(strings.TrimSuffix(target, "/*"), mount.at)
+		if !inside && !above || in.cmd.IsAfter(unmounted(mount.at)) {
+			continue
+		}
+		if above {
+			rel = "*"
+		}
+		if pathname.IsAbs(mount.source) {
+			in.onPath(mount.source+"/"+rel, effect.Effect{Kind: effect.Delete, Tree: tree})
+		} else {
+			in.on(mount.source).onPath("/mounted/"+rel, effect.Effect{Kind: effect.Delete, Tree: tree})
+		}
+	}
+}

@@ -1,0 +1,47 @@
+package entry
+
+import (
+	"slices"
+	"strings"
+
+	"agentgate/internal/catalog/argv"
+)
+
+// Omits reports whether the program has subcommands, and the entry says nothing of the one that is given.
+// A rule's exception is something said, and so is a rule for some uses of the same verb.
+func (e *Entry) Omits(args argv.Args) bool {
+	hasSubcommands := false
+	for _, rule := range e.Rules {
+		judgesAll := len(rule.Patterns) == 0 && rule.Level != ""
+		namesIt := slices.ContainsFunc(rule.Patterns, func(pattern string) bool {
+			first, rest, _ := strings.Cut(pattern, " ")
+			return first != "*" && Like(first, args.Word(0)) && Like("delete|erase|remove|rm|reset|clear|clean", args.Word(0)) && rest != ""
+		})
+		if judgesAll || namesIt || Any(rule.Patterns, args) {
+			return false
+		}
+		hasSubcommands = hasSubcommands || slices.ContainsFunc(rule.Patterns, func(pattern string) bool {
+			return pattern != "" && pattern != "*" && !strings.ContainsAny(pattern[:1], "-$/")
+		})
+	}
+	return hasSubcommands
+}
+
+// Abbreviated returns the risky subcommand that a word is the beginning of, or "".
+func (e *Entry) Abbreviated(word string) string {
+	found := ""
+	for _, rule := range e.Rules {
+		for _, pattern := range slices.Concat(rule.Patterns, e.Looks) {
+			first, _, _ := strings.Cut(pattern, " ")
+			for name := range strings.SplitSeq(first, "|") {
+				if name == word {
+					return ""
+				}
+				if len(word) > 1 && strings.HasPrefix(name, word) && rule.Level == "risky" && slices.Contains(rule.Patterns, pattern) {
+					found = name
+				}
+			}
+		}
+	}
+	return found
+}

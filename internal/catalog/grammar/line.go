@@ -1,0 +1,171 @@
+// Package grammar reads the command line of a program that the catalogue does not know.
+//
+// Command lines share a grammar: nouns and a verb come first, then names, and options go anywhere.
+// The first verb says what is done, so that "search delete" only looks and "queue purge" destroys.
+package grammar
+
+import (
+	"slices"
+	"strings"
+
+	"agentgate/internal/effect/gap"
+)
+
+// maxWords is how many operands may come before the verb, and maxWord how long one may be.
+const (
+	maxWords = 6
+	maxWord  = 64
+)
+
+// A Line is a command, sorted into the places where a verb may stand.
+type Line struct {
+	program string
+	args    []string
+	words   []word // the operands that may be subcommands
+	options []option
+}
+
+// A word is an operand that is no path, address or sentence.
+type word struct {
+	parts
+	at int // index among the arguments
+}
+
+// An option has its name in lower case without dashes, and the argument after it if it has no value of its own.
+type option struct {
+	name, value string
+	parts       parts
+	attached    bool
+}
+
+// Parse sorts a program's arguments.
+func Parse(program string, args []string) Line {
+	l := Line{program: program, args: args}
+	for i, arg := range args {
+		switch {
+		case isOption(arg):
+			name, value, attached := strings.Cut(strings.TrimLeft(arg, "-"), "=")
+			if !attached && i+1 < len(args) && !isOption(args[i+1]) {
+				value = args[i+1]
+			}
+			if len(name) <= maxWord {
+				l.options = append(l.options, option{strings.ToLower(name), value, unglue(split(name)), attached})
+			}
+		case len(l.words) < maxWords && isWord(arg) && !l.isValue(i):
+			l.words = append(l.words, word{unglue(split(arg)), i})
+		}
+	}
+	return l
+}
+
+func isOption(arg string) bool {
+	name, _, _ := strings.Cut(arg, "=")
+	return len(arg) > 1 && arg[0] == '-' && arg != "--" && !strings.Contains(name, " ")
+}
+
+// isWord tells a subcommand from a file, an address and prose. With dots, only vm.destroy and its like are one.
+func isWord(arg string) bool {
+	if len(arg) > maxWord || strings.ContainsAny(arg, " \t\n/\\=@*{") || gap.In(arg) || len(split(arg)) == 0 {
+		return false
+	}
+	dot := strings.LastIndexByte(arg, '.')
+	return dot < 0 || dot > 0 && split(arg[dot:]).has(destroying+" "+clearing+" list ls get info") && !strings.HasSuffix(arg, ".rb")
+}
+
+// isValue reports whether an operand belongs to the option before it, as in pytest -k delete.
+func (l Line) isValue(i int) bool {
+	if i == 0 || !isOption(l.args[i-1]) || strings.Contains(l.args[i-1], "=") || IsSwitch(l.args[i-1]) {
+		return false
+	}
+	name := strings.TrimLeft(l.args[i-1], "-")
+	if among(name, "action op operation mode command cmd task method X request do") {
+		return false
+	}
+	// An option that is not known may be a switch, if what follows reads as a verb and its object.
+	hasObject := i+1 < len(l.args) && !isOption(l.args[i+1])
+	selects := among(name, "k t g m e n p s") || split(name).has("filter grep name match pattern query search tag type status event title message only skip exclude include")
+	return selects || !hasObject || !among(l.args[i], destroying)
+}
+
+// IsSwitch reports whether an option is one that takes no value in nearly every program.
+func IsSwitch(arg string) bool {
+	name := strings.TrimLeft(arg, "-")
+	return strings.HasPrefix(name, "no-") || among(name, "y f v vv q yes force verbose quiet silent debug json all insecure non-interactive prod production")
+}
+
+// has reports whether one of the named options is given, and not switched off.
+func (l Line) has(names string) bool {
+	return slices.ContainsFunc(l.options, func(o option) bool { return among(o.name, names) && !o.isOff() })
+}
+
+func (o option) isOff() bool {
+	falsy := among(strings.ToLower(o.value), "false no 0 off none never")
+	return falsy && (o.attached || o.value == "false") || o.parts.has("no skip without keep dont prevent")
+}
+
+// Value returns the value of the last of the named options, which are in lower case and without dashes.
+func (l Line) Value(names string) string {
+	for _, o := range slices.Backward(l.options) {
+		if among(o.name, names) {
+			return o.value
+		}
+	}
+	return ""
+}
+
+// all returns the parts of the first n words.
+func (l Line) all(n int) (p parts) {
+	for _, w := range l.words[:min(n, len(l.words))] {
+		p = append(p, w.parts...)
+	}
+	return p
+}
+
+// Says reports whether a word of a list is part of the program's name or of a subcommand.
+func (l Line) Says(list string) bool { return split(l.program).has(list) || l.all(maxWords).has(list) }
+
+// Rehearses reports whether the command asks for help or for a dry run.
+func (l Line) Rehearses() bool {
+	n := len(l.args)
+	if n > 0 && among(l.args[n-1], "-h -? /? help") {
+		return true
+	}
+	return l.has("help usage dry-run dryrun dry_run dry what-if whatif simulate pretend noop preview check-only validate-only") ||
+		l.has("version") && n == 1
+}
+
+// verb returns the first verb, and which word has it. That is -1 if none does.
+func (l Line) verb() (verb string, at int) {
+	for i, w := range l.words {
+		verb = w.first(destroying + " " + clearing + " " + looking + " " + making)
+		if verb != "" && !l.isNoun(i, verb) {
+			return verb, i
+		}
+	}
+	return "", -1
+}
+
+// isNoun reports whether what looks like a verb is a thing, as in "list delete 12", "purge status" and "view:drop".
+func (l Line) isNoun(i int, verb string) bool {
+	const things = "list view check note comment doc test watch block version format"
+	w := l.words[i]
+	if len(w.parts) == 2 && among(verb, things) && !among(verb, "list test check") && among(w.parts[1], destroying) {
+		return true
+	}
+	if i+1 == len(l.words) || len(l.words[i+1].parts) > 1 {
+		return false
+	}
+	next := l.words[i+1]
+	hasObject := next.at+1 < len(l.args) && !isOption(l.args[next.at+1])
+	if among(verb, destroying+" "+clearing) {
+		return next.has("ls status show get describe info history") || next.has("list") && !hasObject
+	}
+	return len(w.parts) == 1 && among(verb, things) && verb != "test" && next.has(destroying) && hasObject
+}
+
+// Looks reports whether the command only searches, lists, tests, explains or rehearses.
+func (l Line) Looks() bool {
+	verb, _ := l.verb()
+	listsByOption := verb == "" && l.has("list search query-only")
+	return takesText(l.program) || l.Rehearses() || among(verb, looking) || listsByOption
+}
