@@ -175,7 +175,8 @@ func TestLimits(t *testing.T) {
 		{sh("rm -rf ~\necho 'open"), gate.Deny, "wipe"},
 		{sh("echo 'open"), gate.Ask, "syntax"},
 		{sh(strings.Repeat("true && ", 5000) + "ls"), gate.Pass, ""},
-		{sh("cat loop/a; sh loop"), gate.Pass, ""},
+		{sh("cat loop/a"), gate.Pass, ""},
+		{sh("sh loop"), gate.Ask, "unknown-command"},
 	})
 }
 

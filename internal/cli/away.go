@@ -31,7 +31,8 @@ func awayCommands() []command {
 		examples: []string{"gate back"},
 		setup:    func(*pflag.FlagSet) action { return comeBack },
 	}, {
-		name: connect.ListenCommand,
+		name:   connect.ListenCommand,
+		hidden: true,
 		setup: func(*pflag.FlagSet) action {
 			return func(*console, []string) error { return approval.Listen(context.Background(), personsLink()) }
 		},

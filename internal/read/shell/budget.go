@@ -7,7 +7,7 @@ const (
 	MaxDepth     = 100      // nested constructs, functions, wrappers and scripts
 	MaxSteps     = 500_000  // commands followed, counting each turn of a loop
 	MaxWords     = 200_000  // words that one command expands to
-	MaxEffects   = 100_000  // different effects of the whole call
+	MaxEffects   = 50_000   // different effects of the whole call
 	MaxVariables = 5_000    // variables of one shell
 	MaxBytes     = 24 << 20 // text made by expansion
 )

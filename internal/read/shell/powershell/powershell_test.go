@@ -137,6 +137,9 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, script string) {
 		script = plainText(gap.Inert(script))
 		quoted := "'" + strings.ReplaceAll(script, "'", "''") + "'"
+		if strings.Contains(script, `\`) {
+			quoted = "" // an argument that may be a path reaches the catalogue with slashes
+		}
 		shelltest.CheckAnyScript(t, Read, script, quoted)
 		if line := "echo '" + strings.ReplaceAll(script, "'", "") + "'"; Resembles(line) {
 			t.Errorf("%q is taken for PowerShell", line)
