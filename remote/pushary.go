@@ -166,13 +166,19 @@ type Account struct {
 	Watchable bool  // see [Pushary.Watch]
 	Paired    *bool // whether a phone can be asked; nil if the server does not say
 	Silent    bool  // the server says that no device gets notifications
+	Local     bool  // the server says that it has no address from which a phone could take notifications
+	DeskOnly  bool  // the policy sends the phone no question about a command that no rule names
 }
 
 // Probe checks that the server takes the key, and brings the cache up to date. It asks nobody.
 func (p *Pushary) Probe(ctx context.Context) (Account, error) {
-	if _, err := p.fetchPolicy(ctx); err != nil && !refusal(err).Revoked { // which the status says too, and acts on
+	rules, err := p.fetchPolicy(ctx)
+	if err != nil && !refusal(err).Revoked { // which the status says too, and acts on
 		return Account{}, err
 	}
 	live := p.fetchStatus(ctx, policycache.Everything)
-	return Account{Killed: live.killed, Watchable: live.watchable, Paired: live.paired, Silent: live.silent}, live.err
+	deskOnly := rules.For("Bash", nil).Plan(cmp.Or(live.override, rules.ModeOverride), false).Mode == policy.TerminalOnly
+	return Account{
+		Killed: live.killed, Watchable: live.watchable, Paired: live.paired, Silent: live.silent, Local: live.local, DeskOnly: deskOnly,
+	}, live.err
 }

@@ -25,7 +25,7 @@ type status struct {
 	override      string
 	watchable     bool
 	paired        *bool
-	silent        bool
+	silent, local bool
 	protocol      int
 	policyVersion string
 	err           error
@@ -43,7 +43,7 @@ type modeReply struct {
 	Version       string
 	Sessions      []string
 	Paired        *bool
-	Silent        bool
+	Silent, Local bool
 	Protocol      int
 	PolicyVersion string
 }
@@ -107,7 +107,7 @@ func (p *Pushary) fetchStatus(ctx context.Context, session string) status {
 	}
 	return status{
 		Standing: reply.Standing, session: session, at: time.Now(), killed: *reply.Kill, override: reply.Override.Mode,
-		watchable: reply.Watch, paired: reply.Paired, silent: reply.Silent, protocol: reply.Protocol, policyVersion: reply.PolicyVersion,
+		watchable: reply.Watch, paired: reply.Paired, silent: reply.Silent, local: reply.Local, protocol: reply.Protocol, policyVersion: reply.PolicyVersion,
 	}
 }
 

@@ -13,9 +13,9 @@ import (
 
 // The options of Gate's own programs. They are read in the long style, so that -name counts as --name does.
 const (
-	sandboxValues = "--timeout --write --project --agent --resume --deadline" // of run and shadow
-	setUpValues   = "--wait --binary --plugin --run --to"                     // of the commands that have a preview
-	setUpFlags    = "--dry-run --list --all --yes --project --takeover --stat --keep --discard"
+	sandboxValues = "--timeout --write --project --agent --resume --deadline"  // of run and shadow
+	setUpValues   = "--wait --binary --plugin --run --to --phone --url --port" // of the commands that have a preview
+	setUpFlags    = "--dry-run --list --all --yes --project --takeover --stat --keep --discard --service --no-keychain"
 	serverValues  = "--data --database --listen --url --tls-cert --tls-key --retention"
 )
 
@@ -30,7 +30,8 @@ func gateItself(in *invocation) {
 		in.unknown("runs one of Gate's commands that cannot be worked out")
 	case command == "allow" && len(rest) > 0 && !slices.ContainsFunc(rest, func(word string) bool { return !entry.Like("--list|--suggest|--json", word) }):
 		in.traits.readOnly = true
-	case entry.Like("allow|away|back|approve|kill|resume|mode|trust|login|logout|link|key", command):
+	case command == "setup" && onlyPreviews(command, rest):
+	case entry.Like("setup|allow|away|back|approve|kill|resume|mode|trust|login|logout|link|key", command):
 		usesControl(in, command)
 	case entry.Like("run|shadow|mcp", command):
 		own := argv.Syntax{Style: argv.Long, Values: sandboxValues, InOrder: true}.Parse(rest)
@@ -88,7 +89,7 @@ func wantsGateHelp(args argv.Args) bool {
 func onlyPreviews(command string, rest []string) bool {
 	var preview string
 	switch command {
-	case "install", "uninstall":
+	case "setup", "install", "uninstall":
 		preview = "--dry-run"
 	case "undo", "review", "rewind":
 		preview = "--list"

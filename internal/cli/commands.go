@@ -34,6 +34,7 @@ const exitCodes = `  0  Done.
 
 func commands() []command {
 	return slices.Concat(
+		[]command{setupCommand()},
 		installCommands(), doctorCommands(), loginCommands(), checkCommands(), approveCommands(), allowCommands(), awayCommands(), killCommands(),
 		policyCommands(), auditCommands(), secretCommands(), undoCommands(), confineCommands(),
 		[]command{reportCommand(), mcpCommand(), hookCommand(), versionCommand()},
@@ -69,7 +70,7 @@ func rootCommand(c *console) *cobra.Command {
 		Use:     "gate",
 		Short:   "Gate judges a coding agent's tool calls before they run",
 		Long:    "Exit codes, unless a command's help gives others:\n" + exitCodes,
-		Example: cmdline.Examples("gate install", "gate check 'git push --force'", "gate help install"),
+		Example: cmdline.Examples("gate setup", "gate check 'git push --force'", "gate help install"),
 	}
 	for _, cmd := range commands() {
 		root.AddCommand(cmd.build(c))

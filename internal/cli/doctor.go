@@ -18,6 +18,7 @@ import (
 	"agentgate/internal/config"
 	"agentgate/internal/ledger"
 	"agentgate/internal/run"
+	"agentgate/internal/setup"
 	"agentgate/internal/sys/version"
 	"agentgate/redact"
 )
@@ -27,7 +28,7 @@ func doctorCommands() []command {
 		name:    "doctor",
 		summary: "Check that every agent is guarded and that you can be reached",
 		details: "For each host it checks that Gate is registered, that hooks are on, that the line works in a bare environment, " +
-			"and when the host last called. Then it checks the config, the ledger and the approver. It exits with 1 if a check fails.\n\n" +
+			"and when the host last called. Then it checks the config and the ledger, says which mode and protections are in force, and checks whether a phone can ring. It exits with 1 if a check fails.\n\n" +
 			"It adds one record to the ledger, to see that it can. It verifies a ledger of up to 16 MB whole, and of a larger one the newest 1,000 records.",
 		examples: []string{"gate doctor", "gate doctor --json"},
 		setup: func(flags *pflag.FlagSet) action {
@@ -94,7 +95,7 @@ func diagnose(ctx context.Context) (all []diagnosis, err error) {
 	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
 	defer cancel()
 	all = append(all, diagnosePolicy(ctx, cfg)...)
-	for _, check := range connect.Diagnose(ctx, cfg) {
+	for _, check := range append(setup.Diagnose(ctx, cfg), connect.Diagnose(ctx, cfg)...) {
 		status := "fail"
 		if check.Warns {
 			status = "warn"

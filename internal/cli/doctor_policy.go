@@ -5,13 +5,12 @@ import (
 	"os"
 	"path/filepath"
 
-	"agentgate/gate"
 	"agentgate/internal/catalog"
 	"agentgate/internal/config"
 	"agentgate/internal/sys/git"
 )
 
-// diagnosePolicy looks for what keeps the settings from protecting the current folder. It says nothing of what is well.
+// diagnosePolicy says what is in force in the current folder, and looks for what keeps the settings from protecting it.
 func diagnosePolicy(ctx context.Context, cfg config.Config) (all []diagnosis) {
 	project, _ := currentProject() // outside a project, the user's own settings are all there is
 	policy, err := cfg.For(project)
@@ -21,9 +20,7 @@ func diagnosePolicy(ctx context.Context, cfg config.Config) (all []diagnosis) {
 	if policy.Note != "" {
 		all = append(all, diagnosis{"project", "warn", policy.Note, "Read it, and run gate trust."})
 	}
-	if policy.Mode == gate.Yolo {
-		all = append(all, diagnosis{"mode", "warn", "yolo, so Gate does not ask about risky calls", "Run gate mode auto."})
-	}
+	all = append(all, diagnoseInForce(cfg, policy)...)
 	if err := catalog.CheckEntries(policy.Catalog); err != nil {
 		all = append(all, diagnosis{"catalogue", "fail", err.Error(), "Mend it: until then Gate asks about every command."})
 	}

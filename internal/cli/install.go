@@ -45,10 +45,11 @@ func installCommands() []command {
 		args:    "[HOST...]",
 		summary: "Take Gate out of your agents' settings",
 		details: "A file that nobody has edited since gate install gets its old bytes back. Any other loses Gate's hooks and nothing else. " +
-			"VS Code and Copilot share a file, so naming either takes Gate out of both.",
+			"VS Code and Copilot share a file, so naming either takes Gate out of both.\n\n" +
+			"With no host named, it then offers to remove the service that gate setup installed. The server's data stays.",
 		examples: []string{"gate uninstall", "gate uninstall --project cursor"},
 		words:    installableHosts(),
-		setup:    func(flags *pflag.FlagSet) action { return newInstaller(flags).uninstall },
+		setup:    uninstallAction,
 	}}
 }
 

@@ -3,24 +3,20 @@ package cli
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strings"
 	"time"
 
-	"github.com/skip2/go-qrcode"
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
-	"agentgate/gate"
 	"agentgate/internal/approval/connect"
 	"agentgate/internal/config"
 	"agentgate/internal/sys/plaintext"
+	"agentgate/internal/sys/qr"
 	"agentgate/internal/sys/wire"
-	"agentgate/redact"
 	"agentgate/remote"
 )
 
@@ -51,7 +47,7 @@ func loginCommands() []command {
 			flags.BoolVar(&o.ntfy, "ntfy", false, "ask through ntfy (at "+connect.NtfyURL+" without --url)")
 			flags.StringVar(&o.topic, "topic", "", "the ntfy topic's `NAME`, in place of a random one; replies use NAME-reply")
 			flags.BoolVar(&o.noKeychain, "no-keychain", false, "keep the key in a private file")
-			flags.BoolVar(&o.test, "test", false, "send the connected phone a test question, and change nothing")
+			flags.BoolVar(&o.test, "test", false, "send the connected phone a test question")
 			return o.run
 		},
 	}, {
@@ -157,40 +153,23 @@ func (o *loginOptions) pairServer(ctx context.Context, c *console, cfg config.Co
 	return connect.Account{URL: address, Secret: connect.Secret{Key: key}}, advice, nil
 }
 
-func (o *loginOptions) pairNtfy(ctx context.Context, c *console, _ config.Config) (_ connect.Account, advice string, _ error) {
-	address, err := wire.CleanURL(cmp.Or(o.url, connect.NtfyURL))
-	if err != nil {
-		return connect.Account{}, "", err
-	}
-	secret := connect.Secret{Key: o.key, AskTopic: cmp.Or(o.topic, "gate-"+rand.Text())}
-	secret.ReplyTopic = secret.AskTopic + "-reply"
-	if secret.Key == "-" {
-		if secret.Key, err = readLoginKey(c); err != nil {
+func (o *loginOptions) pairNtfy(ctx context.Context, c *console, _ config.Config) (_ connect.Account, advice string, err error) {
+	token := o.key
+	if token == "-" {
+		if token, err = readLoginKey(c); err != nil {
 			return connect.Account{}, "", err
 		}
 	}
-	ntfy, err := remote.NewNtfy(address, secret.Key, secret.AskTopic, secret.ReplyTopic)
+	account, ceiling, err := connect.NewNtfy(ctx, o.url, token, o.topic)
 	if err != nil {
 		return connect.Account{}, "", err
 	}
-	exposed, err := ntfy.Exposed(ctx)
-	switch {
-	case err != nil:
-		return connect.Account{}, "", fmt.Errorf("reading the reply topic: %w; nothing was saved (see docs/phone.md for access control)", err)
-	case exposed && len(secret.AskTopic) < 20:
-		return connect.Account{}, "", errors.New("that topic can be guessed and read, so others could approve; leave out --topic, or set up access control as docs/phone.md shows")
+	link := account.URL + "/" + account.Secret.AskTopic
+	how := "Only this machine can open that server, so there is no QR code. The topic is"
+	if code := qr.Draw(link, c.out); code != "" {
+		how = code + "\nOn the phone, scan this, or subscribe in the ntfy app to"
 	}
-	link := address + "/" + secret.AskTopic
-	code, err := qrcode.New(link, qrcode.Low)
-	if err != nil {
-		return connect.Account{}, "", err
-	}
-	ceiling := "This machine can ask but cannot read the questions, so an agent cannot approve itself."
-	if exposed {
-		ceiling = "Whoever learns that address can read and approve questions, an agent included.\nAccess control closes that gap: see docs/phone.md."
-	}
-	advice = fmt.Sprintf("\n%s\nOn the phone, scan this, or subscribe in the ntfy app to\n  %s\n\n%s\n", code.ToSmallString(false), link, ceiling)
-	return connect.Account{URL: address, Ntfy: true, Secret: secret}, advice, nil
+	return account, fmt.Sprintf("\n%s\n  %s\n\n%s\n", how, link, ceiling), nil
 }
 
 const errNoKey = usageError("no key was given; paste it, pipe it in, or use --key")
@@ -233,15 +212,11 @@ func testPhone(c *console, cfg config.Config) error {
 		return fmt.Errorf("%w; see gate help login", err)
 	}
 	c.printf("Asking through %s. Answer on the phone.\n", account.URL)
-	answer, err := connect.Open(cfg, nil).Ask(ctx, gate.Question{Agent: "Gate", Tool: "Test", Text: "This is a test. Nothing will run."})
-	switch {
-	case err != nil:
-		return err
-	case answer.Why != "":
-		return errors.New(redact.Visible(answer.Why))
+	answer, err := account.Try(ctx, cfg)
+	if err == nil {
+		c.printf("The phone answered: %s.\n", answer)
 	}
-	c.printf("The phone answered: %s.\n", answer.Verdict)
-	return nil
+	return err
 }
 
 // mayForgetKills keeps a stopped agent from getting past its server's kill by leaving that server.

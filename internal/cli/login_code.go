@@ -1,12 +1,12 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"strings"
+	"sync"
+	"time"
 
 	"golang.org/x/term"
 
@@ -15,74 +15,82 @@ import (
 	"agentgate/remote"
 )
 
+// A given is a key, or why there is none.
+type given struct {
+	key string
+	err error
+}
+
+// pipeGrace is how long a pipe may be silent before a code is shown. Under ssh or docker exec it may never close.
+const pipeGrace = 2 * time.Second
+
 // keyOrCode gets a key from stdin if one is piped in, and otherwise by a code that a signed-in device confirms.
 func keyOrCode(ctx context.Context, c *console, address string) (string, error) {
 	if address == connect.PusharyURL {
 		return readLoginKey(c)
 	}
+	keys := make(chan given, 2)
+	stdinsKey := func() (string, error) { return readLoginKey(c) }
 	if !c.interactive() {
-		if key, err := readLoginKey(c); !errors.Is(err, errNoKey) {
-			return key, err
+		stdinsKey = sync.OnceValues(stdinsKey)
+		read := make(chan struct{})
+		go func() {
+			defer close(read)
+			if key, err := stdinsKey(); !errors.Is(err, errNoKey) {
+				keys <- given{key, err}
+			}
+		}()
+		select {
+		case <-read:
+		case <-time.After(pipeGrace):
+		}
+		if len(keys) > 0 {
+			return stdinsKey()
 		}
 	}
-	login, err := remote.StartLogin(ctx, address, machineName())
+	login, err := remote.StartLogin(ctx, address, connect.MachineName())
 	if errors.Is(err, remote.ErrNoCodes) {
-		return readLoginKey(c)
+		return stdinsKey()
 	}
 	if err != nil {
 		return "", err
 	}
 	c.printf("On a device that is signed in to Gate, open Devices and enter this code within %.0f minutes:\n\n  %s\n\nOr open %s\n",
 		login.Life.Minutes(), c.paint(green, redact.Visible(login.Code)), redact.Visible(login.Link))
-	key, err := confirmedOrPasted(ctx, c, login)
+	key, err := confirmedOrGiven(ctx, c, login, keys)
 	if err != nil {
 		return "", fmt.Errorf("%w; nothing was saved", err)
 	}
 	return key, nil
 }
 
-// confirmedOrPasted also takes a key at the terminal, from a person who has made one on the page.
-func confirmedOrPasted(ctx context.Context, c *console, login *remote.Login) (string, error) {
-	terminal, isFile := c.in.(*os.File)
-	if !isFile || !c.interactive() {
-		return login.Wait(ctx)
+// confirmedOrGiven also takes a key that a slow pipe brings, or that a person who has made one on the page pastes.
+func confirmedOrGiven(ctx context.Context, c *console, login *remote.Login, keys chan given) (string, error) {
+	if terminal, isFile := c.in.(*os.File); isFile && c.interactive() {
+		// A read that is still waiting at the end would leave the terminal without echo.
+		before, err := term.GetState(int(terminal.Fd()))
+		if err != nil {
+			return "", err
+		}
+		defer func() { _ = term.Restore(int(terminal.Fd()), before) }()
+		c.printf("Paste the key instead, if you have one (it is not shown): ")
+		defer c.printf("\n")
+		go func() {
+			key, err := readKey(c)
+			for errors.Is(err, errNoKey) { // a stray Enter
+				key, err = readKey(c)
+			}
+			if err == nil {
+				keys <- given{key, nil}
+			}
+		}()
 	}
-	// A read that is still waiting at the end would leave the terminal without echo.
-	before, err := term.GetState(int(terminal.Fd()))
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = term.Restore(int(terminal.Fd()), before) }()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	type result struct {
-		key string
-		err error
-	}
-	results := make(chan result, 2)
-	c.printf("Paste the key instead, if you have one (it is not shown): ")
-	defer c.printf("\n")
-	go func() {
-		key, err := readKey(c)
-		for errors.Is(err, errNoKey) { // a stray Enter
-			key, err = readKey(c)
-		}
-		if err == nil {
-			results <- result{key, nil}
-		}
-	}()
 	go func() {
 		key, err := login.Wait(ctx)
-		results <- result{key, err}
+		keys <- given{key, err}
 	}()
-	first := <-results
+	first := <-keys
 	return first.key, first.err
-}
-
-// machineName is only a suggestion, which the person can change when confirming.
-func machineName() string {
-	const limit = 60
-	host, _ := os.Hostname()
-	host, _, _ = strings.Cut(redact.Visible(host), ".")
-	return cmp.Or(strings.ToValidUTF8(host[:min(len(host), limit)], ""), "machine")
 }

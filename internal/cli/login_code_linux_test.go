@@ -6,12 +6,13 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"strings"
 	"testing"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"agentgate/internal/testkit/testterm"
 )
 
 // codeServer gives a code, and confirms it once told to.
@@ -46,7 +47,7 @@ func TestLoginShowsACodeOnlyWhenNoKeyIsPipedIn(t *testing.T) {
 
 func TestLoginAtATerminalTakesTheCodeOrAPastedKey(t *testing.T) {
 	for _, want := range []string{"pk_by.code", "pk_pasted.in"} {
-		keyboard, terminal := loginTerminal(t)
+		keyboard, terminal := testterm.Open(t)
 		echoes := func() bool {
 			modes, err := unix.IoctlGetTermios(int(terminal.Fd()), unix.TCGETS)
 			return err == nil && modes.Lflag&unix.ECHO != 0
@@ -69,22 +70,12 @@ func TestLoginAtATerminalTakesTheCodeOrAPastedKey(t *testing.T) {
 	}
 }
 
-func loginTerminal(t *testing.T) (keyboard, terminal *os.File) {
-	keyboard, err := os.OpenFile("/dev/ptmx", os.O_RDWR|unix.O_NOCTTY, 0)
-	if err != nil {
-		t.Skip(err)
+func TestLoginShowsACodeWhileAPipeStaysOpen(t *testing.T) {
+	confirmed := make(chan struct{})
+	close(confirmed)
+	silent, held := io.Pipe()
+	defer held.Close()
+	if key, err := keyOrCode(t.Context(), &console{in: silent, out: io.Discard}, codeServer(t, confirmed)); key != "pk_by.code" || err != nil {
+		t.Errorf("got %q, %v", key, err)
 	}
-	t.Cleanup(func() { _ = keyboard.Close() })
-	number, err := unix.IoctlGetInt(int(keyboard.Fd()), unix.TIOCGPTN)
-	if err == nil {
-		err = unix.IoctlSetPointerInt(int(keyboard.Fd()), unix.TIOCSPTLCK, 0)
-	}
-	if err == nil {
-		terminal, err = os.OpenFile(fmt.Sprint("/dev/pts/", number), os.O_RDWR|unix.O_NOCTTY, 0)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = terminal.Close() })
-	return keyboard, terminal
 }

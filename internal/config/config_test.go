@@ -188,7 +188,7 @@ func FuzzParse(f *testing.F) {
 		if again, err := parse([]byte(resaved)); err != nil || !reflect.DeepEqual(again, c) {
 			t.Errorf("with CRLF it is %+v (%v), not %+v", again, err, c)
 		}
-		if changed, err := parse([]byte(withMode(text, "/a", "mode = 'plan'"))); err == nil && (changed.Mode != c.Mode || !reflect.DeepEqual(changed.Rules, c.Rules)) {
+		if changed, err := parse([]byte(withLine(text, "/a", "mode", "'plan'"))); err == nil && (changed.Mode != c.Mode || !reflect.DeepEqual(changed.Rules, c.Rules)) {
 			t.Errorf("setting one project's mode made it %+v", changed)
 		}
 	})

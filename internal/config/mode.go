@@ -20,6 +20,21 @@ func Strictness(mode gate.Mode) int {
 // SetMode writes a mode into the user's config, for one project or with "" for
 // all. It changes one line, and keeps comments.
 func SetMode(project, mode string) error {
+	return setLine(project, "mode", strconv.Quote(mode), func(after Config, project string) bool {
+		if project != "" {
+			return after.Projects[project].Mode == mode
+		}
+		return after.Mode == mode
+	})
+}
+
+// SetAway writes away = true into the user's config, in the same way.
+func SetAway() error {
+	return setLine("", "away", "true", func(after Config, _ string) bool { return after.Away })
+}
+
+// setLine saves the change only if the file then reads as it should.
+func setLine(project, name, value string, took func(after Config, project string) bool) error {
 	path := Path()
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		path = resolved
@@ -37,15 +52,16 @@ func SetMode(project, mode string) error {
 			project = key
 		}
 	}
-	text := withMode(cmp.Or(string(data), "version = 1\n"), project, "mode = "+strconv.Quote(mode))
+	text := withLine(cmp.Or(string(data), "version = 1\n"), project, name, value)
 	after, err := parse([]byte(text))
-	if err != nil || project == "" && after.Mode != mode || project != "" && after.Projects[project].Mode != mode {
-		return fmt.Errorf("%s is laid out in a way that gate mode cannot change; set mode there yourself", Path())
+	if err != nil || !took(after, project) {
+		return fmt.Errorf("%s is laid out in a way that Gate cannot change; set %s there yourself", Path(), name)
 	}
 	return state.WriteFile(path, []byte(text))
 }
 
-func withMode(text, project, setting string) string {
+func withLine(text, project, name, newValue string) string {
+	setting := name + " = " + newValue
 	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 	isHeader := func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "[") }
 	start := 0
@@ -62,13 +78,13 @@ func withMode(text, project, setting string) string {
 	for i := start; i < len(lines) && !isHeader(lines[i]); i++ {
 		key, value, _ := strings.Cut(lines[i], "=")
 		switch strings.ToLower(strings.TrimSpace(key)) {
-		case "mode":
+		case name:
 			if _, comment, ok := strings.Cut(value, "#"); ok {
 				setting += " #" + comment
 			}
 			lines[i] = setting
 			return strings.Join(lines, "\n") + "\n"
-		case "# mode", "version":
+		case "# " + name, "version":
 			at = i + 1
 		}
 	}

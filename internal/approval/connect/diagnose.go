@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"time"
 
 	"agentgate/gate"
 	"agentgate/internal/config"
+	"agentgate/internal/sys/qr"
 	"agentgate/remote"
 )
 
@@ -31,7 +33,7 @@ func Diagnose(ctx context.Context, cfg config.Config) []Check {
 	}
 	account, err := Find(cfg)
 	if errors.Is(err, gate.ErrNoApprover) {
-		return append(checks, Check{Name: "approver", OK: true, Detail: "none, so questions stay at the desk; gate login connects a phone"})
+		return append(checks, Check{Name: "approver", OK: true, Detail: "none, so no phone rings and questions stay at the desk; gate setup connects one"})
 	}
 	var reached []Check
 	switch {
@@ -58,10 +60,11 @@ func diagnoseServer(ctx context.Context, account Account, cfg config.Config) ([]
 	if err != nil {
 		return nil, err
 	}
-	return probe(ctx, server, account.URL), nil
+	return probe(ctx, server, account), nil
 }
 
-func probe(ctx context.Context, server *remote.Pushary, address string) []Check {
+func probe(ctx context.Context, server *remote.Pushary, account Account) []Check {
+	address := account.URL
 	said, err := server.Probe(ctx)
 	if err != nil {
 		checks := []Check{unreachable(err)}
@@ -81,18 +84,30 @@ func probe(ctx context.Context, server *remote.Pushary, address string) []Check 
 	if said.Killed {
 		checks = append(checks, Check{Name: "kill switch", Detail: "the server has stopped this machine's agents", Fix: "lift it at " + address})
 	}
-	switch {
-	case said.Paired == nil:
-		return append(checks, Check{Name: "phone", OK: true, Detail: "the server does not say whether one is paired; gate login --test asks it a question"})
-	case *said.Paired && said.Silent:
-		return append(checks, Check{
-			Name: "phone", OK: true, Warns: true, Detail: "a device is signed in, but none gets notifications, so a question is seen only in an open page",
-			Fix: "turn notifications on under Devices, on the phone",
-		})
-	case *said.Paired:
-		return append(checks, Check{Name: "phone", OK: true, Detail: "a device is signed in"})
+	return append(checks, diagnosePhone(account, said))
+}
+
+// diagnosePhone says whether a phone can ring, from what the server knows and from the last test question.
+func diagnosePhone(account Account, said remote.Account) Check {
+	warn := func(detail, fix string) Check {
+		return Check{Name: "phone", OK: true, Warns: true, Detail: detail, Fix: fix}
 	}
-	return append(checks, Check{Name: "phone", Detail: "no device is signed in", Fix: "run gate-server link on the server, and open the link on the phone"})
+	at, answered := account.Answered()
+	switch {
+	case said.Paired != nil && !*said.Paired:
+		return Check{Name: "phone", Detail: "no device is signed in", Fix: "run gate-server link on the server, and open the link on the phone"}
+	case said.Local:
+		return warn("none can ring, since the server has no HTTPS address that a phone can open", "publish it as docs/server.md shows, or use gate setup")
+	case said.Silent:
+		return warn("a device is signed in, but none gets notifications, so a question is seen only in an open page", "turn notifications on under Devices, on the phone")
+	case said.DeskOnly:
+		return warn("it does not ring, since the server's policy leaves questions to the desk", "change the policy on the server")
+	case answered:
+		return Check{Name: "phone", OK: true, Detail: "it answered a test question at " + at.Local().Format(time.DateTime)}
+	case said.Paired != nil:
+		return Check{Name: "phone", OK: true, Detail: "a device is signed in and gets notifications; gate login --test rings it"}
+	}
+	return warn("the server does not say whether one is paired, and none has answered a test question", "gate login --test")
 }
 
 // diagnoseNtfy fails only if the topics cannot be had.
@@ -108,7 +123,14 @@ func diagnoseNtfy(ctx context.Context, account Account) ([]Check, error) {
 	case exposed:
 		check.Detail = "ntfy at " + account.URL + "; whoever learns the topic's name can approve"
 	}
-	return []Check{check}, nil
+	if !check.OK {
+		return []Check{check}, nil
+	}
+	phone := diagnosePhone(account, remote.Account{})
+	if phone.Warns && qr.IsLocal(account.URL) {
+		phone.Detail = "none has answered a test question, and only this machine can open " + account.URL
+	}
+	return []Check{check, phone}, nil
 }
 
 func unreachable(err error) Check {

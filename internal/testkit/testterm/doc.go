@@ -1,0 +1,2 @@
+// Package testterm gives a test a terminal, on Linux.
+package testterm
