@@ -12,17 +12,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 )
 
 //go:embed programs.txt
 var table string
-
-// builtin has the table's entries by program, once one is asked for.
-var builtin struct {
-	sync.Once
-	entries map[string][]Entry
-}
 
 // An Entry reads "PATTERN => SELECTORS": in the commands that fit the pattern, the selectors pick out secrets.
 type Entry string
@@ -30,20 +23,30 @@ type Entry string
 // AnyProgram names the entries that hold for every program.
 const AnyProgram = "*"
 
-// For returns a program's built-in entries.
-func For(program string) []Entry {
-	builtin.Do(func() {
-		builtin.entries = make(map[string][]Entry, 512)
-		for line := range strings.Lines(table) {
-			if names, entry, ok := strings.Cut(strings.TrimSpace(line), " "); ok && names != "#" {
-				for name := range strings.SplitSeq(names, "|") {
-					builtin.entries[name] = append(builtin.entries[name], Entry(entry))
-				}
-			}
+// For returns a program's built-in entries. It searches the table's text, since
+// a usual call asks about a few words, which would not repay building a map.
+func For(program string) (entries []Entry) {
+	if program == "" || strings.ContainsAny(program, "#| \n") {
+		return nil
+	}
+	for from := 0; ; {
+		at := strings.Index(table[from:], program)
+		if at < 0 {
+			return entries
 		}
-	})
-	return builtin.entries[program]
+		at, from = from+at, from+at+len(program)
+		if !isSeparator(at-1) || !isSeparator(from) {
+			continue
+		}
+		start := strings.LastIndexByte(table[:at], '\n') + 1
+		line, _, _ := strings.Cut(table[start:], "\n")
+		if names, entry, _ := strings.Cut(line, " "); at < start+len(names) {
+			entries = append(entries, Entry(entry))
+		}
+	}
 }
+
+func isSeparator(at int) bool { return table[at] == '|' || table[at] == ' ' || table[at] == '\n' }
 
 // Check reports what is wrong with an entry's spelling.
 func (e Entry) Check() error {

@@ -19,7 +19,7 @@ func Within[T any](ctx context.Context, doing string, step func() (T, error)) (T
 		err   error
 	}
 	done := make(chan result, 1)
-	go func() {
+	stack.Go(func() {
 		var r result
 		defer func() {
 			if cause := recover(); cause != nil {
@@ -27,9 +27,8 @@ func Within[T any](ctx context.Context, doing string, step func() (T, error)) (T
 			}
 			done <- r
 		}()
-		stack.Reserve()
 		r.value, r.err = step()
-	}()
+	})
 	select {
 	case r := <-done:
 		return r.value, r.err

@@ -54,7 +54,7 @@ func TestTheLastOfTwoKeysCounts(t *testing.T) {
 
 func TestErrorsNameTheCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"{\n\"a\": }": "line 2", "[]": "does not hold a JSON object", "\xff\xfe{\x00}\x00": "UTF-8",
+		"{\n\"a\": }": "line 2", "[]": "does not hold a JSON object", "{\x00}\x00": "UTF-8",
 		`{"a":null}`: `"a" is not an object`, `{"a":{"b":"x"}}`: `"a.b" is not a list`,
 	} {
 		doc, err := Parse([]byte(text))

@@ -5,6 +5,16 @@ package stack
 // Reserve grows the goroutine's stack to 64 KB. Call it while that is still shallow.
 func Reserve() { touch(0) }
 
+// Go runs step on a new goroutine whose stack is already grown.
+//
+//go:noinline
+func Go(step func()) {
+	go func() {
+		Reserve()
+		step()
+	}()
+}
+
 //go:noinline
 func touch(n int) byte {
 	if n == 0 {

@@ -4,7 +4,6 @@
 package checkpoint
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -31,7 +30,11 @@ const halfID = 6
 
 func sessionPart(call gate.Call) string {
 	// A host that names no session gets one run a day.
-	return store.Key(cmp.Or(call.Session, call.Host+time.Now().Format(time.DateOnly)))[:halfID]
+	session := call.Session
+	if session == "" { // only then, since the date loads the time zone
+		session = call.Host + time.Now().Format(time.DateOnly)
+	}
+	return store.Key(session)[:halfID]
 }
 
 func rootPart(root string) string { return store.Key(root)[:halfID] }
