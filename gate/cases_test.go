@@ -11,6 +11,7 @@ import (
 
 	"agentgate/gate"
 	"agentgate/hooks"
+	"agentgate/internal/config"
 	"agentgate/internal/sys/state"
 	"agentgate/internal/testkit/testhome"
 )
@@ -97,7 +98,11 @@ func (c labelledCase) check(t *testing.T, home string) (d gate.Decision) {
 		for name, text := range c.Files {
 			testhome.Lend(t, filepath.Join(home, name), strings.ReplaceAll(text, testhome.CaseHome, home))
 		}
-		d = new(gate.Gate).Check(t.Context(), c.call(t, home))
+		settings, err := config.Load()
+		if err != nil {
+			t.Fatal(err)
+		}
+		d = (&gate.Gate{Policy: settings.For}).Check(t.Context(), c.call(t, home))
 	})
 	return d
 }

@@ -85,6 +85,7 @@ func (g *Gate) gather(j *judge) {
 		j.ignored = append(j.ignored, ignore.Parse(text))
 	}
 	j.analysis = catalog.New(j.space, j.policy.Catalog)
+	j.analysis.Targets = j.policy.targets()
 	for i := range j.call.Actions {
 		action, ends := &j.call.Actions[i], []string(nil)
 		j.guarded(func() { ends = j.describe(action) })
@@ -151,6 +152,7 @@ func (j *judge) measure() {
 	for i := range j.facts {
 		if f := &j.facts[i]; f.Kind == effect.Git || f.Kind.Alters() {
 			j.measureOne(f)
+			j.aimPush(f)
 			measured = append(measured, f)
 		}
 	}

@@ -11,10 +11,11 @@ type fact struct {
 	action    *Action
 	terminal  string // the folder that it comes from, if only an earlier cd could have left the terminal there
 	stake     effect.Stake
-	unlisted  error // why some paths that its wildcard matches have no fact
-	unchecked error // why it may cross a fence or fit a rule without that being seen
-	saveable  bool  // it loses so little, or so routinely, that a copy will do in place of a question
-	harmless  bool  // it needs no rule of its own for the call to be allowed
+	pushedTo  *effect.Target // a push's remote, if that is production
+	unlisted  error          // why some paths that its wildcard matches have no fact
+	unchecked error          // why it may cross a fence or fit a rule without that being seen
+	saveable  bool           // it loses so little, or so routinely, that a copy will do in place of a question
+	harmless  bool           // it needs no rule of its own for the call to be allowed
 
 	judged   bool
 	harm     harm

@@ -58,6 +58,9 @@ func (j *judge) grants(secrets *redact.Redactor) (grants []Grant) {
 
 // grantFor returns the grant for one risk, if its target is known for sure.
 func (j *judge) grantFor(f *fact, secrets *redact.Redactor) (Grant, bool) {
+	if f.ground == byLevel && f.Kind == effect.Change && f.Lands != nil {
+		return f.targetGrant(secrets)
+	}
 	if f.ground != byLevel || f.Remote != "" || isDisguised(&f.Origin) {
 		return Grant{}, false
 	}
@@ -67,7 +70,7 @@ func (j *judge) grantFor(f *fact, secrets *redact.Redactor) (Grant, bool) {
 	var grant Grant
 	var sure bool
 	switch f.harm.kind {
-	case pushesTrunk:
+	case pushesTrunk, pushesProduction:
 		grant, sure = j.pushGrant(f, "plain pushes to ")
 	case forcesPush:
 		grant, sure = j.pushGrant(f, "force pushes to ")
@@ -89,6 +92,7 @@ func (j *judge) pushGrant(f *fact, words string) (Grant, bool) {
 		slices.ContainsFunc(f.Origin.Args, func(arg string) bool { return strings.HasPrefix(arg, "--re") || strings.HasPrefix(arg, "--ex") }) // --repo, --receive-pack, --exec
 	sure := s.PushRemote != "" && len(s.Branches) > 0 && !strings.ContainsAny(target, "*…") && !gap.In(target) &&
 		len(s.Leaks) == 0 && s.Cost.Result != effect.NotKnown
+	target += f.onTarget()
 	return Grant{Rule: f.harm.rule, Target: target, Words: words + target}, sure && !reconfigured && j.isProjectsRepository(s.Path)
 }
 
@@ -124,7 +128,7 @@ func (j *judge) exactGrant(secrets *redact.Redactor) Grant {
 	}
 	for _, f := range j.facts { // the same words can land elsewhere, as after a change of folder or of a cluster's context
 		if f.verdict == Ask {
-			fmt.Fprintf(sum, "%q", []string{f.ratedBy(), f.Origin.Dir, f.Target, f.stake.Path, f.stake.PushRemote, strings.Join(f.stake.Branches, " ")})
+			fmt.Fprintf(sum, "%q", []string{f.ratedBy(), f.Origin.Dir, f.Target, f.targetID(), f.stake.Path, f.stake.PushRemote, strings.Join(f.stake.Branches, " ")})
 		}
 	}
 	words := "exactly this call"

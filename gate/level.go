@@ -36,6 +36,8 @@ const (
 	forcesPush
 	pushesTrunk
 	pushesBranch
+	pushesProduction
+	rewritesOwnBranch
 	commitsSecret
 	dropsCommits
 	dropsStash
@@ -148,10 +150,14 @@ func rateInProject(f *fact, project string) harm {
 
 func rateGit(f *fact) harm {
 	switch s, action := &f.stake, f.Op.Action; {
+	case s.OwnBranches && f.pushedTo == nil:
+		return notable(rewritesOwnBranch, "git.push-lease")
 	case action == effect.Push && f.Op.Force:
 		return risky(forcesPush, "git.push-force")
 	case s.Trunk != "":
 		return risky(pushesTrunk, "git.push-trunk")
+	case f.pushedTo != nil:
+		return risky(pushesProduction, "git.push-production")
 	case len(s.Leaks) > 0:
 		return risky(commitsSecret, "commit-secret")
 	case s.Cost.Result == effect.NotKnown:

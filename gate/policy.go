@@ -15,6 +15,9 @@ type Policy struct {
 	Private    []string // the private addresses that fetch tools may reach
 	NoLoopback bool     // this machine is like any private address
 
+	// Production and Disposable name targets, such as "db.example.com", "localhost/shop" or "sandbox-*".
+	Production, Disposable []string
+
 	Catalog string // a folder of the user's own catalogue entries
 	Note    string // added to the reason for each question, such as why a setting does not apply
 }
@@ -44,4 +47,5 @@ type Rule struct {
 	Effect  string // as in Finding.Effect
 	Path    string // a file, a folder or a wildcard; from the project, unless it starts with / or ~
 	Branch  string // where a push lands
+	Target  string // a name of what a change lands on beyond this disk, or "production"
 }

@@ -37,6 +37,9 @@ func (j *judge) decision() Decision {
 			d.Advice = plain(secrets, grounds[0].instead)
 		}
 	}
+	if t := j.weightiestTarget(); t != nil {
+		d.Target, d.TargetClass = plain(secrets, t.ID), t.Class.String()
+	}
 	if d.Verdict == Ask {
 		d.Grants, d.Pushes = j.grants(secrets), j.pushes()
 	}
@@ -103,6 +106,9 @@ func (j *judge) finding(f worded, commands map[*string]string, secrets *redact.R
 			commands[&args[0]] = f.Origin.Line()
 		}
 		found.Command = commands[&args[0]]
+	}
+	if id := f.targetID(); id != "" {
+		found.LandsOn = plain(secrets, id)
 	}
 	if f.Kind.OnPath() {
 		found.Target = f.stake.Path
@@ -178,6 +184,9 @@ func (j *judge) exception(f *fact, secrets *redact.Redactor) string {
 	}
 	if f.ground != byMode {
 		field("rule", f.ratedBy())
+	}
+	if id := f.sureTargetID(); id != "" && plain(secrets, id) == id {
+		field("target", id)
 	}
 	if f.Kind == effect.Git && f.Op.Action == effect.Push {
 		if len(f.stake.Branches) == 0 || f.stake.Cost.Result == effect.NotKnown {

@@ -7,6 +7,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"agentgate/internal/catalog/entry"
+	"agentgate/internal/catalog/target"
 	"agentgate/internal/effect"
 	"agentgate/internal/sys/pathname"
 )
@@ -33,6 +34,7 @@ func (j *judge) fits(rule *Rule, f *fact) bool {
 		like(rule.Name, f.ratedBy(), f.Rule) &&
 		like(rule.Effect, string(f.Kind)) &&
 		(rule.Command == "" || j.coversCommand(rule.Command, &f.Origin, sure)) &&
+		(rule.Target == "" || target.Fits(rule.Target, f.lands(), sure)) &&
 		(rule.Branch == "" || landsOn(rule.Branch, f.stake, sure)) &&
 		(rule.Path == "" || j.reachesPath(rule.Path, f, sure))
 }

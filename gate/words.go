@@ -35,6 +35,7 @@ func (j *judge) word(f *fact) wording {
 func (j *judge) wordGround(f *fact) wording {
 	w := wording{rule: f.ratedBy()}
 	w.summary, w.instead = j.wordEffect(f)
+	w.summary += f.onTarget()
 	if f.terminal == run.Unknown {
 		w.summary += " (an earlier cd left the terminal in a folder that is not known)"
 	} else if f.terminal != "" {
@@ -150,6 +151,10 @@ func (j *judge) wordGit(f *fact) (summary, instead string) {
 		return "replaces the history of " + branches + " on the remote", "Push to a new branch."
 	case pushesTrunk:
 		return "pushes to " + s.Trunk + ", which others build on", "Push a branch and open a pull request."
+	case pushesProduction:
+		return "pushes " + branches, "Leave deploying to the person."
+	case rewritesOwnBranch:
+		return "replaces the history of " + branches + ", where the remote has nobody else's commits", ""
 	case pushesBranch:
 		return "pushes " + branches, ""
 	case commitsSecret:

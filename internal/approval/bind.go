@@ -17,7 +17,7 @@ func bind(ctx context.Context, judged gate.Decision, workIsSaved bool) string {
 	for _, f := range judged.Findings {
 		undoable := workIsSaved && len(f.Files)+len(f.Refs) > 0
 		if f.Verdict == gate.Ask && !undoable {
-			facts = append(facts, f.Rule, f.Target, f.Summary)
+			facts = append(facts, f.Rule, f.Target, f.LandsOn, f.Summary)
 		}
 	}
 	for _, push := range judged.Pushes {

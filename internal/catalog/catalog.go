@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"slices"
 
+	"agentgate/internal/catalog/target"
 	"agentgate/internal/effect"
 	"agentgate/internal/effect/gap"
 	"agentgate/internal/read/shell"
@@ -40,7 +41,8 @@ type Machine interface {
 // An Analysis gathers the effects of one call.
 type Analysis struct {
 	Effects []effect.Effect
-	Scripts []string // the files that were read as code
+	Scripts []string     // the files that were read as code
+	Targets target.Lists // what the person has declared; set it before the first command
 
 	text    string // the command line in hand
 	machine Machine
@@ -54,6 +56,7 @@ type Analysis struct {
 	repos     map[string]*repoState
 	bookmarks bookmarks         // of Jujutsu
 	defined   map[string]string // git aliases and package scripts, as alias.NAME and scripts.NAME
+	choices   []choice          // of a context, a workspace and the like
 	reading   []string          // scripts and tasks in progress
 }
 
@@ -62,8 +65,12 @@ func New(machine Machine, userDir string) *Analysis {
 	return newAnalysis(inertMachine{machine}, &library{userDir: userDir, entries: map[string]namedEntry{}})
 }
 
-// Afresh starts another analysis, which shares only the entries that have been read.
-func (a *Analysis) Afresh() *Analysis { return newAnalysis(a.machine, a.library) }
+// Afresh starts another analysis, which shares only the targets' lists and the entries that have been read.
+func (a *Analysis) Afresh() *Analysis {
+	fresh := newAnalysis(a.machine, a.library)
+	fresh.Targets = a.Targets
+	return fresh
+}
 
 func newAnalysis(machine Machine, entries *library) *Analysis {
 	a := &Analysis{

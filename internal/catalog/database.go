@@ -72,7 +72,9 @@ func runSQL(in *invocation, script string) (readOnly bool) {
 	if !in.call.budget.Text(len(script)) {
 		return false
 	}
-	return recordQueries(in, query.SQL(script, dialectOf(in)))
+	report := query.SQL(script, dialectOf(in))
+	in.place.aim.noteStatements(script, dialectOf(in) == query.MySQL || dialectOf(in) == query.SQLServer, report)
+	return recordQueries(in, report)
 }
 
 func sqlFile(in *invocation, p string) {
@@ -144,6 +146,7 @@ func sqlite(in *invocation) {
 	if isScratchDatabase(in, args.Word(0)) && !entry.Like("*attach *|*.open *", strings.ToLower(script)) || args.Has("-readonly") {
 		report.Findings, report.Includes, report.Hidden = nil, nil, ""
 	}
+	in.place.aim.noteStatements(script, false, report)
 	in.traits.readOnly = recordQueries(in, report)
 }
 

@@ -13,6 +13,7 @@ func dispatch(in *invocation) {
 	if !resolveName(in) {
 		return
 	}
+	in.place.aim = newAim(in)
 	run := len(in.call.Effects)
 	added := in.emit(effect.Effect{Kind: effect.Run, Target: in.cmd.name})
 
@@ -38,6 +39,7 @@ func dispatch(in *invocation) {
 	if words := in.cmd.Args[1:]; len(words) == 1 && (words[0] == "--version" || words[0] == "--help") && !isFile {
 		in.traits.readOnly = true
 	}
+	in.place.aim.finish(in.traits.readOnly && !isFile, in.call.Effects[run:])
 	if added {
 		in.call.Effects[run].ReadOnly = in.traits.readOnly && !isFile && !in.cmd.isLocalFile()
 	}

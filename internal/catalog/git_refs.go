@@ -127,6 +127,7 @@ func (g *gitCommand) push() {
 	}
 	mirrors := args.Has("--mirror") || slices.Contains(g.given("remote.*.mirror"), "true")
 	op := effect.GitOp{Action: effect.Push, Remote: args.Word(0), Force: mirrors || args.Has("-f --force --force-with-lease")}
+	op.Lease = args.Has("--force-with-lease") && !args.Has("-f --force --repo")
 	deletes := mirrors || args.Has("-d --delete --prune")
 	specs := args.Words()[min(1, len(args.Operands)):]
 	switch {
@@ -145,9 +146,10 @@ func (g *gitCommand) push() {
 			spec = g.branch()
 		}
 		op.Force, deletes = op.Force || forced, deletes || len(spec) > 1 && spec[0] == ':'
-		op.Refs = append(op.Refs, spec)
+		op.Refs, op.Lease = append(op.Refs, spec), op.Lease && !forced
 	}
 	if deletes {
+		op.Lease = false
 		g.in.emit(effect.Effect{
 			Kind: effect.Git, Target: g.in.cmd.Dir, Op: &op, Level: effect.Risky, Rule: "git.push-delete", Instead: "Leave remote branches and tags to the person.",
 			Does: "deletes " + gap.Show(strings.ReplaceAll(strings.Join(specs, ", "), ":", "")) + " from the remote repository",

@@ -95,7 +95,7 @@ func guessVerb(in *invocation, line grammar.Line, destroys func(grammar.Line) st
 	if verb := destroys(line); verb != "" {
 		in.change(effect.Risky, "verb.destroy", "runs "+in.cmd.name+", which by its words will "+verb+" something",
 			"Look first with its list or dry-run command, and leave this one to the person.")
-	} else if verb, name := line.ChangesProduction(in.cmd.Vars); verb != "" {
+	} else if verb, name := line.ChangesProduction(in.cmd.Vars, in.call.Targets); verb != "" {
 		in.change(effect.Risky, "verb.production", "runs "+in.cmd.name+", which by its words will "+verb+" something in "+gap.Show(name),
 			"Leave changes to production to the person.")
 	}

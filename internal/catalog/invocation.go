@@ -36,6 +36,7 @@ type place struct {
 	cleared bool           // it has none of this process's variables
 	span    *shell.Span    // the part of the call that all its commands are put down to
 	via     *effect.Origin // the command that its commands are started by
+	aim     *aim           // where the changes of the command in hand land
 	// lenient is set inside a file that was there before the call. Real
 	// programs are full of values that cannot be known, so only what is plain
 	// to see counts there.

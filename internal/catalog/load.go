@@ -50,9 +50,10 @@ type namedEntry struct {
 
 // A library holds the entries that have been read so far.
 type library struct {
-	userDir string                  // where the user's own entries are, if anywhere
-	user    map[string]*entry.Entry // those entries by file, once read
-	entries map[string]namedEntry   // by program
+	userDir string                    // where the user's own entries are, if anywhere
+	user    map[string]*entry.Entry   // those entries by file, once read
+	entries map[string]namedEntry     // by program
+	targets map[string][]entry.Target // likewise
 }
 
 // entryFor returns a program's entry with the user's additions, and its name.

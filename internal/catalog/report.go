@@ -12,6 +12,7 @@ func (in *invocation) emit(e effect.Effect) bool {
 	if !e.Kind.OnPath() {
 		e.Remote = in.place.remote
 	}
+	in.place.aim.weigh(&e)
 	return in.call.sink.add(e)
 }
 

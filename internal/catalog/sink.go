@@ -45,6 +45,9 @@ func (s *sink) circumstances(e *effect.Effect) uint64 {
 	}
 	var h maphash.Hash
 	h.SetSeed(s.seed)
+	if e.Lands != nil { // as after a change of folder or of context
+		maphash.WriteComparable(&h, e.Lands.String())
+	}
 	for origin := &e.Origin; origin != nil; origin = origin.Via {
 		maphash.WriteComparable(&h, origin.Local)
 		if len(origin.Args) > 0 {

@@ -36,11 +36,18 @@ type Config struct {
 
 // Policy holds the settings that a repository may have too.
 type Policy struct {
-	Mode    string `toml:"mode" about:"How much an agent may do without asking." oneof:"auto confirm readonly plan yolo"`
-	AskAt   string `toml:"ask_at" about:"The lowest level that Gate asks about." oneof:"risky notable"`
-	Confine *bool  `toml:"confine" about:"Deny all file access outside the project."`
-	Rules   []Rule `toml:"rules" about:"Exceptions. Among those that fit, the strictest wins."`
-	Egress  Egress `toml:"egress" about:"Which hosts an agent may contact."`
+	Mode    string  `toml:"mode" about:"How much an agent may do without asking." oneof:"auto confirm readonly plan yolo"`
+	AskAt   string  `toml:"ask_at" about:"The lowest level that Gate asks about." oneof:"risky notable"`
+	Confine *bool   `toml:"confine" about:"Deny all file access outside the project."`
+	Rules   []Rule  `toml:"rules" about:"Exceptions. Among those that fit, the strictest wins."`
+	Egress  Egress  `toml:"egress" about:"Which hosts an agent may contact."`
+	Targets Targets `toml:"targets" about:"Which databases, clusters, hosts and the like matter most, and least."`
+}
+
+// Targets holds the names of what commands land on beyond this disk.
+type Targets struct {
+	Production []string `toml:"production" about:"Any change to these is asked about. Names with stars, or HOST/NAME."`
+	Disposable []string `toml:"disposable" about:"Destroying these is not asked about. Names with stars, or HOST/NAME."`
 }
 
 // A Rule gives a verdict to the effects that fit all of its conditions.
@@ -53,6 +60,7 @@ type Rule struct {
 	Effect  string `toml:"effect" about:"Such as read, write, edit or delete; join several with |."`
 	Path    string `toml:"path" about:"A file, folder or wildcard; from the project, unless it starts with / or ~."`
 	Branch  string `toml:"branch" about:"The branch that a push lands on."`
+	Target  string `toml:"target" about:"A name of the database, cluster or host that a change lands on, or production for any of that class."`
 	Project string `toml:"project" about:"The folder of the one project that the rule is for, with its worktrees."`
 }
 

@@ -90,6 +90,11 @@ func (p Policy) check(data []byte) error {
 			return fmt.Errorf("rule %d %w", i+1, err)
 		}
 	}
+	for _, name := range slices.Concat(p.Targets.Production, p.Targets.Disposable) {
+		if name == "" || strings.Contains(name, "://") {
+			return atLine(data, name, errors.New(`a target is a name, such as "db.example.com" or "localhost/shop", and is neither empty nor a URL`))
+		}
+	}
 	hosts := p.Egress.Private
 	if p.Egress.Allow != nil {
 		hosts = slices.Concat(hosts, *p.Egress.Allow)

@@ -21,9 +21,9 @@ func checkUnder(t *testing.T, text, dir, command string) gate.Decision {
 func TestTheOfferedRuleCoversWhatWasAskedAndNoMore(t *testing.T) {
 	home := testhome.New(t)
 	for asked, others := range map[string][]string{
-		"git push --force-with-lease": {"git switch main && git push --force-with-lease", "git push --force", "git push --force-with-lease origin main"},
-		"kubectl --context kind-dev delete ns web": {
-			"kubectl --context prod delete ns web", "kubectl delete ns web", "kubectl --context kind-dev delete ns web --context prod",
+		"git push -f": {"git switch main && git push -f", "git push -f --all", "git push -f origin main"},
+		"kubectl --context dev delete ns web": {
+			"kubectl --context prod delete ns web", "kubectl delete ns web", "kubectl --context dev delete ns web --context prod",
 		},
 		"kubectl delete pod web":                   {"kubectl -n prod delete pod web"},
 		"psql -h localhost -c 'DROP TABLE a;'":     {"psql -h db.example.com -c 'DROP TABLE a;'", "psql -h localhost -c 'DROP TABLE a, users;'"},

@@ -142,6 +142,8 @@ func (from Policy) overlay(p *gate.Policy, trees []string) {
 		p.Allowlists = [][]string{*from.Egress.Allow}
 	}
 	p.Private = append(p.Private, from.Egress.Private...)
+	p.Production = append(p.Production, from.Targets.Production...)
+	p.Disposable = append(p.Disposable, from.Targets.Disposable...)
 	for _, rule := range from.Rules {
 		if rule.holdsIn(trees) {
 			p.Rules = append(p.Rules, rule.forGate())
@@ -155,6 +157,7 @@ func (from Policy) tighten(p *gate.Policy, trees []string) {
 		p.Mode = mode
 	}
 	p.AskNotable = p.AskNotable || from.AskAt == "notable"
+	p.Production = append(p.Production, from.Targets.Production...)
 	p.Confine = p.Confine || from.Confine != nil && *from.Confine
 	p.NoLoopback = p.NoLoopback || from.Egress.Loopback != nil && !*from.Egress.Loopback
 	if from.Egress.Allow != nil {

@@ -22,7 +22,7 @@ func (r Rule) check() error {
 	case r.Verdict == "":
 		return errors.New(`has no verdict; add verdict = "allow", "ask" or "deny"`)
 	case r.fitsEverything():
-		return errors.New("fits everything; add a tool, command, rule, effect, path or branch")
+		return errors.New("fits everything; add a tool, command, rule, effect, path, branch or target")
 	case strings.HasPrefix(r.Path, "$"):
 		return fmt.Errorf("has the path %q, but variables are not expanded; start it with / or ~/", r.Path)
 	case r.Project != "" && !isWholePath(r.Project):
@@ -58,7 +58,7 @@ func (r Rule) holdsIn(trees []string) bool {
 
 func (r Rule) forGate() gate.Rule {
 	rule := gate.Rule{
-		Reason: r.Reason, Tool: tidy(r.Tool), Command: r.Command, Name: tidy(r.Rule), Effect: tidy(r.Effect),
+		Reason: r.Reason, Tool: tidy(r.Tool), Command: r.Command, Name: tidy(r.Rule), Effect: tidy(r.Effect), Target: tidy(r.Target),
 		Path: filepath.ToSlash(tidy(r.Path)), Branch: strings.ReplaceAll(tidy(r.Branch), "refs/heads/", ""),
 	}
 	switch r.Verdict {
@@ -98,7 +98,7 @@ func readRules(data []byte) (written writtenRules) {
 func (p Policy) withoutMisread(written writtenRules) Policy {
 	var whole []Rule
 	for i, r := range p.Rules {
-		read := slices.DeleteFunc([]string{r.Verdict, r.Reason, r.Tool, r.Command, r.Rule, r.Effect, r.Path, r.Branch, r.Project}, func(value string) bool { return value == "" })
+		read := slices.DeleteFunc([]string{r.Verdict, r.Reason, r.Tool, r.Command, r.Rule, r.Effect, r.Path, r.Branch, r.Target, r.Project}, func(value string) bool { return value == "" })
 		if !r.fitsEverything() && (i >= len(written.Rules) || len(written.Rules[i]) <= len(read)) {
 			whole = append(whole, r)
 		}

@@ -63,8 +63,9 @@ type Effect struct {
 	// Target may hold gaps. A path is absolute unless it starts with a gap, and
 	// may hold wildcards, where ** crosses folders.
 	Target string
-	Tree   bool   // the effect reaches everything below the path
-	Remote string // the other machine or container that it happens on, if any
+	Tree   bool    // the effect reaches everything below the path
+	Remote string  // the other machine or container that it happens on, if any
+	Lands  *Target // what it changes beyond this disk, if anything is known of that
 
 	ReadOnly bool     // Run: the program is known to change nothing
 	Bare     bool     // Edit, Permit: nothing can be lost, as when a folder is made
@@ -138,6 +139,7 @@ type GitOp struct {
 	Ignored   bool // Clean: ignored files go. Commit: they are staged first
 	Dirs      bool // Clean: untracked folders go too
 	Force     bool // Push: history may be replaced. DropWorktree, InSubmodules: not only ignored files go
+	Lease     bool // Push: only what was last fetched may be replaced
 
 	InSubmodules bool // Overwrite: it acts on the submodules in Paths, and on nothing else
 	TrackedKept  bool // Overwrite: the call has stashed or committed the changes to tracked files

@@ -41,15 +41,16 @@ type Stake struct {
 
 	Cost Measurement // the sum of what follows
 
-	Lost       []Loss   // files whose content git does not have
-	Unsure     []Loss   // files that git does not have either, but that are named like output
-	Minor      []Loss   // what a git command takes besides: output, lock files, links, deletions
-	Refs       []Ref    // commits that no other branch or tag keeps
-	Branches   []string // Push: the remote branches and tags that it lands on
-	Trunk      string   // Push: the one among them that others build on, if any
-	PushRemote string   // Push: where it goes, if that is known
-	Pushed     []string // Push: the local revisions that it sends
-	Leaks      []string // Commit: where it would record a secret, as file:line
+	Lost        []Loss   // files whose content git does not have
+	Unsure      []Loss   // files that git does not have either, but that are named like output
+	Minor       []Loss   // what a git command takes besides: output, lock files, links, deletions
+	Refs        []Ref    // commits that no other branch or tag keeps
+	Branches    []string // Push: the remote branches and tags that it lands on
+	Trunk       string   // Push: the one among them that others build on, if any
+	PushRemote  string   // Push: where it goes, if that is known
+	Pushed      []string // Push: the local revisions that it sends
+	OwnBranches bool     // Push: it has a lease, on feature branches where nobody else has written
+	Leaks       []string // Commit: where it would record a secret, as file:line
 }
 
 // A Loss is a file, or a whole untracked folder, that git could not give back.

@@ -28,6 +28,7 @@ type Entry struct {
 	Filter   bool     // what it prints is made from its input
 	Secrets  []string // where it takes a secret, as package credential spells that
 	Rules    []Rule
+	Targets  []Target
 }
 
 // A Rule says what some of a program's commands do. The fields from Runs to
@@ -96,6 +97,11 @@ func (e *Entry) validate() error {
 			return fmt.Errorf("secrets %q: %w", places, err)
 		}
 	}
+	for i := range e.Targets {
+		if err := e.Targets[i].validate(); err != nil {
+			return err
+		}
+	}
 	for _, rule := range e.Rules {
 		switch _, known := effect.ParseLevel(rule.Level); {
 		case rule.Name == "":
@@ -124,6 +130,7 @@ func (e *Entry) Extend(user *Entry) {
 	e.Preview = append(e.Preview, user.Preview...)
 	e.Looks = append(e.Looks, user.Looks...)
 	e.Secrets = append(e.Secrets, user.Secrets...)
+	e.Targets = append(e.Targets, user.Targets...)
 	e.Filter = e.Filter || user.Filter
 	for _, rule := range user.Rules {
 		e.Rules = slices.DeleteFunc(e.Rules, func(old Rule) bool { return old.Name == rule.Name })

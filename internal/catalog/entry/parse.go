@@ -29,8 +29,11 @@ func Parse(data []byte) (*Entry, error) {
 		case expression.Kind == unstable.ArrayTable && name == "rule":
 			e.Rules = append(e.Rules, Rule{})
 			field, assigned = e.Rules[len(e.Rules)-1].field, assigned[:0]
-		case expression.Kind != unstable.KeyValue || name == "rule":
-			err = errors.New("the only heading is [[rule]], which starts each rule")
+		case expression.Kind == unstable.ArrayTable && name == "target":
+			e.Targets = append(e.Targets, Target{})
+			field, assigned = e.Targets[len(e.Targets)-1].field, assigned[:0]
+		case expression.Kind != unstable.KeyValue || name == "rule" || name == "target":
+			err = errors.New("the only headings are [[rule]] and [[target]], which start each rule and each target")
 		case into == nil:
 			err = fmt.Errorf("unknown key %q", name)
 		case slices.Contains(assigned, into):

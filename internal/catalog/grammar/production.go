@@ -3,11 +3,13 @@ package grammar
 import (
 	"slices"
 	"strings"
+
+	"agentgate/internal/catalog/target"
 )
 
 // ChangesProduction returns the verb by which the command changes something, and the name that
 // says that this is production. vars are the NAME=value pairs that the line sets for it.
-func (l Line) ChangesProduction(vars []string) (verb, name string) {
+func (l Line) ChangesProduction(vars []string, targets target.Lists) (verb, name string) {
 	if l.Looks() || l.Says("build bundle compile pack package install config context profile generate init logs log") {
 		return "", ""
 	}
@@ -16,7 +18,7 @@ func (l Line) ChangesProduction(vars []string) (verb, name string) {
 		return "", ""
 	}
 	for _, candidate := range l.places(vars) {
-		if isProduction(candidate) {
+		if isProduction(candidate, targets) {
 			return verb, candidate
 		}
 	}
@@ -46,10 +48,9 @@ func (l Line) places(vars []string) (names []string) {
 	return names
 }
 
-func isProduction(name string) bool {
+func isProduction(name string, targets target.Lists) bool {
 	if _, address, ok := strings.Cut(name, "://"); ok {
 		name, _, _ = strings.Cut(address[strings.LastIndexByte(address, '@')+1:], "/")
 	}
-	p := split(name)
-	return !strings.Contains(name, "/") && p.has("prod production prd live") && !p.has("non pre not reload preview")
+	return !strings.Contains(name, "/") && targets.IsProduction(name)
 }

@@ -183,6 +183,7 @@ func push(r *repo, op effect.GitOp, s *effect.Stake) error {
 			}
 		}
 	}
+	s.OwnBranches = op.Lease && r != nil && r.pushesOwnBranches(s)
 	return nil
 }
 
