@@ -56,12 +56,16 @@ func link(ctx context.Context, o options, stdout io.Writer) error {
 		} else if err := db.Setting(ctx, urlSetting, &base); err != nil && !errors.Is(err, store.ErrNotFound) {
 			return err
 		}
-		return printLink(ctx, db, base, o.qr, stdout)
+		person, err := o.enrol(ctx, db)
+		if err != nil {
+			return err
+		}
+		return printLink(ctx, db, person, base, o.qr, stdout)
 	})
 }
 
-func printLink(ctx context.Context, db *store.Store, base string, withCode bool, stdout io.Writer) error {
-	token, err := db.Invite(ctx)
+func printLink(ctx context.Context, db *store.Store, person store.Person, base string, withCode bool, stdout io.Writer) error {
+	token, err := db.Invite(ctx, person.ID)
 	if err != nil {
 		return err
 	}
@@ -91,7 +95,11 @@ func createKey(ctx context.Context, o options, name string, stdout io.Writer) er
 		open = withNewStore
 	}
 	return open(ctx, o, func(db *store.Store) error {
-		_, key, err := db.AddMachine(ctx, name)
+		owner, err := o.person(ctx, db)
+		if err != nil {
+			return err
+		}
+		_, key, err := db.AddMachine(ctx, owner.ID, name)
 		if err == nil {
 			_, err = fmt.Fprintln(stdout, key)
 		}
@@ -101,18 +109,28 @@ func createKey(ctx context.Context, o options, name string, stdout io.Writer) er
 
 func listKeys(ctx context.Context, o options, stdout io.Writer) error {
 	return withStore(ctx, o, func(db *store.Store) error {
-		machines, err := db.Machines(ctx)
+		machines, err := db.Machines(ctx, store.Everyone)
 		if err != nil {
 			return err
 		}
+		people, err := db.People(ctx)
+		if err != nil {
+			return err
+		}
+		inTeam := func(cell string) string {
+			if len(people) == 1 {
+				return ""
+			}
+			return "\t" + cell
+		}
 		table := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
-		fmt.Fprintln(table, "NAME\tKEY\tLAST SEEN")
+		fmt.Fprintln(table, "NAME\tKEY\tLAST SEEN"+inTeam("USER"))
 		for _, m := range machines {
 			seen := "never"
 			if m.SeenAt > 0 {
 				seen = time.UnixMilli(m.SeenAt).Format(time.DateTime)
 			}
-			fmt.Fprintf(table, "%s\tpk_%s.…\t%s\n", m.Name, m.ID, seen)
+			fmt.Fprintf(table, "%s\tpk_%s.…\t%s\n", m.Name, m.ID, seen+inTeam(m.Person))
 		}
 		return table.Flush()
 	})
@@ -120,7 +138,7 @@ func listKeys(ctx context.Context, o options, stdout io.Writer) error {
 
 func revokeKey(ctx context.Context, o options, name string) error {
 	return withStore(ctx, o, func(db *store.Store) error {
-		machines, err := db.Machines(ctx)
+		machines, err := db.Machines(ctx, store.Everyone)
 		if err != nil {
 			return err
 		}

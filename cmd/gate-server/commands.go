@@ -25,6 +25,9 @@ func rootCommand() *cobra.Command {
 		},
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			o.placeGiven = cmd.Flags().Changed("data") || cmd.Flags().Changed("database")
+			if cmd.Flags().Changed("user") && o.user == "" { // an unset variable must not mean the first admin
+				return cmdline.Mistake(cmd, "--user needs a name")
+			}
 			if err := o.check(); err != nil {
 				return cmdline.Mistake(cmd, "%v", err)
 			}
@@ -40,7 +43,7 @@ func rootCommand() *cobra.Command {
 	}
 	o.declare(root.PersistentFlags())
 	root.Flags().BoolVar(&showVersion, "version", false, "print the version")
-	root.AddCommand(linkCommand(o), keyCommand(o), backupCommand(o), restoreCommand(o))
+	root.AddCommand(linkCommand(o), keyCommand(o), userCommand(o), backupCommand(o), restoreCommand(o))
 	cmdline.Prepare(root)
 	return root
 }
@@ -51,6 +54,8 @@ func linkCommand(o *options) *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error { return link(cmd.Context(), *o, cmd.OutOrStdout()) },
 	}
 	cmd.Flags().BoolVar(&o.qr, "qr", false, "print it as a QR code too")
+	cmd.Flags().StringVar(&o.user, "user", "", "sign in the person with this `NAME`, who is added if new (default the first admin)")
+	cmd.Flags().StringVar(&o.role, "role", "", "give them this `ROLE`: admin, approver or member (default member, if they are new)")
 	return cmd
 }
 
@@ -61,12 +66,14 @@ func keyCommand(o *options) *cobra.Command {
 			return cmdline.Mistake(cmd, "key takes create NAME, list or revoke NAME")
 		},
 	}
-	key.AddCommand(&cobra.Command{
+	create := &cobra.Command{
 		Use: "create NAME", Short: "Print a new key for a machine", Args: operands(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return createKey(cmd.Context(), *o, args[0], cmd.OutOrStdout())
 		},
-	}, &cobra.Command{
+	}
+	create.Flags().StringVar(&o.user, "user", "", "the `NAME` of the machine's owner (default the first admin)")
+	key.AddCommand(create, &cobra.Command{
 		Use: "list", Short: "List the machines", Args: operands(0),
 		RunE: func(cmd *cobra.Command, _ []string) error { return listKeys(cmd.Context(), *o, cmd.OutOrStdout()) },
 	}, &cobra.Command{

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"agentgate/internal/server"
+	"agentgate/internal/server/store"
 	"agentgate/internal/sys/state"
 )
 
@@ -23,6 +24,7 @@ type options struct {
 	tlsCert, tlsKey string
 	acme, qr        bool
 	retention       int
+	user, role      string
 }
 
 // declare gives the flags to every command, so that one line of them serves for all.
@@ -48,6 +50,10 @@ func (o options) check() error {
 		return errors.New("--retention must be 1 to 36500 days")
 	case (o.tlsCert == "") != (o.tlsKey == ""):
 		return errors.New("--tls-cert and --tls-key go together")
+	case o.role != "" && o.user == "":
+		return errors.New("--role needs --user, to say whose role it is")
+	case o.role != "" && store.Role(o.role).Check() != nil:
+		return errors.New("--role must be admin, approver or member")
 	case o.acme && o.tlsCert != "":
 		return errors.New("choose --acme or --tls-cert, not both")
 	case o.acme && o.url == nil:

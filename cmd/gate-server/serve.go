@@ -112,7 +112,7 @@ func welcome(ctx context.Context, db *store.Store, base string, stdout io.Writer
 	if err := db.SetSetting(ctx, urlSetting, base); err != nil {
 		return err
 	}
-	devices, err := db.Devices(ctx)
+	devices, err := db.Devices(ctx, store.Everyone)
 	if err != nil {
 		return err
 	}
@@ -122,5 +122,9 @@ func welcome(ctx context.Context, db *store.Store, base string, stdout io.Writer
 		return nil
 	}
 	fmt.Fprintf(stdout, "Open this link to sign in. It works once, within %.0f minutes.\n\n", store.InvitationLife.Minutes())
-	return printLink(ctx, db, base, true, stdout)
+	admin, err := db.FirstAdmin(ctx)
+	if err != nil {
+		return err
+	}
+	return printLink(ctx, db, admin, base, true, stdout)
 }

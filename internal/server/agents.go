@@ -15,6 +15,7 @@ type shownKill struct {
 	store.Kill
 	Confirmed   []string `json:"confirmed"`
 	Unconfirmed []string `json:"unconfirmed"`
+	Locked      bool     `json:"locked,omitempty"` // the caller cannot lift it
 }
 
 type shownMachine struct {
@@ -27,12 +28,15 @@ type shownRun struct {
 	Tag string `json:"run"`
 }
 
-func (s *Server) switches(ctx context.Context) ([]store.Machine, []shownKill, error) {
-	machines, machinesErr := s.store.Machines(ctx)
+func (s *Server) switches(ctx context.Context, c caller) ([]store.Machine, []shownKill, error) {
+	machines, machinesErr := s.store.Machines(ctx, c.sees())
 	kills, killsErr := s.store.Kills(ctx, "")
+	kills = slices.DeleteFunc(kills, func(k store.Kill) bool {
+		return k.MachineID != "" && !slices.ContainsFunc(machines, func(m store.Machine) bool { return m.ID == k.MachineID })
+	})
 	shown := make([]shownKill, len(kills))
 	for i, kill := range kills {
-		shown[i] = shownKill{kill, []string{}, []string{}}
+		shown[i] = shownKill{kill, []string{}, []string{}, !c.mayLift(kill)}
 		for _, m := range machines {
 			switch {
 			case !kill.Covers(store.Scope{MachineID: m.ID, Session: kill.Session}):
@@ -46,18 +50,18 @@ func (s *Server) switches(ctx context.Context) ([]store.Machine, []shownKill, er
 	return machines, shown, errors.Join(machinesErr, killsErr)
 }
 
-func (s *Server) agents(w http.ResponseWriter, r *http.Request, _ store.Device) error {
-	machines, kills, killsErr := s.switches(r.Context())
-	runs, runsErr := s.store.Runs(r.Context())
-	devices, devicesErr := s.store.Devices(r.Context())
-	answered, answeredErr := s.store.AnyAnswered(r.Context())
+func (s *Server) agents(w http.ResponseWriter, r *http.Request, c caller) error {
+	machines, kills, killsErr := s.switches(r.Context(), c)
+	runs, runsErr := s.store.Runs(r.Context(), c.sees())
+	devices, devicesErr := s.store.Devices(r.Context(), c.own())
+	answered, answeredErr := s.store.AnyAnswered(r.Context(), c.sees())
 	absences, awayErr := s.store.Absences(r.Context(), "")
 	if err := errors.Join(killsErr, runsErr, devicesErr, answeredErr, awayErr); err != nil {
 		return err
 	}
 	shownMachines := make([]shownMachine, len(machines))
 	for i, m := range machines {
-		shownMachines[i] = shownMachine{m, absences.On(m.ID)}
+		shownMachines[i] = shownMachine{m, absences.On(m)}
 	}
 	shownRuns := make([]shownRun, len(runs))
 	for i, run := range runs {
@@ -69,31 +73,33 @@ func (s *Server) agents(w http.ResponseWriter, r *http.Request, _ store.Device) 
 		"push":     slices.ContainsFunc(devices, func(d store.Device) bool { return d.Push }),
 		"answered": answered,
 	}
-	return reply(w, object{"machines": shownMachines, "runs": shownRuns, "kills": kills, "away": absences.SetByPerson(""), "setup": setup, "now": now()})
+	return reply(w, object{"machines": shownMachines, "runs": shownRuns, "kills": kills, "away": absences.SetByPerson(store.Machine{PersonID: c.Person.ID}), "setup": setup, "now": now()})
 }
 
-func (s *Server) kill(w http.ResponseWriter, r *http.Request, d store.Device) error {
+func (s *Server) kill(w http.ResponseWriter, r *http.Request, c caller) error {
 	var body struct {
 		store.Scope
 		On *bool `json:"on"`
 	}
-	err := readJSON(w, r, &body)
-	var stopped []store.Question
-	switch {
-	case err != nil:
-	case body.On == nil:
-		err = badRequest("on must be true or false")
-	case *body.On:
-		stopped, err = s.store.Kill(r.Context(), body.Scope, d.Name)
-	default:
-		err = s.store.Resume(r.Context(), body.Scope)
+	if err := readJSON(w, r, &body); err != nil {
+		return err
 	}
+	if body.On == nil {
+		return badRequest("on must be true or false")
+	}
+	scopes, err := s.killScopes(r.Context(), c, body.Scope)
 	if err != nil {
 		return err
 	}
-	s.Log.Info("kill switch", "on", *body.On, "machine", body.MachineID, "oneRun", body.Session != "", "device", d.ID)
-	s.settled(stopped...)
-	_, kills, err := s.switches(r.Context())
+	flip := s.resume
+	if *body.On {
+		flip = s.halt
+	}
+	if err := flip(r.Context(), c, scopes); err != nil {
+		return err
+	}
+	s.Log.Info("kill switch", "on", *body.On, "machine", body.MachineID, "oneRun", body.Session != "", "device", c.ID)
+	_, kills, err := s.switches(r.Context(), c)
 	if err != nil {
 		return err
 	}
@@ -102,4 +108,49 @@ func (s *Server) kill(w http.ResponseWriter, r *http.Request, d store.Device) er
 		return *body.On || !overlaps
 	})
 	return reply(w, object{"on": *body.On, "kills": kills, "stillStopped": stillStopped})
+}
+
+// killScopes returns the switches that a request means. To a member, everything is each of their own machines.
+func (s *Server) killScopes(ctx context.Context, c caller, scope store.Scope) (scopes []store.Scope, err error) {
+	switch {
+	case scope.MachineID != "":
+		return []store.Scope{scope}, s.machineWithin(ctx, c.sees(), scope.MachineID)
+	case scope.Session != "":
+		return nil, badRequest("a session needs its machineId")
+	case c.sees() == store.Everyone:
+		return []store.Scope{scope}, nil
+	}
+	machines, err := s.store.Machines(ctx, c.sees())
+	for _, m := range machines {
+		scopes = append(scopes, store.Scope{MachineID: m.ID})
+	}
+	return scopes, err
+}
+
+func (s *Server) halt(ctx context.Context, c caller, scopes []store.Scope) error {
+	for _, scope := range scopes {
+		stopped, err := s.store.Kill(ctx, scope, c.Device)
+		if err != nil {
+			return err
+		}
+		s.settled(stopped...)
+	}
+	return nil
+}
+
+// resume passes over a locked switch among several, which the reply then lists as still stopped.
+func (s *Server) resume(ctx context.Context, c caller, scopes []store.Scope) error {
+	for _, scope := range scopes {
+		err := s.store.Resume(ctx, scope, c.mayLift)
+		if errors.Is(err, store.ErrLocked) && len(scopes) > 1 {
+			continue
+		}
+		if errors.Is(err, store.ErrLocked) {
+			return forbidden(err.Error())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

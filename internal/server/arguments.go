@@ -53,11 +53,12 @@ type askArgs struct {
 		Undo    string   `json:"undo,omitempty"`
 		Cut     bool     `json:"cut,omitempty"`
 		store.Place
-		Files     []string      `json:"files,omitempty"`
-		MoreFiles int           `json:"moreFiles,omitempty"`
-		Scopes    []store.Offer `json:"scopes,omitempty"`
-		WaitMs    float64       `json:"waitMs,omitempty"`
-		Ending    *wire.Ending  `json:"ending,omitempty"`
+		Files      []string      `json:"files,omitempty"`
+		MoreFiles  int           `json:"moreFiles,omitempty"`
+		Scopes     []store.Offer `json:"scopes,omitempty"`
+		WaitMs     float64       `json:"waitMs,omitempty"`
+		Ending     *wire.Ending  `json:"ending,omitempty"`
+		NeedsOther bool          `json:"needsOther,omitempty"`
 	} `json:"gate,omitzero" jsonschema:"set by Gate's hook"`
 }
 
@@ -105,10 +106,15 @@ func (a askArgs) content() (store.Content, error) {
 		Marks: a.Gate.Marks, Stakes: a.Gate.Stakes, Undo: a.Gate.Undo, Cut: a.Gate.Cut,
 		Place: a.Gate.Place, Files: a.Gate.Files, MoreFiles: max(0, a.Gate.MoreFiles), Attended: a.Gate.WaitMs > 0, Offers: a.Gate.Scopes,
 	}
+	if c.NeedsOther = a.Gate.NeedsOther; c.NeedsOther {
+		c.Offers = nil // the next call needs its own yes
+	}
 	enoughOptions := 2 <= len(a.Options) && len(a.Options) <= 6
 	switch {
 	case strings.TrimSpace(c.Question) == "":
 		return c, badRequest("question is required")
+	case c.NeedsOther && c.Type != store.Confirm:
+		return c, badRequest("needsOther is for a confirm question")
 	case !validOffers(c.Offers):
 		return c, badRequest("scopes holds run and project at most once each, with words of at most %d characters", maxLabel)
 	case c.Type == store.Select && !enoughOptions:

@@ -26,7 +26,7 @@ func (a awaySwitch) length() (time.Duration, error) {
 	return time.Duration(a.ForMs * float64(time.Millisecond)), nil
 }
 
-func (s *Server) setAway(w http.ResponseWriter, r *http.Request, d store.Device) error {
+func (s *Server) setAway(w http.ResponseWriter, r *http.Request, c caller) error {
 	var body struct {
 		awaySwitch
 		MachineID string `json:"machineId"`
@@ -38,10 +38,15 @@ func (s *Server) setAway(w http.ResponseWriter, r *http.Request, d store.Device)
 	if err != nil {
 		return err
 	}
-	if err := s.store.SetAway(r.Context(), body.MachineID, *body.On, length, d.Name); err != nil {
+	if body.MachineID != "" {
+		if err := s.machineWithin(r.Context(), c.sees(), body.MachineID); err != nil {
+			return err
+		}
+	}
+	if err := s.store.SetAway(r.Context(), body.MachineID, *body.On, length, c.Device); err != nil {
 		return err
 	}
-	s.Log.Info("away", "on", *body.On, "machine", body.MachineID, "device", d.ID)
+	s.Log.Info("away", "on", *body.On, "machine", body.MachineID, "device", c.ID)
 	return reply(w, object{"on": *body.On})
 }
 

@@ -17,6 +17,10 @@ type card struct {
 	Run      string   `json:"run"`
 	IsParked bool     `json:"parked,omitempty"`
 	Test     bool     `json:"test,omitempty"`
+	// OnlyDeny says that the reader owns a call which needs someone else's yes.
+	OnlyDeny bool `json:"onlyDeny,omitempty"`
+	// Owner names the machine's owner to anyone else.
+	Owner string `json:"owner,omitempty"`
 }
 
 type part struct {
@@ -54,10 +58,20 @@ func visiblePlace(p store.Place) store.Place {
 	return store.Place{Repo: redact.Visible(p.Repo), Branch: redact.Visible(p.Branch), Folder: redact.Visible(p.Folder)}
 }
 
-func newCards(questions []store.Question) []card {
+// card is newCard with what depends on who reads it.
+func (c caller) card(q store.Question) card {
+	shown := newCard(q)
+	shown.OnlyDeny = !c.mayApprove(q)
+	if !c.own().Has(q.PersonID) {
+		shown.Owner = q.Person
+	}
+	return shown
+}
+
+func (c caller) cards(questions []store.Question) []card {
 	cards := make([]card, len(questions))
 	for i, q := range questions {
-		cards[i] = newCard(q)
+		cards[i] = c.card(q)
 	}
 	return cards
 }

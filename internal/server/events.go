@@ -21,12 +21,13 @@ const reset = store.EventReset
 // A stream is one page's place in the event log.
 type stream struct {
 	w      io.Writer
+	reader caller
 	cursor int64
 	resets int64 // the hub's count when the cursor was last good
 }
 
 // events streams the store's events as Server-Sent Events, from the page's cursor on.
-func (s *Server) events(w http.ResponseWriter, r *http.Request, _ store.Device) error {
+func (s *Server) events(w http.ResponseWriter, r *http.Request, _ caller) error {
 	page := &stream{w: w, resets: s.hub.resets.Load()}
 	latest, err := s.store.Cursor(r.Context())
 	if err != nil {
@@ -50,8 +51,8 @@ func (s *Server) events(w http.ResponseWriter, r *http.Request, _ store.Device) 
 	defer ping.Stop()
 	for control := http.NewResponseController(w); ; {
 		_ = control.SetWriteDeadline(time.Now().Add(4 * heartbeat))
-		// A revoked device hears no more. On any failure the page reconnects, and learns the cause.
-		if _, err = s.visitor(r); err == nil {
+		// A revoked device hears no more, and a new role counts at once. On any failure the page reconnects, and learns the cause.
+		if page.reader, err = s.visitor(r); err == nil {
 			err = s.catchUp(r.Context(), page)
 		}
 		if err != nil || control.Flush() != nil {
@@ -87,7 +88,9 @@ func (s *Server) catchUp(ctx context.Context, page *stream) error {
 			page.send(store.Event{Cursor: events[0].Cursor - 1, Kind: reset})
 		}
 		for _, event := range events {
-			page.send(event)
+			if page.cursor = event.Cursor; page.reader.hears(event) {
+				page.send(event)
+			}
 		}
 	}
 }

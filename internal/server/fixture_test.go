@@ -14,6 +14,8 @@ import (
 	"agentgate/internal/testkit/apitest"
 )
 
+const firstAdmin = "first"
+
 var has = apitest.Has
 
 // A fixture is a running server, with one machine that has a key.
@@ -64,11 +66,11 @@ func must[T any](value T, err error) T {
 }
 
 func (f *fixture) newKey(name string) string {
-	_, key, err := f.store.AddMachine(f.t.Context(), name)
+	_, key, err := f.store.AddMachine(f.t.Context(), firstAdmin, name)
 	return must(key, err)
 }
 
-func (f *fixture) token() string { return must(f.store.Invite(f.t.Context())) }
+func (f *fixture) token() string { return must(f.store.Invite(f.t.Context(), firstAdmin)) }
 
 func (f *fixture) signedIn(name string) apitest.Client { return f.anyone.SignIn(f.t, f.token(), name) }
 

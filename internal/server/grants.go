@@ -33,8 +33,8 @@ func (s *Server) reportGrants(w http.ResponseWriter, r *http.Request, m store.Ma
 	return done(w, s.store.SetGrants(r.Context(), m, body.Grants))
 }
 
-func (s *Server) grants(w http.ResponseWriter, r *http.Request, _ store.Device) error {
-	grants, err := s.store.Grants(r.Context())
+func (s *Server) grants(w http.ResponseWriter, r *http.Request, c caller) error {
+	grants, err := s.store.Grants(r.Context(), c.sees())
 	if err != nil {
 		return err
 	}
@@ -45,10 +45,10 @@ func (s *Server) grants(w http.ResponseWriter, r *http.Request, _ store.Device) 
 	return reply(w, object{"grants": grants, "now": now()})
 }
 
-func (s *Server) revokeGrant(w http.ResponseWriter, r *http.Request, d store.Device) error {
-	if err := s.store.RevokeGrant(r.Context(), r.URL.Query().Get("machine"), r.PathValue("id")); err != nil {
+func (s *Server) revokeGrant(w http.ResponseWriter, r *http.Request, c caller) error {
+	if err := s.store.RevokeGrant(r.Context(), c.sees(), r.URL.Query().Get("machine"), r.PathValue("id")); err != nil {
 		return err
 	}
-	s.Log.Info("revoked a grant", "device", d.ID)
+	s.Log.Info("revoked a grant", "device", c.ID)
 	return reply(w, object{})
 }

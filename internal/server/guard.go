@@ -74,10 +74,10 @@ func (s *Server) knownHost(hostPort string) bool {
 
 type machineRoute func(http.ResponseWriter, *http.Request, store.Machine) error
 
-// machine admits the holder of a machine's key, and never a cookie.
-func (s *Server) machine(route machineRoute) http.Handler {
+// withKey finds the machine whose key a request shows.
+func (s *Server) withKey(route machineRoute) http.Handler {
 	return s.handle(func(w http.ResponseWriter, r *http.Request) error {
-		m, err := s.caller(r)
+		m, err := s.keyHolder(r)
 		if err != nil {
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			return err
@@ -89,8 +89,8 @@ func (s *Server) machine(route machineRoute) http.Handler {
 	})
 }
 
-// caller refuses with a code, by which a hook tells this server's word from a proxy's.
-func (s *Server) caller(r *http.Request) (store.Machine, error) {
+// keyHolder refuses with a code, by which a hook tells this server's word from a proxy's.
+func (s *Server) keyHolder(r *http.Request) (store.Machine, error) {
 	m, err := s.store.MachineByKey(r.Context(), bearer(r))
 	refuse := func(code, what string) error {
 		return explained{refusal{http.StatusUnauthorized, "this key " + what + "; make one with gate-server key create NAME"}, object{"code": code}}
@@ -117,10 +117,10 @@ func clientAddress(r *http.Request) string {
 	return address
 }
 
-type personRoute func(http.ResponseWriter, *http.Request, store.Device) error
+type personRoute func(http.ResponseWriter, *http.Request, caller) error
 
-// person admits a signed-in browser, and never a machine's key.
-func (s *Server) person(route personRoute) http.Handler {
+// withCookie finds the person whose browser sent a request.
+func (s *Server) withCookie(route personRoute) http.Handler {
 	return s.browser(s.handle(func(w http.ResponseWriter, r *http.Request) error {
 		// The body first, or a device could hold a request open and finish it once signed out.
 		body, err := readBody(w, r)
@@ -128,22 +128,22 @@ func (s *Server) person(route personRoute) http.Handler {
 			return err
 		}
 		r.Body = io.NopCloser(bytes.NewReader(body))
-		d, err := s.visitor(r)
+		c, err := s.visitor(r)
 		if err != nil {
 			return err
 		}
-		if !s.deviceCalls.allow(d.ID) {
+		if !s.deviceCalls.allow(c.ID) {
 			return errTooFast
 		}
-		return route(w, r, d)
+		return route(w, r, c)
 	}))
 }
 
-func (s *Server) visitor(r *http.Request) (store.Device, error) {
+func (s *Server) visitor(r *http.Request) (caller, error) {
 	if cookie, err := r.Cookie(s.cookie(r, "").Name); err == nil {
 		if d, err := s.store.DeviceByCookie(r.Context(), cookie.Value); !errors.Is(err, store.ErrNotFound) {
-			return d, err
+			return caller{d}, err
 		}
 	}
-	return store.Device{}, errSignedOut
+	return caller{}, errSignedOut
 }

@@ -11,16 +11,16 @@ import (
 	"agentgate/internal/server/store"
 )
 
-func (s *Server) history(w http.ResponseWriter, r *http.Request, _ store.Device) error {
+func (s *Server) history(w http.ResponseWriter, r *http.Request, c caller) error {
 	search, err := readSearch(r)
 	if err != nil {
 		return err
 	}
-	page, next, err := s.store.History(r.Context(), search)
+	page, next, err := s.store.History(r.Context(), c.sees(), search)
 	if err != nil {
 		return err
 	}
-	return reply(w, object{"questions": newCards(page), "next": next, "now": now()})
+	return reply(w, object{"questions": c.cards(page), "next": next, "now": now()})
 }
 
 func readSearch(r *http.Request) (store.Search, error) {
@@ -40,13 +40,13 @@ func readSearch(r *http.Request) (store.Search, error) {
 	return search, errors.Join(problems[:]...)
 }
 
-func (s *Server) days(w http.ResponseWriter, r *http.Request, _ store.Device) error {
+func (s *Server) days(w http.ResponseWriter, r *http.Request, c caller) error {
 	count, countErr := number(r, "count", 14, 1, 366)
 	zone, zoneErr := readZone(r)
 	if err := errors.Join(countErr, zoneErr); err != nil {
 		return err
 	}
-	days, err := s.store.Days(r.Context(), count, zone)
+	days, err := s.store.Days(r.Context(), c.sees(), count, zone)
 	if err != nil {
 		return err
 	}

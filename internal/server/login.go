@@ -56,11 +56,11 @@ func (s *Server) awaitLogin(w http.ResponseWriter, r *http.Request) error {
 
 // withCode limits guesses, and gives a wrong code the same reply on every route.
 func (s *Server) withCode(route personRoute) personRoute {
-	return func(w http.ResponseWriter, r *http.Request, d store.Device) error {
-		if !s.codeTries.allow(d.ID) {
+	return func(w http.ResponseWriter, r *http.Request, c caller) error {
+		if !s.codeTries.allow(c.ID) {
 			return errTooFast
 		}
-		err := route(w, r, d)
+		err := route(w, r, c)
 		if errors.Is(err, store.ErrNotFound) {
 			return refusal{http.StatusNotFound, "that code is wrong, used or expired; run gate login again for a new one"}
 		}
@@ -68,7 +68,7 @@ func (s *Server) withCode(route personRoute) personRoute {
 	}
 }
 
-func (s *Server) describeLogin(w http.ResponseWriter, r *http.Request, _ store.Device) error {
+func (s *Server) describeLogin(w http.ResponseWriter, r *http.Request, _ caller) error {
 	login, err := s.store.LoginByCode(r.Context(), r.PathValue("code"))
 	if err != nil {
 		return err
@@ -79,19 +79,19 @@ func (s *Server) describeLogin(w http.ResponseWriter, r *http.Request, _ store.D
 	}{login, now()})
 }
 
-func (s *Server) confirmLogin(w http.ResponseWriter, r *http.Request, d store.Device) error {
+func (s *Server) confirmLogin(w http.ResponseWriter, r *http.Request, c caller) error {
 	var body named
 	if err := readJSON(w, r, &body); err != nil {
 		return err
 	}
-	m, err := s.store.ConfirmLogin(r.Context(), r.PathValue("code"), body.Name)
+	m, err := s.store.ConfirmLogin(r.Context(), c.Person.ID, r.PathValue("code"), body.Name)
 	if err != nil {
 		return err
 	}
-	s.Log.Info("added a machine by its code", "machine", m.ID, "device", d.ID)
+	s.Log.Info("added a machine by its code", "machine", m.ID, "device", c.ID)
 	return reply(w, object{"machine": m})
 }
 
-func (s *Server) refuseLogin(w http.ResponseWriter, r *http.Request, _ store.Device) error {
+func (s *Server) refuseLogin(w http.ResponseWriter, r *http.Request, _ caller) error {
 	return done(w, s.store.RefuseLogin(r.Context(), r.PathValue("code")))
 }

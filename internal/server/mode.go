@@ -72,7 +72,7 @@ func (s *Server) mode(w http.ResponseWriter, r *http.Request, m store.Machine) e
 	}
 	kills, err := s.store.Kills(r.Context(), m.ID)
 	policy, policyErr := s.store.Policy(r.Context())
-	devices, devicesErr := s.store.Devices(r.Context())
+	paired, rings, devicesErr := s.store.Listeners(r.Context(), m)
 	absences, awayErr := s.store.Absences(r.Context(), m.ID)
 	revoked, grantsErr := s.store.RevokedGrants(r.Context(), m.ID)
 	if err := errors.Join(err, policyErr, devicesErr, awayErr, grantsErr); err != nil {
@@ -82,9 +82,9 @@ func (s *Server) mode(w http.ResponseWriter, r *http.Request, m store.Machine) e
 	mode := object{
 		"kill": state.Kill || slices.Contains(state.Sessions, session), "override": nil,
 		"protocol": state.Protocol, "watch": true, "version": state.Version, "all": state.Kill, "sessions": state.Sessions,
-		"paired": len(devices) > 0, "policyVersion": version(policy),
-		"away": absences.SetByPerson(m.ID) != nil, "back": absences.CalledBack(m.ID), "revokedGrants": revoked,
-		"silent": !slices.ContainsFunc(devices, func(d store.Device) bool { return d.Push }),
+		"paired": paired, "policyVersion": version(policy),
+		"away": absences.SetByPerson(m) != nil, "back": absences.CalledBack(m), "revokedGrants": revoked,
+		"silent": !rings,
 	}
 	if policy.Override != "" {
 		mode["override"] = object{"mode": policy.Override}
@@ -101,7 +101,7 @@ func (s *Server) watchMode(w http.ResponseWriter, r *http.Request, known string)
 	}
 	var state killState
 	err = s.await(r.Context(), modeEvent, time.Duration(wait)*time.Millisecond, func() (bool, error) {
-		m, err := s.caller(r) // the key may have been revoked since
+		m, err := s.keyHolder(r) // the key may have been revoked since
 		if err != nil {
 			return false, err
 		}

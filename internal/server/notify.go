@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -19,6 +20,7 @@ const (
 	// glance is about what a lock screen shows without cutting it.
 	glance       = 80
 	maxPushBody  = 400
+	maxPushTitle = 124
 	pushesAtOnce = 32
 )
 
@@ -32,20 +34,23 @@ type message struct {
 	Actions []string     `json:"actions,omitempty"` // answers that may be given on the notification
 }
 
-func newMessage(q store.Question) message {
+func newMessage(q store.Question, reader caller) message {
 	m := message{ID: q.ID, Status: q.Status}
 	if q.Status != store.Pending && q.Status != store.Told {
 		m.Ended = shorten(newCard(q).String(), 160)
 		return m
 	}
-	c := newCard(q)
+	c := reader.card(q)
 	subject, detail := cmp.Or(c.Command, c.Question.Question), cmp.Or(strings.Join(c.Stakes, "\n"), c.Context)
 	m.Title = shorten(cmp.Or(c.Agent, "An agent"), 60) + " on " + q.Machine
+	if c.Owner != "" {
+		m.Title = shorten(c.Owner+": "+m.Title, maxPushTitle)
+	}
 	m.Body = shorten(strings.TrimSpace(subject+"\n"+detail), maxPushBody)
 	if q.Type == store.Confirm {
 		m.Actions = []string{"no"}
 		// Nobody is offered Approve for a command that they cannot see whole.
-		if !q.Cut && utf8.RuneCountInString(subject) <= glance && !strings.Contains(subject, "\n") {
+		if !c.OnlyDeny && !q.Cut && utf8.RuneCountInString(subject) <= glance && !strings.Contains(subject, "\n") {
 			m.Actions = []string{"yes", "no"}
 		}
 	}
@@ -68,14 +73,14 @@ func (m message) encode() []byte {
 	return out.Bytes()
 }
 
-// A parcel is a question to push to every device but the one that answered it.
+// A parcel is a question to push to the devices that ring for it, but for the one that answered it.
 type parcel struct {
 	store.Question
 	answeredOn string
 }
 
-func (p parcel) isFor(d store.Device) bool {
-	if !d.Push || d.ID == p.answeredOn {
+func (p parcel) isFor(d store.Device, ownerRings bool) bool {
+	if !d.Push || d.ID == p.answeredOn || !(caller{d}).isRungFor(p.Question, ownerRings) {
 		return false
 	}
 	return p.Status == store.Pending || p.Status == store.Told || push.CanWithdraw(*d.Subscription)
@@ -105,13 +110,14 @@ func (s *Server) deliver(ctx context.Context) {
 			return
 		case q = <-s.outbox:
 		}
-		devices, err := s.store.Devices(ctx)
+		devices, err := s.store.Devices(ctx, store.Everyone)
 		if err != nil && ctx.Err() == nil {
 			s.Log.Error("cannot list devices to push to", "error", err)
 		}
-		m := newMessage(q.Question)
+		ownerRings := slices.ContainsFunc(devices, func(d store.Device) bool { return d.Push && d.Person.ID == q.PersonID })
 		for _, d := range devices {
-			if q.isFor(d) {
+			if q.isFor(d, ownerRings) {
+				m := newMessage(q.Question, caller{d})
 				slots <- struct{}{}
 				sends.Go(order.next(d.ID+" "+q.ID, func() {
 					defer func() { <-slots }()

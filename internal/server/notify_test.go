@@ -58,7 +58,7 @@ func TestEndedSubscriptionIsDropped(t *testing.T) {
 	f := start(t)
 	f.signedIn("phone").Must(t, "PUT", "/api/v1/push", f.endpoint.subscription("https://push.example/gone"))
 	f.machine.Ask(t, "s", "rm a")
-	eventually(t, "the subscription to go", func() bool { return !must(f.store.Devices(t.Context()))[0].Push })
+	eventually(t, "the subscription to go", func() bool { return !must(f.store.Devices(t.Context(), store.Everyone))[0].Push })
 }
 
 func TestBadSubscriptionsAreRefused(t *testing.T) {
@@ -67,6 +67,8 @@ func TestBadSubscriptionsAreRefused(t *testing.T) {
 	phone.Want(t, 400, "PUT", "/api/v1/push", f.endpoint.subscription(f.anyone.URL))
 	phone.Want(t, 400, "PUT", "/api/v1/push", object{"endpoint": "https://push.example/a", "keys": object{"auth": "x", "p256dh": "y"}})
 }
+
+var anAdmin = caller{store.Device{Person: store.Person{ID: "a", Role: store.Admin}}}
 
 func TestApproveIsOfferedOnlyForACommandSeenWhole(t *testing.T) {
 	for _, c := range []struct {
@@ -79,7 +81,7 @@ func TestApproveIsOfferedOnlyForACommandSeenWhole(t *testing.T) {
 		{store.Content{Type: store.Confirm, Command: "rm a", Cut: true}, []string{"no"}},
 		{store.Content{Type: store.Select, Question: "Which?"}, nil},
 	} {
-		if got := newMessage(store.Question{Ending: wire.Ending{Status: store.Pending}, Content: c.content}).Actions; !slices.Equal(got, c.want) {
+		if got := newMessage(store.Question{Ending: wire.Ending{Status: store.Pending}, Content: c.content}, anAdmin).Actions; !slices.Equal(got, c.want) {
 			t.Errorf("%+v: got %v, want %v", c.content, got, c.want)
 		}
 	}
@@ -88,9 +90,9 @@ func TestApproveIsOfferedOnlyForACommandSeenWhole(t *testing.T) {
 func TestLargestMessageFitsOnePush(t *testing.T) {
 	for _, character := range []string{"<", "\U0001F600", "\u2028", "\"", "\x01", "я"} {
 		text := strings.Repeat(character, maxLabel)
-		q := store.Question{ID: wire.NewUUID(), Machine: strings.Repeat("\U0001F600", 60), Content: store.Content{Type: store.Confirm, Command: text, Agent: text}}
+		q := store.Question{ID: wire.NewUUID(), Person: strings.Repeat("\U0001F600", 60), Machine: strings.Repeat("\U0001F600", 60), Content: store.Content{Type: store.Confirm, Command: text, Agent: text}}
 		for _, q.Ending = range []wire.Ending{{Status: store.Pending}, {Status: wire.ApprovedByRule, Cause: wire.ByRule, By: text}} {
-			if size := len(newMessage(q).encode()); size > push.MaxMessage {
+			if size := len(newMessage(q, anAdmin).encode()); size > push.MaxMessage {
 				t.Errorf("%q, %s: %d bytes", character, q.Status, size)
 			}
 		}

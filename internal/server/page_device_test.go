@@ -1,6 +1,7 @@
 package server
 
 import (
+	"agentgate/internal/server/store"
 	"strings"
 	"testing"
 	"time"
@@ -90,7 +91,7 @@ func TestPageFollowsTheServersAddress(t *testing.T) {
 func TestPageTellsDevicesApartAndWarnsOfTheLast(t *testing.T) {
 	f := start(t)
 	b := openApp(f)
-	name := must(f.store.Devices(t.Context()))[0].Name
+	name := must(f.store.Devices(t.Context(), store.Everyone))[0].Name
 	f.signedIn(name)
 	f.signedIn(name)
 	b.press("Devices")

@@ -12,7 +12,7 @@ import (
 // maxTrial is as much of a command as a hook matches against rules.
 const maxTrial = 4000
 
-func (s *Server) policy(w http.ResponseWriter, r *http.Request, _ store.Device) error {
+func (s *Server) policy(w http.ResponseWriter, r *http.Request, _ caller) error {
 	policy, err := s.store.Policy(r.Context())
 	if err != nil {
 		return err
@@ -20,7 +20,7 @@ func (s *Server) policy(w http.ResponseWriter, r *http.Request, _ store.Device) 
 	return reply(w, policy)
 }
 
-func (s *Server) setPolicy(w http.ResponseWriter, r *http.Request, d store.Device) error {
+func (s *Server) setPolicy(w http.ResponseWriter, r *http.Request, c caller) error {
 	var policy store.Policy
 	if err := readJSON(w, r, &policy); err != nil {
 		return err
@@ -34,12 +34,12 @@ func (s *Server) setPolicy(w http.ResponseWriter, r *http.Request, d store.Devic
 	if err != nil {
 		return err
 	}
-	s.Log.Info("changed the policy", "revision", policy.Revision, "device", d.ID)
+	s.Log.Info("changed the policy", "revision", policy.Revision, "device", c.ID)
 	return reply(w, policy)
 }
 
 // checkPolicy describes a policy that is being edited, and tries a call against it. It saves nothing.
-func (s *Server) checkPolicy(w http.ResponseWriter, r *http.Request, _ store.Device) error {
+func (s *Server) checkPolicy(w http.ResponseWriter, r *http.Request, _ caller) error {
 	var body struct {
 		Policy  store.Policy `json:"policy"`
 		Command string       `json:"command"`

@@ -2,7 +2,7 @@
 //
 // There are two kinds of caller, and no route serves both. A machine shows a
 // key, and may ask and read its own answers. A person shows a cookie, and may
-// do everything else. routes.go lists which is which.
+// do what their role allows. routes.go lists which is which, and access.go decides.
 package server
 
 import (

@@ -37,12 +37,12 @@ func (s *Server) signIn(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	// A browser that is signed in keeps its device, with the name and the notifications.
-	d, err := s.visitor(r)
+	c, err := s.visitor(r)
 	kept, cookie := err == nil, ""
 	if kept {
-		err = s.store.Spend(r.Context(), body.Token)
+		err = s.store.Spend(r.Context(), body.Token, c.Person.ID)
 	} else if errors.Is(err, errSignedOut) {
-		d, cookie, err = s.store.SignIn(r.Context(), body.Token, cmp.Or(body.Name, "Unnamed device"))
+		c.Device, cookie, err = s.store.SignIn(r.Context(), body.Token, cmp.Or(body.Name, "Unnamed device"))
 	}
 	if errors.Is(err, store.ErrNotFound) {
 		return refusal{http.StatusUnauthorized, "that link or code is wrong, used or expired; make a new one"}
@@ -51,33 +51,33 @@ func (s *Server) signIn(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	if !kept {
-		s.Log.Info("signed in", "device", d.ID)
+		s.Log.Info("signed in", "device", c.ID)
 		http.SetCookie(w, s.cookie(r, cookie))
 	}
-	return s.describeSession(w, r, object{"device": d, "kept": kept})
+	return s.describeSession(w, r, c, object{"kept": kept})
 }
 
-func (s *Server) session(w http.ResponseWriter, r *http.Request, d store.Device) error {
-	return s.describeSession(w, r, object{"device": d})
+func (s *Server) session(w http.ResponseWriter, r *http.Request, c caller) error {
+	return s.describeSession(w, r, c, object{})
 }
 
-func (s *Server) describeSession(w http.ResponseWriter, r *http.Request, session object) error {
+func (s *Server) describeSession(w http.ResponseWriter, r *http.Request, c caller, session object) error {
 	cursor, err := s.store.Cursor(r.Context())
 	if err != nil {
 		return err
 	}
-	maps.Copy(session, object{"cursor": cursor, "pushKey": s.sender.Keys.Public, "url": s.URL.String(), "phoneReady": phoneReady(s.URL), "now": now()})
+	maps.Copy(session, object{"device": c.Device, "team": c.Team, "cursor": cursor, "pushKey": s.sender.Keys.Public, "url": s.URL.String(), "phoneReady": phoneReady(s.URL), "now": now()})
 	if problem := MachineProblem(s.URL); problem != "" {
 		session["machineProblem"] = problem
 	}
 	return reply(w, session)
 }
 
-func (s *Server) signOut(w http.ResponseWriter, r *http.Request, d store.Device) error {
-	if err := s.store.RevokeDevice(r.Context(), d.ID); err != nil {
+func (s *Server) signOut(w http.ResponseWriter, r *http.Request, c caller) error {
+	if err := s.store.RevokeDevice(r.Context(), c.ID); err != nil {
 		return err
 	}
-	s.Log.Info("signed out", "device", d.ID)
+	s.Log.Info("signed out", "device", c.ID)
 	cookie := s.cookie(r, "")
 	cookie.MaxAge = -1
 	http.SetCookie(w, cookie)

@@ -25,7 +25,7 @@ func TestSigningOutVoidsADevicesCodes(t *testing.T) {
 	id := deviceID(t, removed)
 	owner.Must(t, "DELETE", "/api/v1/devices/"+id, nil)
 	leaving.Must(t, "DELETE", "/api/v1/session", nil)
-	void = append(void, must(f.store.InviteFrom(t.Context(), id))) // from a request that was under way
+	void = append(void, must(f.store.InviteFrom(t.Context(), id, firstAdmin))) // from a request that was under way
 	for _, code := range void {
 		removed.Want(t, 401, "POST", "/api/v1/session", object{"token": code})
 	}

@@ -35,6 +35,9 @@ func (s *Server) askUser(ctx context.Context, m store.Machine, args askArgs) (ob
 	if err != nil {
 		return nil, err
 	}
+	if ending != nil && !content.Allows(*ending) {
+		return nil, store.ErrNeedsOther
+	}
 	q, err := s.ask(ctx, store.Request{Machine: m, Session: args.SessionID, ID: args.RequestID, Content: content, Life: args.life(), Ending: ending})
 	switch {
 	case err != nil:
@@ -82,6 +85,9 @@ func outcome(q store.Question) object {
 	}
 	if q.Answer != nil {
 		result["message"], result["by"] = q.Answer.Message, q.Answer.By
+	}
+	if q.AnsweredByOther() {
+		result["person"], result["byOther"] = q.Answer.Person, true
 	}
 	switch {
 	case q.LateYes == store.Lapsed:

@@ -20,10 +20,12 @@ const (
 
 // An Answer is what a person said. It is encrypted at rest.
 type Answer struct {
-	Value   string `json:"value"`
-	Message string `json:"message,omitempty"` // for the agent
-	By      string `json:"by"`
-	Attempt string `json:"attempt,omitempty"` // the same across retries of one tap
+	Value    string `json:"value"`
+	Message  string `json:"message,omitempty"` // for the agent
+	By       string `json:"by"`
+	Person   string `json:"person,omitempty"` // who gave it
+	PersonID string `json:"personId,omitempty"`
+	Attempt  string `json:"attempt,omitempty"` // the same across retries of one tap
 	// Scope and Words are those of the Offer that was chosen, if any.
 	Scope string `json:"scope,omitempty"`
 	Words string `json:"words,omitempty"`
@@ -47,6 +49,8 @@ func (a Answer) status(q Question) (Status, error) {
 		return "", invalid("attempt must be at most %d printable characters", maxName)
 	case a.defers(q) && q.Parked():
 		return "", invalid("a parked question cannot be left to the desk, since nothing waits there")
+	case a.defers(q) && q.NeedsOther:
+		return "", invalid("this needs a yes from someone other than the machine's owner, so it cannot be left to the desk")
 	case a.defers(q):
 		return Deferred, nil
 	case q.Type == Select && slices.Contains(q.Options, a.Value):
@@ -108,10 +112,15 @@ func (q Question) AnsweredBy(attempt string) bool {
 	return attempt != "" && q.Answer != nil && q.Answer.Attempt == attempt
 }
 
-// AnyAnswered reports whether a person has answered any question in the history.
-func (s *Store) AnyAnswered(ctx context.Context) (bool, error) {
+// AnsweredByOther reports whether the answer came from someone other than the machine's owner.
+func (q Question) AnsweredByOther() bool {
+	return q.Answer != nil && q.Answer.PersonID != "" && q.Answer.PersonID != q.PersonID
+}
+
+// AnyAnswered reports whether a person has answered any question within reach.
+func (s *Store) AnyAnswered(ctx context.Context, reach Reach) (bool, error) {
 	found, err := all(ctx, s.reader, column[string],
-		`SELECT id FROM questions WHERE status IN ('approved', 'denied', 'deferred', 'answered') AND answer IS NOT NULL LIMIT 1`)
+		`SELECT id FROM questions WHERE status IN ('approved', 'denied', 'deferred', 'answered') AND answer IS NOT NULL AND`+reach.where("person_id", 1)+`LIMIT 1`, string(reach))
 	return len(found) > 0, err
 }
 

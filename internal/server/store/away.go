@@ -14,7 +14,7 @@ type Away struct {
 	Until int64  `json:"until"` // 0 for no end
 	Desk  bool   `json:"desk"`  // the machine reported it, and no device set it
 
-	machineID string
+	machineID string // or a person's id, for all of their machines
 	on        bool
 }
 
@@ -28,10 +28,10 @@ func (list Absences) find(machineID string, desk bool) *Away {
 	return nil
 }
 
-// SetByPerson returns the away that a device has set for a machine, or with "" for all, or nil.
+// SetByPerson returns the away that a device has set for a machine, or for all of its owner's, or nil.
 // Only this may change what a hook does, since an agent can read its machine's key.
-func (list Absences) SetByPerson(machineID string) *Away {
-	away := cmp.Or(list.find(machineID, false), list.find("", false))
+func (list Absences) SetByPerson(m Machine) *Away {
+	away := cmp.Or(list.find(m.ID, false), list.find(m.PersonID, false))
 	if away == nil || !away.on {
 		return nil
 	}
@@ -39,17 +39,17 @@ func (list Absences) SetByPerson(machineID string) *Away {
 }
 
 // On returns the away that holds on a machine, whoever set it, or nil.
-func (list Absences) On(machineID string) *Away {
-	desk := list.find(machineID, true)
+func (list Absences) On(m Machine) *Away {
+	desk := list.find(m.ID, true)
 	if desk != nil && !desk.on {
 		desk = nil
 	}
-	return cmp.Or(list.SetByPerson(machineID), desk)
+	return cmp.Or(list.SetByPerson(m), desk)
 }
 
 // CalledBack reports whether a device has ended the away that was set at a machine's desk.
-func (list Absences) CalledBack(machineID string) bool {
-	return list.find(machineID, true) != nil && list.On(machineID) == nil
+func (list Absences) CalledBack(m Machine) bool {
+	return list.find(m.ID, true) != nil && list.On(m) == nil
 }
 
 // Absences lists the away switches. Given a machine, it lists those that reach it.
@@ -58,22 +58,24 @@ func (s *Store) Absences(ctx context.Context, machineID string) (Absences, error
 		err = rows.Scan(&a.machineID, &a.Desk, &a.on, &a.By, &a.Until)
 		return a, err
 	}, `SELECT machine_id, desk, is_on, set_by, ends_at FROM away
-		WHERE ($1 = '' OR machine_id IN ('', $1)) AND (ends_at = 0 OR ends_at > $2)`, machineID, s.now().UnixMilli())
+		WHERE ($1 = '' OR machine_id IN ($1, (SELECT person_id FROM machines WHERE id = $1))) AND (ends_at = 0 OR ends_at > $2)`, machineID, s.now().UnixMilli())
 }
 
-// SetAway is a person's switch for one machine or, with "", for all. A length of 0 has no end.
-func (s *Store) SetAway(ctx context.Context, machineID string, on bool, length time.Duration, by string) error {
+// SetAway is a person's switch for one machine or, with "", for all of their own. A length of 0 has no end.
+func (s *Store) SetAway(ctx context.Context, machineID string, on bool, length time.Duration, by Device) error {
+	const covered = `(machine_id = $1 OR machine_id IN (SELECT id FROM machines WHERE person_id = $1))`
+	subject := cmp.Or(machineID, by.Person.ID)
 	return s.write(ctx, func(c *change) error {
 		if err := (Scope{MachineID: machineID}).check(c); err != nil {
 			return err
 		}
-		if err := c.exec(`DELETE FROM away WHERE NOT desk AND $1 IN ('', machine_id)`, machineID); err != nil {
+		if err := c.exec(`DELETE FROM away WHERE NOT desk AND `+covered, subject); err != nil {
 			return err
 		}
-		if err := c.exec(`UPDATE away SET is_on = FALSE WHERE desk AND NOT $2 AND $1 IN ('', machine_id)`, machineID, on); err != nil {
+		if err := c.exec(`UPDATE away SET is_on = FALSE WHERE desk AND NOT $2 AND `+covered, subject, on); err != nil {
 			return err
 		}
-		return c.putAway(Away{machineID: machineID, on: on, By: by}, length)
+		return c.putAway(Away{machineID: subject, on: on, By: by.Signature()}, length)
 	})
 }
 

@@ -25,15 +25,15 @@ func testLateYesLapses(f *fixture) {
 
 func testAwayRunsOut(f *fixture) {
 	away := func() Absences { return must(f.Absences(f.ctx, f.machine.ID)) }
-	f.ok(f.SetAway(f.ctx, "", true, time.Hour, "phone"))
+	f.ok(f.SetAway(f.ctx, "", true, time.Hour, f.device))
 	f.ok(f.ReportAway(f.ctx, f.machine, true, 2*time.Hour))
-	f.equal(away().On(f.machine.ID).By, "phone")
+	f.equal(away().On(f.machine).By, "phone")
 	f.pass(time.Hour)
-	f.equal([]bool{away().SetByPerson(f.machine.ID) == nil, away().On(f.machine.ID).Desk}, []bool{true, true})
-	f.ok(f.SetAway(f.ctx, f.machine.ID, false, 0, "phone"))
-	f.equal(away().CalledBack(f.machine.ID), true)
+	f.equal([]bool{away().SetByPerson(f.machine) == nil, away().On(f.machine).Desk}, []bool{true, true})
+	f.ok(f.SetAway(f.ctx, f.machine.ID, false, 0, f.device))
+	f.equal(away().CalledBack(f.machine), true)
 	f.pass(time.Hour)
-	f.equal(away().CalledBack(f.machine.ID), false)
+	f.equal(away().CalledBack(f.machine), false)
 }
 
 func testRevokingAMachineEndsWhatItHeld(f *fixture) {
@@ -41,10 +41,10 @@ func testRevokingAMachineEndsWhatItHeld(f *fixture) {
 	f.ok(third(f.Park(f.ctx, f.machine.ID, q.ID, "away")))
 	must(f.Answer(f.ctx, q.ID, Answer{Value: "yes"}))
 	f.ok(f.SetGrants(f.ctx, f.machine, []Grant{{ID: "a"}, {ID: "b"}}))
-	f.ok(f.RevokeGrant(f.ctx, "", "a"))
-	f.equal(must(f.Grants(f.ctx)), []MachineGrant{{Grant{ID: "b"}, f.machine.ID, "laptop"}})
+	f.ok(f.RevokeGrant(f.ctx, Everyone, "", "a"))
+	f.equal(must(f.Grants(f.ctx, Everyone)), []MachineGrant{{Grant{ID: "b"}, f.machine.ID, "laptop"}})
 	must(f.RevokeMachine(f.ctx, f.machine.ID, "phone"))
-	f.equal([]any{len(must(f.Grants(f.ctx))), must(f.AnyQuestion(f.ctx, q.ID)).LateYes}, []any{0, Void})
+	f.equal([]any{len(must(f.Grants(f.ctx, Everyone))), must(f.AnyQuestion(f.ctx, q.ID)).LateYes}, []any{0, Void})
 }
 
 func testLoginCodes(f *fixture) {
@@ -55,11 +55,11 @@ func testLoginCodes(f *fixture) {
 	}
 	f.is(third(f.StartLogin(f.ctx, "box", "192.0.2.1")), ErrCrowded)
 	f.pass(LoginLife)
-	f.is(second(f.ConfirmLogin(f.ctx, code, "")), ErrNotFound)
+	f.is(second(f.ConfirmLogin(f.ctx, firstAdmin, code, "")), ErrNotFound)
 	f.is(second(f.LoginByKey(f.ctx, key)), ErrNotFound)
 
 	code, key, err = f.StartLogin(f.ctx, "box", "192.0.2.1")
 	f.ok(err)
-	must(f.ConfirmLogin(f.ctx, code, "build box"))
+	must(f.ConfirmLogin(f.ctx, firstAdmin, code, "build box"))
 	f.equal(must(f.MachineByKey(f.ctx, key)).Name, "build box")
 }

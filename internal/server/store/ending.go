@@ -49,6 +49,8 @@ func (s *Store) Withdraw(ctx context.Context, machineID, id string, told *wire.E
 		switch {
 		case q.LateYes == Ready: // the person's answer stays, and releases nothing
 			return c.endLateYes(machineID, id, Void)
+		case told != nil && !q.Allows(*told):
+			return ErrNeedsOther
 		case told != nil && q.takesCorrection(*told, c.now):
 			ending = *told
 		case q.Status != Pending:
@@ -64,6 +66,14 @@ func (s *Store) Withdraw(ctx context.Context, machineID, id string, told *wire.E
 		return nil, nil
 	}
 	return withdrawn, err
+}
+
+// ErrNeedsOther is returned to a machine that reports a yes which only another person could give.
+const ErrNeedsOther = InputError("this call needs a yes from someone other than the machine's owner, and no rule, timeout or desk can stand in for that")
+
+// Allows reports whether a machine may say that its call ended so.
+func (c Content) Allows(told wire.Ending) bool {
+	return !c.NeedsOther || !slices.Contains([]Status{Approved, wire.ApprovedByRule, Deferred}, told.Status)
 }
 
 func (q Question) takesCorrection(told wire.Ending, now int64) bool {
@@ -106,8 +116,12 @@ func (s *Store) settle(c *change, q *Question, ending wire.Ending, a *Answer) er
 	if q.LateYes = ""; q.Parked() && q.Cause == wire.ByPerson && q.Status == Approved {
 		q.LateYes = Ready
 	}
-	err := c.exec(`UPDATE questions SET status = $2, answer = $3, ending = $4, settled_at = $5, missed_at = 0, late_yes = $6 WHERE id = $1`,
-		q.ID, string(q.Status), s.sealAnswer(*q), s.sealEnding(*q), c.now, string(q.LateYes))
+	var answerer string
+	if a != nil {
+		answerer = a.PersonID
+	}
+	err := c.exec(`UPDATE questions SET status = $2, answer = $3, ending = $4, settled_at = $5, missed_at = 0, late_yes = $6, answerer_id = $7 WHERE id = $1`,
+		q.ID, string(q.Status), s.sealAnswer(*q), s.sealEnding(*q), c.now, string(q.LateYes), answerer)
 	if err != nil {
 		return err
 	}
@@ -123,12 +137,12 @@ func (s *Store) sealEnding(q Question) any {
 
 // Ended returns the questions that ended within the last while, newest first. It
 // includes those whose time is up, so that each is either here or in Pending.
-func (s *Store) Ended(ctx context.Context, within time.Duration, limit int) ([]Question, error) {
+func (s *Store) Ended(ctx context.Context, reach Reach, within time.Duration, limit int) ([]Question, error) {
 	now := s.now().UnixMilli()
 	list, err := all(ctx, s.reader, s.scanQuestion, selectQuestions+`WHERE id IN (
 		SELECT subject FROM events WHERE id > (`+lastCursor+`) - 1000 AND kind = 'settled' AND created_at > $1
 		UNION SELECT id FROM questions WHERE status = 'pending' AND expires_at <= $2
-	) ORDER BY CASE WHEN settled_at = 0 THEN expires_at ELSE settled_at END DESC, seq DESC LIMIT $3`, now-within.Milliseconds(), now, limit)
+	) AND`+reach.where("person_id", 4)+`ORDER BY CASE WHEN settled_at = 0 THEN expires_at ELSE settled_at END DESC, seq DESC LIMIT $3`, now-within.Milliseconds(), now, limit, string(reach))
 	for i := range list {
 		list[i].expireBy(now)
 	}

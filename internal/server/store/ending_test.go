@@ -18,15 +18,15 @@ func testGrace(f *fixture) {
 	f.ok(err)
 	at := q.WaitEndsAt()
 	f.now = func() time.Time { return time.UnixMilli(at) }
-	f.equal([]int{len(must(f.Expire(f.ctx))), len(must(f.Ended(f.ctx, time.Minute, 10)))}, []int{0, 0})
+	f.equal([]int{len(must(f.Expire(f.ctx))), len(must(f.Ended(f.ctx, Everyone, time.Minute, 10)))}, []int{0, 0})
 	at += Grace.Milliseconds()
-	f.equal(must(f.Ended(f.ctx, time.Minute, 10))[0].Ending, timedOut) // even before it is recorded
+	f.equal(must(f.Ended(f.ctx, Everyone, time.Minute, 10))[0].Ending, timedOut) // even before it is recorded
 	f.equal(must(f.Expire(f.ctx))[0].Ending, timedOut)
 
 	approved := wire.Ending{Status: Approved, Cause: wire.BySilence}
 	at += correctable.Milliseconds()
 	f.equal(len(must(f.Withdraw(f.ctx, f.machine.ID, q.ID, &approved))), 0)
-	f.equal(len(must(f.Ended(f.ctx, time.Minute, 10))), 0)
+	f.equal(len(must(f.Ended(f.ctx, Everyone, time.Minute, 10))), 0)
 	at--
 	must(f.Withdraw(f.ctx, f.machine.ID, q.ID, &approved))
 	f.equal(must(f.AnyQuestion(f.ctx, q.ID)).Ending, approved)
@@ -62,7 +62,7 @@ func testDaysAcrossDaylightSaving(f *fixture) {
 				f.ok(third(f.Ask(f.ctx, Request{Machine: f.machine, Content: Content{Type: Notice}})))
 			}
 		}
-		days := must(f.Days(f.ctx, 3, zone))
+		days := must(f.Days(f.ctx, Everyone, 3, zone))
 		f.equal([]any{days[1].Date, days[1].To - days[1].From}, []any{time.Date(2027, c.month, c.day, 0, 0, 0, 0, time.UTC).Format(time.DateOnly), int64(c.hours) * 3600_000})
 		for _, day := range days {
 			f.equal(day.Counts, map[Status]int{Told: 2})

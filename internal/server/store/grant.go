@@ -60,8 +60,8 @@ func revokedGrants(ctx context.Context, db querier, machineID string) ([]string,
 }
 
 // Grants lists the grants that are neither revoked nor expired, by machine.
-func (s *Store) Grants(ctx context.Context) ([]MachineGrant, error) {
-	grants, err := s.listedGrants(ctx, s.reader)
+func (s *Store) Grants(ctx context.Context, reach Reach) ([]MachineGrant, error) {
+	grants, err := s.listedGrants(ctx, s.reader, reach)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +75,7 @@ func (s *Store) Grants(ctx context.Context) ([]MachineGrant, error) {
 	}), err
 }
 
-func (s *Store) listedGrants(ctx context.Context, db querier) ([]MachineGrant, error) {
+func (s *Store) listedGrants(ctx context.Context, db querier, reach Reach) ([]MachineGrant, error) {
 	lists, err := all(ctx, db, func(rows *sql.Rows) (list []MachineGrant, err error) {
 		var id, name string
 		var sealed []byte
@@ -86,28 +86,31 @@ func (s *Store) listedGrants(ctx context.Context, db querier) ([]MachineGrant, e
 			list[i].MachineID, list[i].Machine = id, name
 		}
 		return list, err
-	}, `SELECT m.id, m.name, g.grants FROM grant_lists g JOIN machines m ON m.id = g.machine_id ORDER BY m.name`)
+	}, `SELECT m.id, m.name, g.grants FROM grant_lists g JOIN machines m ON m.id = g.machine_id WHERE`+reach.where("m.person_id", 1)+`ORDER BY m.name`, string(reach))
 	return append([]MachineGrant{}, slices.Concat(lists...)...), err
 }
 
-// RevokeGrant ends a grant on one machine or, with "", on each that lists it.
-func (s *Store) RevokeGrant(ctx context.Context, machineID, id string) error {
+// RevokeGrant ends a grant on one machine or, with "", on each within reach that lists it.
+func (s *Store) RevokeGrant(ctx context.Context, reach Reach, machineID, id string) error {
 	return s.write(ctx, func(c *change) error {
-		grants, err := s.listedGrants(c.ctx, c.tx)
-		if err != nil {
-			return err
-		}
-		grants = slices.DeleteFunc(grants, func(g MachineGrant) bool {
-			return g.ID != id || !(Scope{MachineID: machineID}).Covers(Scope{MachineID: g.MachineID})
+		found, err := s.revokeGrants(c, reach, func(g MachineGrant) bool {
+			return g.ID == id && Scope{MachineID: machineID}.Covers(Scope{MachineID: g.MachineID})
 		})
-		if len(grants) == 0 {
+		if err == nil && !found {
 			return ErrNotFound
 		}
-		for _, g := range grants {
-			if err := c.exec(`INSERT INTO revoked_grants VALUES ($1, $2) ON CONFLICT DO NOTHING`, g.MachineID, id); err != nil {
-				return err
-			}
-		}
-		return c.log(EventGrant, machineID)
+		return err
 	})
+}
+
+func (s *Store) revokeGrants(c *change, reach Reach, chosen func(MachineGrant) bool) (found bool, err error) {
+	grants, err := s.listedGrants(c.ctx, c.tx, reach)
+	grants = slices.DeleteFunc(grants, func(g MachineGrant) bool { return !chosen(g) })
+	for i := 0; err == nil && i < len(grants); i++ {
+		g := grants[i]
+		if err = c.exec(`INSERT INTO revoked_grants VALUES ($1, $2) ON CONFLICT DO NOTHING`, g.MachineID, g.ID); err == nil {
+			err = c.log(EventGrant, g.MachineID)
+		}
+	}
+	return len(grants) > 0, err
 }

@@ -29,8 +29,8 @@ type Search struct {
 }
 
 // conditions returns what the database can test. Its first argument is the cursor.
-func (search Search) conditions() (where string, args []any) {
-	where, args = `WHERE seq < $1 AND status <> 'pending'`, []any{nil}
+func (search Search) conditions(reach Reach) (where string, args []any) {
+	where, args = `WHERE seq < $1 AND status <> 'pending' AND`+reach.where("person_id", 2), []any{nil, string(reach)}
 	place := func(value any) string {
 		args = append(args, value)
 		return "$" + strconv.Itoa(len(args))
@@ -58,11 +58,11 @@ func (search Search) conditions() (where string, args []any) {
 }
 
 // History returns one page of a search, and where the next begins, or 0 at the end.
-func (s *Store) History(ctx context.Context, search Search) (page []Question, next int64, err error) {
+func (s *Store) History(ctx context.Context, reach Reach, search Search) (page []Question, next int64, err error) {
 	if err := checkSession(search.Session); err != nil {
 		return nil, 0, err
 	}
-	where, args := search.conditions()
+	where, args := search.conditions(reach)
 	words := strings.Fields(strings.ToLower(search.Text))
 	page, next = []Question{}, search.Before
 	if next <= 0 {
@@ -108,7 +108,7 @@ type Day struct {
 }
 
 // Days returns the last n days in a time zone, oldest first.
-func (s *Store) Days(ctx context.Context, n int, zone *time.Location) ([]Day, error) {
+func (s *Store) Days(ctx context.Context, reach Reach, n int, zone *time.Location) ([]Day, error) {
 	year, month, today := s.now().In(zone).Date()
 	days := make([]Day, n)
 	for i := range days {
@@ -127,7 +127,7 @@ func (s *Store) Days(ctx context.Context, n int, zone *time.Location) ([]Day, er
 	tallies, err := all(ctx, s.reader, func(rows *sql.Rows) (t tally, err error) {
 		err = rows.Scan(&t.quarters, &t.status, &t.count)
 		return t, err
-	}, `SELECT (created_at - $1) / $2, status, COUNT(*) FROM questions WHERE created_at >= $1 GROUP BY 1, 2`, start, quarter)
+	}, `SELECT (created_at - $1) / $2, status, COUNT(*) FROM questions WHERE created_at >= $1 AND`+reach.where("person_id", 3)+`GROUP BY 1, 2`, start, quarter, string(reach))
 	for _, t := range tallies {
 		if i := sort.Search(n, func(i int) bool { return start+t.quarters*quarter < days[i].To }); i < n {
 			days[i].Counts[t.status] += t.count

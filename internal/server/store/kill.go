@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 
 	"agentgate/internal/sys/wire"
 )
@@ -19,6 +20,7 @@ type Kill struct {
 	By        string `json:"by"`
 	CreatedAt int64  `json:"createdAt"`
 	Seq       int64  `json:"-"` // orders kills by when they were set
+	SetterID  string `json:"-"` // the person who set it
 }
 
 // Covers reports whether other lies within the scope.
@@ -52,12 +54,16 @@ func (scope Scope) check(c *change) error {
 
 // Kill turns a switch on, and returns the questions that this refused: those
 // that were pending, and those whose late yes had not been used.
-func (s *Store) Kill(ctx context.Context, scope Scope, by string) (stopped []Question, err error) {
+func (s *Store) Kill(ctx context.Context, scope Scope, by Device) (stopped []Question, err error) {
 	err = s.write(ctx, func(c *change) error {
 		if err := scope.check(c); err != nil {
 			return err
 		}
-		if err := c.exec(`INSERT INTO kills VALUES ($1, $2, $3, $4, (`+lastCursor+`) + 1) ON CONFLICT DO NOTHING`, scope.MachineID, scope.Session, by, c.now); err != nil {
+		// Someone else's stop takes over from the owner's, or the owner could lift both.
+		err := c.exec(`INSERT INTO kills VALUES ($1, $2, $3, $4, (`+lastCursor+`) + 1, $5) ON CONFLICT (machine_id, session) DO UPDATE
+			SET set_by = $3, setter_id = $5 WHERE kills.setter_id <> $5 AND kills.setter_id IN (SELECT person_id FROM machines WHERE id = $1)`,
+			scope.MachineID, scope.Session, by.Signature(), c.now, by.Person.ID)
+		if err != nil {
 			return err
 		}
 		// Pages list stopped runs from this table, and must be able to resume this one.
@@ -67,7 +73,7 @@ func (s *Store) Kill(ctx context.Context, scope Scope, by string) (stopped []Que
 		if err := c.log(EventKill, scope.MachineID); err != nil {
 			return err
 		}
-		ending, answer := stoppedAs(by)
+		ending, answer := stoppedAs(by.Signature())
 		stopped, err = s.settleWhere(c, ending, answer, `status = 'pending' AND $1 IN ('', machine_id) AND $2 IN ('', session)`, scope.MachineID, scope.Session)
 		if err != nil {
 			return err
@@ -79,14 +85,21 @@ func (s *Store) Kill(ctx context.Context, scope Scope, by string) (stopped []Que
 	return stopped, err
 }
 
-// Resume turns one switch off. Wider and narrower ones stay as they are.
-func (s *Store) Resume(ctx context.Context, scope Scope) error {
+// ErrLocked is returned for a switch that the person may not turn off.
+var ErrLocked = errors.New("someone else stopped this, so only an approver or an admin can resume it")
+
+// Resume turns one switch off, if mayLift agrees. Wider and narrower ones stay as they are.
+func (s *Store) Resume(ctx context.Context, scope Scope, mayLift func(Kill) bool) error {
 	return s.write(ctx, func(c *change) error {
 		if err := scope.check(c); err != nil {
 			return err
 		}
-		if err := c.exec(`DELETE FROM kills WHERE machine_id = $1 AND session = $2`, scope.MachineID, scope.Session); err != nil {
+		lifted, err := all(c.ctx, c.tx, scanKill, `DELETE FROM kills WHERE machine_id = $1 AND session = $2 RETURNING `+killColumns, scope.MachineID, scope.Session)
+		if err != nil {
 			return err
+		}
+		if len(lifted) > 0 && !mayLift(lifted[0]) {
+			return ErrLocked
 		}
 		return c.log(EventKill, scope.MachineID)
 	})
@@ -94,10 +107,14 @@ func (s *Store) Resume(ctx context.Context, scope Scope) error {
 
 // Kills lists the switches that are on. Given a machine, it lists those that reach it.
 func (s *Store) Kills(ctx context.Context, machineID string) ([]Kill, error) {
-	return all(ctx, s.reader, func(rows *sql.Rows) (k Kill, err error) {
-		err = rows.Scan(&k.MachineID, &k.Session, &k.By, &k.CreatedAt, &k.Seq)
-		return k, err
-	}, `SELECT machine_id, session, set_by, created_at, seq FROM kills WHERE $1 = '' OR machine_id IN ('', $1) ORDER BY machine_id, session`, machineID)
+	return all(ctx, s.reader, scanKill, `SELECT `+killColumns+` FROM kills WHERE $1 = '' OR machine_id IN ('', $1) ORDER BY machine_id, session`, machineID)
+}
+
+const killColumns = `machine_id, session, set_by, created_at, seq, setter_id`
+
+func scanKill(rows *sql.Rows) (k Kill, err error) {
+	err = rows.Scan(&k.MachineID, &k.Session, &k.By, &k.CreatedAt, &k.Seq, &k.SetterID)
+	return k, err
 }
 
 // ConfirmKills notes that a machine has stored these kills. It writes only if one is news.

@@ -91,8 +91,8 @@ func (s *Store) LoginByKey(ctx context.Context, key string) (Login, error) {
 	return one(ctx, s.reader, scanLogin, selectLogins+`AND key_hash = $2`, s.now().UnixMilli(), hash(key))
 }
 
-// ConfirmLogin spends a code on a new machine. With no name, it takes the one that the machine gave.
-func (s *Store) ConfirmLogin(ctx context.Context, code, name string) (m Machine, err error) {
+// ConfirmLogin spends a code on a person's new machine. With no name, it takes the one that the machine gave.
+func (s *Store) ConfirmLogin(ctx context.Context, personID, code, name string) (m Machine, err error) {
 	err = s.write(ctx, func(c *change) error {
 		login, err := c.takeLogin(code)
 		if err != nil {
@@ -106,8 +106,8 @@ func (s *Store) ConfirmLogin(ctx context.Context, code, name string) (m Machine,
 		if err != nil {
 			return err
 		}
-		m = Machine{ID: login.machineID, Name: freeName(wanted, taken), CreatedAt: c.now}
-		return c.insertMachine(m, login.keyHash)
+		m = Machine{ID: login.machineID, Name: freeName(wanted, taken), CreatedAt: c.now, PersonID: personID}
+		return c.insertMachine(&m, login.keyHash)
 	})
 	return m, err
 }

@@ -20,24 +20,26 @@ type Machine struct {
 	ID        string `json:"id"`
 	Name      string `json:"name"`
 	CreatedAt int64  `json:"createdAt"`
-	SeenAt    int64  `json:"seenAt"` // 0 until its key is first used
+	SeenAt    int64  `json:"seenAt"`   // 0 until its key is first used
+	PersonID  string `json:"personId"` // its owner
+	Person    string `json:"person"`
 
 	killsHeard int64
 }
 
-const selectMachines = `SELECT id, name, created_at, seen_at, kills_heard FROM machines `
+const selectMachines = `SELECT id, name, created_at, seen_at, kills_heard, person_id, (SELECT p.name FROM people p WHERE p.id = person_id) FROM machines `
 
 func scanMachine(rows *sql.Rows) (m Machine, err error) {
-	err = rows.Scan(&m.ID, &m.Name, &m.CreatedAt, &m.SeenAt, &m.killsHeard)
+	err = rows.Scan(&m.ID, &m.Name, &m.CreatedAt, &m.SeenAt, &m.killsHeard, &m.PersonID, &m.Person)
 	return m, err
 }
 
-// AddMachine makes a machine and its key, which cannot be recovered later.
-func (s *Store) AddMachine(ctx context.Context, name string) (m Machine, key string, err error) {
+// AddMachine makes a person's machine and its key, which cannot be recovered later.
+func (s *Store) AddMachine(ctx context.Context, personID, name string) (m Machine, key string, err error) {
 	if name, err = cleanName(name); err != nil {
 		return m, "", err
 	}
-	m.Name = name
+	m.Name, m.PersonID = name, personID
 	m.ID, key = newKey()
 	err = s.write(ctx, func(c *change) error {
 		taken, err := c.count(`SELECT COUNT(*) FROM machines WHERE name = $1`, name)
@@ -48,7 +50,7 @@ func (s *Store) AddMachine(ctx context.Context, name string) (m Machine, key str
 			return invalid("there is already a machine named %q; choose another name, or revoke that one", name)
 		}
 		m.CreatedAt = c.now
-		return c.insertMachine(m, hash(key))
+		return c.insertMachine(&m, hash(key))
 	})
 	return m, key, err
 }
@@ -58,8 +60,14 @@ func newKey() (machineID, key string) {
 	return machineID, "pk_" + machineID + "." + randomHex(24)
 }
 
-func (c *change) insertMachine(m Machine, keyHash []byte) error {
-	if err := c.exec(`INSERT INTO machines VALUES ($1, $2, $3, $4, 0, 0)`, m.ID, m.Name, keyHash, m.CreatedAt); err != nil {
+func (c *change) insertMachine(m *Machine, keyHash []byte) error {
+	owner, err := c.person(m.PersonID)
+	if err != nil {
+		return err
+	}
+	m.Person = owner.Name
+	err = c.exec(`INSERT INTO machines (id, name, key_hash, created_at, seen_at, person_id) VALUES ($1, $2, $3, $4, 0, $5)`, m.ID, m.Name, keyHash, m.CreatedAt, m.PersonID)
+	if err != nil {
 		return err
 	}
 	return c.log(EventMachine, m.ID)
@@ -90,33 +98,43 @@ func (s *Store) MachineByKey(ctx context.Context, key string) (Machine, error) {
 func (s *Store) fresh(seenAt int64) bool { return s.now().Sub(time.UnixMilli(seenAt)) < seenEvery }
 
 // Machines lists the machines by name.
-func (s *Store) Machines(ctx context.Context) ([]Machine, error) {
-	return all(ctx, s.reader, scanMachine, selectMachines+`ORDER BY name`)
+func (s *Store) Machines(ctx context.Context, reach Reach) ([]Machine, error) {
+	return all(ctx, s.reader, scanMachine, selectMachines+`WHERE`+reach.where("person_id", 1)+`ORDER BY machines.name`, string(reach))
+}
+
+// Machine returns a machine by its id.
+func (s *Store) Machine(ctx context.Context, id string) (Machine, error) {
+	return one(ctx, s.reader, scanMachine, selectMachines+`WHERE id = $1`, lookup(id))
 }
 
 // RevokeMachine ends a machine's key, and returns the questions that this withdrew.
 func (s *Store) RevokeMachine(ctx context.Context, id, by string) (withdrawn []Question, err error) {
-	id = lookup(id)
 	err = s.write(ctx, func(c *change) error {
-		if err := c.exec(`INSERT INTO revoked_keys SELECT key_hash FROM machines WHERE id = $1`, id); err != nil {
-			return err
-		}
-		if err := c.execOne(`DELETE FROM machines WHERE id = $1`, id); err != nil {
-			return err
-		}
-		for _, table := range []string{"kills", "away", "grant_lists", "revoked_grants"} {
-			if err := c.exec(`DELETE FROM `+table+` WHERE machine_id = $1`, id); err != nil {
-				return err
-			}
-		}
-		if err := c.exec(`UPDATE questions SET late_yes = 'void' WHERE `+unusedYeses, id, "", c.now); err != nil {
-			return err
-		}
-		ending := wire.Ending{Status: Withdrawn, Cause: wire.ByRevoked, By: by}
-		if withdrawn, err = s.settleWhere(c, ending, nil, `status = 'pending' AND machine_id = $1`, id); err != nil {
-			return err
-		}
-		return c.log(EventMachine, id)
+		withdrawn, err = s.revokeMachine(c, lookup(id), by)
+		return err
 	})
 	return withdrawn, err
+}
+
+func (s *Store) revokeMachine(c *change, id, by string) ([]Question, error) {
+	if err := c.execOne(`INSERT INTO revoked_keys SELECT key_hash FROM machines WHERE id = $1`, id); err != nil {
+		return nil, err
+	}
+	if err := c.exec(`UPDATE questions SET late_yes = 'void' WHERE `+unusedYeses, id, "", c.now); err != nil {
+		return nil, err
+	}
+	ending := wire.Ending{Status: Withdrawn, Cause: wire.ByRevoked, By: by}
+	withdrawn, err := s.settleWhere(c, ending, nil, `status = 'pending' AND machine_id = $1`, id)
+	if err != nil {
+		return nil, err
+	}
+	for _, table := range []string{"kills", "away", "grant_lists", "revoked_grants"} {
+		if err := c.exec(`DELETE FROM `+table+` WHERE machine_id = $1`, id); err != nil {
+			return nil, err
+		}
+	}
+	if err := c.log(EventMachine, id); err != nil { // while its owner is known
+		return nil, err
+	}
+	return withdrawn, c.exec(`DELETE FROM machines WHERE id = $1`, id)
 }

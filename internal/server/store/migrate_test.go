@@ -33,14 +33,14 @@ func testFirstSchema(t *testing.T, url string) {
 	f.Store = f.open()
 	f.now = func() time.Time { return time.UnixMilli(old.Now) }
 
-	pending, _, err := f.Pending(f.ctx, 100)
+	pending, _, err := f.Pending(f.ctx, Everyone, 100)
 	f.ok(err)
-	history, _, err := f.History(f.ctx, Search{Limit: 100})
+	history, _, err := f.History(f.ctx, Everyone, Search{Limit: 100})
 	f.ok(err)
 	var shown any
 	f.ok(json.Unmarshal(must(json.Marshal(map[string]any{
-		"pending": pending, "history": history, "machines": must(f.Machines(f.ctx)), "runs": must(f.Runs(f.ctx)),
-		"kills": must(f.Kills(f.ctx, "")), "devices": must(f.Devices(f.ctx)), "policy": must(f.Policy(f.ctx)),
+		"pending": pending, "history": history, "machines": must(f.Machines(f.ctx, Everyone)), "runs": must(f.Runs(f.ctx, Everyone)),
+		"kills": must(f.Kills(f.ctx, "")), "devices": must(f.Devices(f.ctx, Everyone)), "policy": must(f.Policy(f.ctx)),
 	})), &shown))
 	holds(t, "", shown, old.Shown)
 
@@ -92,7 +92,7 @@ func holds(t *testing.T, path string, got, want any) {
 }
 
 func testCodeOfUnknownMaker(f *fixture) {
-	token := must(f.Invite(f.ctx))
+	token := must(f.Invite(f.ctx, firstAdmin))
 	must(f.writer.Exec(`UPDATE invitations SET made_by = NULL`)) // as the migration leaves it
 	f.ok(f.RevokeDevice(f.ctx, f.device.ID))
 	f.is(third(f.SignIn(f.ctx, token, "again")), ErrNotFound)

@@ -65,6 +65,8 @@ type Content struct {
 	ReportKind string   `json:"reportKind,omitempty"`
 	// Attended says that the asker listens without a gap until it withdraws the question.
 	Attended bool `json:"attended,omitempty"`
+	// NeedsOther says that only someone other than the machine's owner can approve.
+	NeedsOther bool `json:"needsOther,omitempty"`
 }
 
 // An Offer is a yes for more than this one call, and the words that the person is shown for it.
@@ -86,6 +88,8 @@ type Question struct {
 	Seq       int64  `json:"-"` // orders questions by when they were asked
 	MachineID string `json:"machineId"`
 	Machine   string `json:"machine"`
+	PersonID  string `json:"personId"` // the machine's owner
+	Person    string `json:"person"`
 	Session   string `json:"session"`
 	Content
 	wire.Ending
@@ -126,12 +130,12 @@ func (r Request) fingerprint() any {
 }
 
 const selectQuestions = `SELECT id, seq, machine_id, machine, session, status, content, answer, ending, created_at, expires_at, settled_at, missed_at,
-	parked, late_yes, run_ended FROM questions `
+	parked, late_yes, run_ended, person_id, COALESCE((SELECT p.name FROM people p WHERE p.id = person_id), '') FROM questions `
 
 func (s *Store) scanQuestion(rows *sql.Rows) (q Question, err error) {
 	var content, answer, ending []byte
 	err = rows.Scan(&q.ID, &q.Seq, &q.MachineID, &q.Machine, &q.Session, &q.Status, &content, &answer, &ending, &q.CreatedAt, &q.ExpiresAt, &q.SettledAt, &q.MissedAt,
-		&q.ParkedFor, &q.LateYes, &q.RunEnded)
+		&q.ParkedFor, &q.LateYes, &q.RunEnded, &q.PersonID, &q.Person)
 	if q.LateYes == Ready && q.ExpiresAt <= s.now().UnixMilli() {
 		q.LateYes = Lapsed
 	}
@@ -166,7 +170,7 @@ func (s *Store) Ask(ctx context.Context, r Request) (q Question, isNew bool, err
 		isNew = true
 		q = Question{
 			ID: wire.NewUUID(), MachineID: r.Machine.ID, Machine: r.Machine.Name, Session: r.Session, Content: r.Content,
-			CreatedAt: c.now, ExpiresAt: c.now + r.Life.Milliseconds(),
+			PersonID: r.Machine.PersonID, Person: r.Machine.Person, CreatedAt: c.now, ExpiresAt: c.now + r.Life.Milliseconds(),
 		}
 		if q.Attended {
 			q.ExpiresAt += Grace.Milliseconds()
@@ -184,10 +188,10 @@ func (s *Store) admit(c *change, q *Question, told *wire.Ending) error {
 	var devices, waiting int64
 	var stoppedBy sql.NullString
 	err := c.tx.QueryRowContext(c.ctx, `SELECT
-		(SELECT COUNT(*) FROM devices WHERE seen_at > $3),
-		(SELECT COUNT(*) FROM questions WHERE machine_id = $1 AND status = 'pending'),
-		(SELECT MIN(set_by) FROM kills WHERE machine_id IN ('', $1) AND session IN ('', $2)),
-		(`+lastCursor+`) + 1`, q.MachineID, q.Session, s.devicesSince()).Scan(&devices, &waiting, &stoppedBy, &q.Seq)
+		(SELECT COUNT(*) `+answerers+` AND NOT ($5 AND p.id = $2)),
+		(SELECT COUNT(*) FROM questions WHERE machine_id = $3 AND person_id = $2 AND status = 'pending'),
+		(SELECT MIN(set_by) FROM kills WHERE machine_id IN ('', $3) AND session IN ('', $4)),
+		(`+lastCursor+`) + 1`, s.devicesSince(), q.PersonID, q.MachineID, q.Session, q.NeedsOther).Scan(&devices, &waiting, &stoppedBy, &q.Seq)
 	switch {
 	case err != nil:
 		return err
@@ -210,10 +214,10 @@ func (s *Store) admit(c *change, q *Question, told *wire.Ending) error {
 }
 
 func (s *Store) insert(c *change, q Question, fingerprint any) error {
-	err := c.exec(`INSERT INTO questions (id, seq, machine_id, machine, session, request_hash, status, content, answer, created_at, expires_at, settled_at, ending)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`,
+	err := c.exec(`INSERT INTO questions (id, seq, machine_id, machine, session, request_hash, status, content, answer, created_at, expires_at, settled_at, ending, person_id)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)`,
 		q.ID, q.Seq, q.MachineID, q.Machine, q.Session, fingerprint, string(q.Status),
-		s.seal("question "+q.ID, q.Content), s.sealAnswer(q), q.CreatedAt, q.ExpiresAt, q.SettledAt, s.sealEnding(q))
+		s.seal("question "+q.ID, q.Content), s.sealAnswer(q), q.CreatedAt, q.ExpiresAt, q.SettledAt, s.sealEnding(q), q.PersonID)
 	if err != nil {
 		return err
 	}
@@ -241,12 +245,12 @@ func (s *Store) AnyQuestion(ctx context.Context, id string) (Question, error) {
 
 // Pending returns the oldest questions that can still be answered, and how many there are in all.
 // Parked ones come last, since they can wait.
-func (s *Store) Pending(ctx context.Context, limit int) (list []Question, total int, err error) {
-	const open = `WHERE status = 'pending' AND expires_at > $1`
+func (s *Store) Pending(ctx context.Context, reach Reach, limit int) (list []Question, total int, err error) {
+	open := `WHERE status = 'pending' AND expires_at > $1 AND` + reach.where("person_id", 2)
 	now := s.now().UnixMilli()
-	if list, err = all(ctx, s.reader, s.scanQuestion, selectQuestions+open+` ORDER BY parked <> '', seq LIMIT $2`, now, limit); err != nil || len(list) < limit {
+	if list, err = all(ctx, s.reader, s.scanQuestion, selectQuestions+open+`ORDER BY parked <> '', seq LIMIT $3`, now, string(reach), limit); err != nil || len(list) < limit {
 		return list, len(list), err
 	}
-	total, err = one(ctx, s.reader, column[int], `SELECT COUNT(*) FROM questions `+open, now)
+	total, err = one(ctx, s.reader, column[int], `SELECT COUNT(*) FROM questions `+open, now, string(reach))
 	return list, total, err
 }

@@ -23,6 +23,7 @@ func (s *Store) Prune(ctx context.Context, keep time.Duration) error {
 		{"questions", "id", `created_at < $1 AND status <> 'pending'`, keep},
 		{"runs", "machine_id, session", `seen_at < $1 AND (machine_id, session) NOT IN (SELECT machine_id, session FROM kills)`, activeFor},
 		{"invitations", "token_hash", `expires_at < $1`, 0},
+		{"sign_ins", "state_hash", `expires_at < $1`, 0},
 		{"devices", "id", `seen_at < $1`, deviceLife},
 		// The latest event stays, for the next cursor counts on from it.
 		{"events", "id", `created_at < $1 AND id < (` + lastCursor + `)`, eventLife},

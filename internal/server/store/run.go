@@ -58,7 +58,7 @@ func (s *Store) sawRun(c *change, run Scope, agent string, place Place) error {
 }
 
 // Runs lists the runs that are stopped, and the latest hundred heard from in the last hour.
-func (s *Store) Runs(ctx context.Context) ([]Run, error) {
+func (s *Store) Runs(ctx context.Context, reach Reach) ([]Run, error) {
 	return all(ctx, s.reader, func(rows *sql.Rows) (r Run, err error) {
 		var agent, place []byte
 		if err = rows.Scan(&r.MachineID, &r.Machine, &r.Session, &agent, &place, &r.StartedAt, &r.SeenAt); err == nil && agent != nil {
@@ -69,7 +69,8 @@ func (s *Store) Runs(ctx context.Context) ([]Run, error) {
 		}
 		return r, err
 	}, `SELECT r.machine_id, m.name, r.session, r.agent, r.place, r.started_at, r.seen_at FROM runs r JOIN machines m ON m.id = r.machine_id
-		WHERE (r.machine_id, r.session) IN (SELECT machine_id, session FROM kills)
-		   OR (r.machine_id, r.session) IN (SELECT machine_id, session FROM runs WHERE seen_at > $1 ORDER BY seen_at DESC LIMIT 100)
-		ORDER BY m.name, r.session`, s.now().Add(-activeFor).UnixMilli())
+		WHERE`+reach.where("m.person_id", 2)+`AND ((r.machine_id, r.session) IN (SELECT machine_id, session FROM kills)
+		   OR (r.machine_id, r.session) IN (SELECT machine_id, session FROM runs JOIN machines o ON o.id = machine_id
+		       WHERE runs.seen_at > $1 AND`+reach.where("o.person_id", 2)+`ORDER BY runs.seen_at DESC LIMIT 100))
+		ORDER BY m.name, r.session`, s.now().Add(-activeFor).UnixMilli(), string(reach))
 }

@@ -33,6 +33,8 @@ type fixture struct {
 	skew     atomic.Int64
 }
 
+const firstAdmin = "first"
+
 func TestSQLite(t *testing.T) { suite(t, func(testing.TB) string { return "" }) }
 
 func TestPostgreSQL(t *testing.T) { suite(t, pgtest.Start(t).Database) }
@@ -56,9 +58,9 @@ func newFixture(t *testing.T, url string) *fixture {
 	f := &fixture{T: t, ctx: t.Context(), dir: filepath.Join(t.TempDir(), "my data?#%"), url: url}
 	f.Store = f.open()
 	var err error
-	f.machine, f.key, err = f.AddMachine(f.ctx, "laptop")
+	f.machine, f.key, err = f.AddMachine(f.ctx, firstAdmin, "laptop")
 	f.ok(err)
-	f.device, f.cookie, err = f.SignIn(f.ctx, must(f.Invite(f.ctx)), "phone")
+	f.device, f.cookie, err = f.SignIn(f.ctx, must(f.Invite(f.ctx, firstAdmin)), "phone")
 	f.ok(err)
 	return f
 }
@@ -123,11 +125,11 @@ func (f *fixture) status(q Question) Status { return must(f.Question(f.ctx, q.Ma
 func testKeys(f *fixture) {
 	f.equal(regexp.MustCompile(`^pk_[a-z0-9]+\.[a-z0-9]+$`).MatchString(f.key), true)
 	f.equal(must(f.MachineByKey(f.ctx, f.key)).ID, f.machine.ID)
-	f.equal(must(f.Machines(f.ctx))[0].SeenAt > 0, true)
+	f.equal(must(f.Machines(f.ctx, Everyone))[0].SeenAt > 0, true)
 	f.is(second(f.MachineByKey(f.ctx, f.key+"0")), ErrNotFound)
-	f.fails(third(f.AddMachine(f.ctx, " laptop ")), "already a machine")
+	f.fails(third(f.AddMachine(f.ctx, firstAdmin, " laptop ")), "already a machine")
 	for _, name := range []string{"", "a\x00b", "\xff", "a\u202eb", "a\u200db", "a\U000e0041", strings.Repeat("x", maxName+1)} {
-		f.fails(third(f.AddMachine(f.ctx, name)), "printable")
+		f.fails(third(f.AddMachine(f.ctx, firstAdmin, name)), "printable")
 	}
 	q := f.ask("s", "rm a")
 	f.is(second(f.Question(f.ctx, "another", q.ID)), ErrNotFound)
@@ -139,10 +141,10 @@ func testKeys(f *fixture) {
 }
 
 func testSignIn(f *fixture) {
-	token := must(f.Invite(f.ctx))
+	token := must(f.Invite(f.ctx, firstAdmin))
 	f.ok(third(f.SignIn(f.ctx, strings.ToLower(token[:4]+"-"+token[4:])+"\r\n", "typed")))
 	f.is(third(f.SignIn(f.ctx, token, "again")), ErrNotFound)
-	token = must(f.Invite(f.ctx))
+	token = must(f.Invite(f.ctx, firstAdmin))
 	f.pass(InvitationLife)
 	f.is(third(f.SignIn(f.ctx, token, "late")), ErrNotFound)
 
@@ -150,7 +152,7 @@ func testSignIn(f *fixture) {
 	f.pass(deviceLife / 2)
 	f.equal(must(f.DeviceByCookie(f.ctx, f.cookie)).Name, "tablet")
 	f.pass(deviceLife / 2)
-	f.equal(len(must(f.Devices(f.ctx))), 1) // only the one in use is left
+	f.equal(len(must(f.Devices(f.ctx, Everyone))), 1) // only the one in use is left
 	f.ok(f.RevokeDevice(f.ctx, f.device.ID))
 	f.is(second(f.DeviceByCookie(f.ctx, f.cookie)), ErrNotFound)
 	f.equal(f.ask("s", "rm a").Status, Unheard)
@@ -160,9 +162,9 @@ func testSubscriptions(f *fixture) {
 	sub := &Subscription{Endpoint: "https://push.example/new"}
 	f.ok(f.Subscribe(f.ctx, f.device.ID, sub))
 	f.ok(f.DropSubscription(f.ctx, f.device.ID, "https://push.example/old"))
-	f.equal(must(f.Devices(f.ctx))[0].Subscription, sub)
+	f.equal(must(f.Devices(f.ctx, Everyone))[0].Subscription, sub)
 	f.ok(f.DropSubscription(f.ctx, f.device.ID, sub.Endpoint))
-	f.equal(must(f.Devices(f.ctx))[0].Push, false)
+	f.equal(must(f.Devices(f.ctx, Everyone))[0].Push, false)
 }
 
 func testAnswers(f *fixture) {
@@ -225,7 +227,7 @@ func testExpiry(f *fixture) {
 	f.is(second(f.Answer(f.ctx, q.ID, Answer{Value: "yes"})), ErrSettled)
 	f.ask("s", "rm b")
 	f.ask("s", "rm c")
-	list, total, err := f.Pending(f.ctx, 1)
+	list, total, err := f.Pending(f.ctx, Everyone, 1)
 	f.equal([]any{list[0].Command, len(list), total, err}, []any{"rm b", 1, 2, nil})
 	f.equal(len(must(f.Expire(f.ctx))), 1)
 	f.equal(f.status(q), Expired)
@@ -234,19 +236,19 @@ func testExpiry(f *fixture) {
 func testKills(f *fixture) {
 	a, b := f.ask("a", "rm a"), f.ask("b", "rm b")
 	run, machine := Scope{f.machine.ID, "a"}, Scope{MachineID: f.machine.ID}
-	must(f.Kill(f.ctx, run, "phone"))
+	must(f.Kill(f.ctx, run, f.device))
 	f.equal([]Status{f.status(a), f.status(b), f.ask("a", "rm c").Status}, []Status{Stopped, Pending, Stopped})
 	f.equal(len(must(f.Kills(f.ctx, "another"))), 0)
 	for _, scope := range []Scope{machine, {}} {
-		must(f.Kill(f.ctx, scope, "phone"))
+		must(f.Kill(f.ctx, scope, f.device))
 		f.equal([]any{f.status(b), f.ask("", "rm d").Answer.Value}, []any{Stopped, "no"})
-		f.ok(f.Resume(f.ctx, scope))
+		f.ok(f.Resume(f.ctx, scope, func(Kill) bool { return true }))
 		b = f.ask("b", "rm e")
 		f.equal(b.Status, Pending)
 	}
 	f.equal(must(f.Kills(f.ctx, ""))[0].Scope, run)
-	f.is(second(f.Kill(f.ctx, Scope{MachineID: "nobody"}, "phone")), ErrNotFound)
-	f.fails(second(f.Kill(f.ctx, Scope{Session: "a"}, "phone")), "machineId")
+	f.is(second(f.Kill(f.ctx, Scope{MachineID: "nobody"}, f.device)), ErrNotFound)
+	f.fails(second(f.Kill(f.ctx, Scope{Session: "a"}, f.device)), "machineId")
 }
 
 func testPolicy(f *fixture) {
@@ -284,7 +286,7 @@ func testHistory(f *fixture) {
 	} {
 		seen := map[string]bool{}
 		for more := true; more; more = search.Before != 0 {
-			page, next, err := f.History(f.ctx, *search)
+			page, next, err := f.History(f.ctx, Everyone, *search)
 			f.ok(err)
 			for _, q := range page {
 				f.equal(seen[q.ID], false)
@@ -296,23 +298,23 @@ func testHistory(f *fixture) {
 	}
 	noon := time.FixedZone("", (12-time.Now().UTC().Hour())*3600)
 	f.pass(24 * time.Hour)
-	days := must(f.Days(f.ctx, 3, noon))
+	days := must(f.Days(f.ctx, Everyone, 3, noon))
 	f.equal(days[1].Counts, map[Status]int{Told: searchBatch + 10, Denied: 1, Pending: 1})
 	f.equal(len(days[0].Counts)+len(days[2].Counts), 0)
 }
 
 func testRetention(f *fixture) {
 	old := f.ask("stopped", "rm old")
-	must(f.Kill(f.ctx, Scope{f.machine.ID, "stopped"}, "phone"))
+	must(f.Kill(f.ctx, Scope{f.machine.ID, "stopped"}, f.device))
 	f.ok(f.SawRun(f.ctx, f.machine, "idle"))
-	f.equal(len(must(f.Runs(f.ctx))), 2)
+	f.equal(len(must(f.Runs(f.ctx, Everyone))), 2)
 	cursor := must(f.Cursor(f.ctx))
 	f.pass(48 * time.Hour)
 	f.ok(f.Prune(f.ctx, 72*time.Hour))
 	f.equal(f.status(old), Stopped)
 	f.ok(f.Prune(f.ctx, 24*time.Hour))
 	f.is(second(f.Question(f.ctx, f.machine.ID, old.ID)), ErrNotFound)
-	runs := must(f.Runs(f.ctx))
+	runs := must(f.Runs(f.ctx, Everyone))
 	f.equal([]any{len(runs), runs[0].Agent, len(must(f.Kills(f.ctx, "")))}, []any{1, "Codex - app", 1})
 	f.equal(f.ask("s", "rm new").Seq, cursor+1)
 }
@@ -374,7 +376,7 @@ func TestNotifyReachesAnotherServer(t *testing.T) {
 
 func TestFilesArePrivateAndHoldNoPlainText(t *testing.T) {
 	f := newFixture(t, "")
-	token := must(f.Invite(f.ctx))
+	token := must(f.Invite(f.ctx, firstAdmin))
 	must(f.Answer(f.ctx, f.ask("s", "rm -rf quarterly-report").ID, Answer{Value: "no", Message: "keep that folder"}))
 	for _, entry := range must(os.ReadDir(f.dir)) {
 		data := must(os.ReadFile(filepath.Join(f.dir, entry.Name())))

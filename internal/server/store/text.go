@@ -67,7 +67,7 @@ func asEmoji() func(rune) rune {
 // freeName numbers a name that is taken, so that two browsers of one kind can be told apart.
 func freeName(name string, taken []string) string {
 	free, runes := name, []rune(name)
-	for n := 2; slices.Contains(taken, free); n++ {
+	for n := 2; slices.ContainsFunc(taken, func(name string) bool { return strings.EqualFold(name, free) }); n++ {
 		number := fmt.Sprintf(" (%d)", n)
 		free = string(runes[:min(len(runes), maxName-len(number))]) + number
 	}
