@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 )
 
 //go:embed programs.txt
@@ -23,30 +24,38 @@ type Entry string
 // AnyProgram names the entries that hold for every program.
 const AnyProgram = "*"
 
-// For returns a program's built-in entries. It searches the table's text, since
-// a usual call asks about a few words, which would not repay building a map.
-func For(program string) (entries []Entry) {
-	if program == "" || strings.ContainsAny(program, "#| \n") {
-		return nil
-	}
-	for from := 0; ; {
-		at := strings.Index(table[from:], program)
-		if at < 0 {
-			return entries
-		}
-		at, from = from+at, from+at+len(program)
-		if !isSeparator(at-1) || !isSeparator(from) {
-			continue
-		}
-		start := strings.LastIndexByte(table[:at], '\n') + 1
-		line, _, _ := strings.Cut(table[start:], "\n")
-		if names, entry, _ := strings.Cut(line, " "); at < start+len(names) {
-			entries = append(entries, Entry(entry))
-		}
-	}
+// A row gives one program one entry.
+type row struct {
+	program string
+	entry   Entry
 }
 
-func isSeparator(at int) bool { return table[at] == '|' || table[at] == ' ' || table[at] == '\n' }
+// builtin has the table's rows, once one is asked for. Most calls ask
+// about a few words, which would not repay building a map.
+var builtin struct {
+	sync.Once
+	rows []row
+}
+
+// For returns a program's built-in entries.
+func For(program string) (entries []Entry) {
+	builtin.Do(func() {
+		builtin.rows = make([]row, 0, 384)
+		for line := range strings.Lines(table) {
+			if names, entry, ok := strings.Cut(strings.TrimSpace(line), " "); ok && names != "#" {
+				for name := range strings.SplitSeq(names, "|") {
+					builtin.rows = append(builtin.rows, row{name, Entry(entry)})
+				}
+			}
+		}
+	})
+	for _, r := range builtin.rows {
+		if r.program == program {
+			entries = append(entries, r.entry)
+		}
+	}
+	return entries
+}
 
 // Check reports what is wrong with an entry's spelling.
 func (e Entry) Check() error {
