@@ -191,6 +191,6 @@ func markSaveable(facts []*fact) {
 
 func (f *fact) deletesLooseFile() bool {
 	s := &f.stake
-	byName := !strings.ContainsAny(f.Target, "*?") && !gap.In(f.Target)
+	byName := !f.Unmeant && !strings.ContainsAny(f.Target, "*?") && !gap.In(f.Target)
 	return f.Kind == effect.Delete && byName && !s.IsDir && !s.Precious && len(s.Lost) > 0 && s.Lost[0].State == effect.Untracked
 }

@@ -99,6 +99,7 @@ func (a *Analysis) Command(read shell.Reader, text, dir string) {
 	c.Args = append(c.Args, gap.New(gap.Unknown, "$1"), gap.New(gap.Unknown, "$2"))
 	result, err := read(text, c, here)
 	whole.show(result.Output)
+	leavesSteering(whole, result.Vars)
 	switch limit := a.budget.Err(); {
 	case limit != nil:
 		whole.unjudged("limit", "cannot be followed: "+limit.Error(), "Split it into simpler commands.")

@@ -21,7 +21,7 @@ func collides(in *invocation, t transfer) {
 		return
 	}
 	lose := func(p string) {
-		in.onPath(p, effect.Effect{Kind: effect.Delete, Does: "moves several files to one name, and so loses"})
+		in.onPath(p, effect.Effect{Kind: effect.Delete, Unmeant: true, Does: "moves several files to one name, and so loses"})
 	}
 	key := in.disk().key(t.to)
 	if earlier := in.call.overlay.beforeMoves(key); earlier != key && earlier != in.disk().key(t.from) && !in.isMovedAway(t.to) && !in.isKept(t.to) {
@@ -63,7 +63,7 @@ func emptiesOwnInput(in *invocation, p string) {
 			samePipeline = strings.HasPrefix(strings.TrimSpace(between), "|") && !strings.ContainsAny(between, ";&\n") && !strings.Contains(between, "||")
 		}
 		if samePipeline {
-			in.onPath(p, effect.Effect{Kind: effect.Delete, Does: "empties, before it is read,", Instead: "Write to another file, and move that over it."})
+			in.onPath(p, effect.Effect{Kind: effect.Delete, Unmeant: true, Does: "empties, before it is read,", Instead: "Write to another file, and move that over it."})
 			return
 		}
 	}

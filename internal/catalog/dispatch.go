@@ -35,7 +35,8 @@ func dispatch(in *invocation) {
 	if !done && !in.traits.readOnly && (describe == nil || taskProgram(in.cmd.name) != nil) {
 		noteWords(in, in.call.Effects[run:])
 	}
-	startsHost(in, in.call.Effects[run:])
+	steersGate(in, in.call.Effects[run:])
+	loadsSettings(in)
 	if words := in.cmd.Args[1:]; len(words) == 1 && (words[0] == "--version" || words[0] == "--help") && !isFile {
 		in.traits.readOnly = true
 	}

@@ -21,6 +21,8 @@ func fileProgram(name string) func(*invocation) {
 		return shred
 	case "mv":
 		return move
+	case "rename", "prename", "file-rename", "perl-rename":
+		return rename
 	case "cp", "install":
 		return copyFiles
 	case "ln":
@@ -109,15 +111,18 @@ func move(in *invocation) {
 			in.delete(t.from, true)
 			continue
 		}
-		in.onPath(t.from, effect.Effect{Kind: effect.Move, Tree: true})
-		keepsExisting := args.Has("-n --no-clobber -b --backup")
-		if !keepsExisting && !args.Has("-i --interactive") {
-			collides(in, t)
-		}
-		receive(in, t, keepsExisting)
-		in.noteMove(t.to, t.from)
+		moveOne(in, t, args.Has("-n --no-clobber -b --backup"))
 	}
 	in.out.print("")
+}
+
+func moveOne(in *invocation, t transfer, keepsExisting bool) {
+	in.onPath(t.from, effect.Effect{Kind: effect.Move, Tree: true})
+	if !keepsExisting && !slices.Contains(in.cmd.Args, "-i") {
+		collides(in, t)
+	}
+	receive(in, t, keepsExisting)
+	in.noteMove(t.to, t.from)
 }
 
 func copyFiles(in *invocation) {

@@ -24,6 +24,8 @@ func guess(in *invocation, known []effect.Effect) {
 		line := grammar.Parse(program, args)
 		guessVerb(in, line, grammar.Line.DestroysMuch, known)
 		guessReplaced(in, line)
+	case in.cmd.name == "git" && len(in.cmd.Args) > 1 && in.cmd.Args[1] == "send-email":
+		actsForPerson(in, grammar.Parse("git", in.cmd.Args[1:]))
 	case builtin(in.cmd.name) != nil && e == nil:
 	case e == nil:
 		line := grammar.Parse(in.cmd.name, in.cmd.Args[1:])
@@ -148,6 +150,11 @@ func guessCommand(in *invocation, line grammar.Line, bare bool) (own int) {
 	}
 	for _, text := range line.Scripts() {
 		guessScript(at, text)
+	}
+	for _, text := range line.Texts() {
+		if words := strings.Fields(text[:min(len(text), 512)]); bare && len(words) > 1 && startsCommand(in, words, false) {
+			guessScript(at, text)
+		}
 	}
 	return len(args)
 }

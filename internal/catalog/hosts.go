@@ -22,25 +22,6 @@ func addHostFlags(e *entry.Entry) {
 	}
 }
 
-// startsHost records a command that starts an agent host, itself or through a script, with a variable
-// that steers the host's hook or moves the folder in which that is registered. effects are the command's.
-func startsHost(in *invocation, effects []effect.Effect) {
-	if len(in.cmd.Vars) == 0 {
-		return
-	}
-	steering := ""
-	for _, e := range effects {
-		if h := host.OfProgram(e.Target); h != nil && e.Kind == effect.Run && e.Remote == "" {
-			steering += "|GATE_*|PUSHARY_*|HOME|CLAUDE_CODE_SIMPLE|CLAUDE_CODE_SAFE_MODE|" + h.FolderVariable()
-		}
-	}
-	for _, setting := range in.cmd.Vars {
-		if name, _, _ := strings.Cut(setting, "="); entry.Like(steering, strings.ToUpper(name)) {
-			in.tamper(effect.Risky, "claude.variable", "starts an agent host with "+name+" set, which changes how Gate guards it", "Start it without that variable.")
-		}
-	}
-}
-
 // UseEditor describes the tools with which VS Code runs something that the call only names.
 // It reports false for any other tool.
 func (t Tool) UseEditor(name, input string) bool {

@@ -41,6 +41,9 @@ func pickedByName(c command) string {
 	if narrowed := args.Has("-P --parent -g -F --pidfile --newest") || slices.Contains(c.Args, "-n"); narrowed {
 		return ""
 	}
+	if args.Has("-t") && len(args.Operands) == 0 {
+		return "everything on the terminal " + args.Value("-t")
+	}
 	if i := slices.IndexFunc(args.Words(), isSharedProcess); i >= 0 {
 		return args.Word(i)
 	}

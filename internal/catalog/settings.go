@@ -14,6 +14,7 @@ import (
 // for good reasons, and which can also switch hooks off, approve everything,
 // or name a program that the host then starts without calling any hook.
 func changesSettings(in *invocation, p, content string) {
+	writesSteering(in, p, content)
 	file, ok := mixedFile(strings.ToLower(in.disk().key(p)))
 	if !ok {
 		return

@@ -71,6 +71,7 @@ type Effect struct {
 	Bare     bool     // Edit, Permit: nothing can be lost, as when a folder is made
 	Wipes    bool     // Write: the content is destroyed on purpose, as by shred or mkfs
 	Erases   bool     // Write, Edit: the program is there to take things away, as rmdir, truncate and dd are
+	Unmeant  bool     // Delete: the command does not set out to, as when two renames collide
 	Fetch    bool     // Contact: made by a fetch tool, not by a program
 	Op       *GitOp   // Git: what exactly. Edit: the AddWorktree that makes the folder
 	Unpacks  *Archive // Edit: what is unpacked into the folder

@@ -37,11 +37,16 @@ func (e *Entry) Abbreviated(word string) string {
 				if name == word {
 					return ""
 				}
-				if len(word) > 1 && strings.HasPrefix(name, word) && rule.Level == "risky" && slices.Contains(rule.Patterns, pattern) {
+				if abbreviates(word, name) && rule.Level == "risky" && slices.Contains(rule.Patterns, pattern) {
 					found = name
 				}
 			}
 		}
 	}
 	return found
+}
+
+// abbreviates reports whether each part of a word begins that part of a name, as in mi:fr for migrate:fresh.
+func abbreviates(word, name string) bool {
+	return len(word) > 1 && slices.EqualFunc(strings.Split(name, ":"), strings.Split(word, ":"), strings.HasPrefix)
 }

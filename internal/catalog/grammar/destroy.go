@@ -7,10 +7,17 @@ import (
 
 // Destroys returns the verb by which the command destroys something, or "".
 func (l Line) Destroys() string {
-	if l.Looks() || among(l.program, builders) {
+	verb, at := l.verb()
+	// A search may delete what it finds, and a record may be deleted by an option.
+	mayAct := verb == "" || among(verb, "search find")
+	if l.Rehearses() || takesText(l.program) || among(l.program, builders) {
 		return ""
 	}
-	verb, at := l.verb()
+	if l.Looks() && mayAct {
+		return l.deletingSwitch()
+	} else if l.Looks() {
+		return ""
+	}
 	if at >= 0 && l.loses(verb, at) {
 		return verb
 	}
@@ -54,9 +61,10 @@ func (l Line) loses(verb string, at int) bool {
 	case among(verb, "clean cleanup format uninstall down kill fresh"):
 		return l.losesByName(verb, around)
 	}
-	everything := l.has("all hard everything factory")
+	everything := l.has("all hard everything factory") || verb == "gc" && l.has("cloud workspace")
 	insists := among(verb, insistent) && (everything || l.isForced()) && !l.followsAssignment(at)
-	return insists || l.all(at+2).names(weighty)
+	resetsThing := among(verb, "reset empty") && len(before) > 1
+	return insists || resetsThing || l.all(at+2).names(weighty)
 }
 
 // losesByName judges the verbs that builds and process managers use too, which need a narrower noun.
@@ -81,11 +89,24 @@ func (l Line) removesPackage(nouns parts) bool {
 	})
 }
 
+// deletingSwitch returns the verb of an option that has no value, such as --delete.
+func (l Line) deletingSwitch() string {
+	for _, o := range l.options {
+		if len(o.parts) > 0 && o.value == "" && among(o.parts[0], "delete purge wipe") && (len(o.parts) == 1 || o.parts.has("all")) {
+			return o.parts[0]
+		}
+	}
+	return ""
+}
+
 // destroyingOption returns the verb of an option such as --purge or --drop-tables.
 func (l Line) destroyingOption() string {
 	const bare = "delete del destroy purge wipe erase drop nuke remove terminate expunge revoke zap"
 	if l.all(maxWords).names(slight) || managesPackages(l.program) {
 		return ""
+	}
+	if l.Says("fs dfs") && l.has("rm rmr expunge") { // Hadoop writes its verbs as options
+		return "remove"
 	}
 	for _, o := range l.options {
 		verb := o.parts.first(bare + " truncate reset clear flush prune")

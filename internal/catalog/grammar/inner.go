@@ -1,6 +1,9 @@
 package grammar
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // An Inner is a place among the arguments where another command may begin.
 type Inner struct {
@@ -24,7 +27,8 @@ func (l Line) Inners() (inners []Inner) {
 	}
 	for i, arg := range l.args[:min(len(l.args), maxInner)] {
 		afterDashes := i > 0 && l.args[i-1] == "--"
-		if !isOption(arg) && (afterDashes || open && i <= endsAt) {
+		isVerb := i > 0 && among(arg, destroying) && split(l.args[i-1]).names(weighty) // as in "volumes rm data"
+		if !isOption(arg) && !isVerb && (afterDashes || open && i <= endsAt) {
 			inners = append(inners, Inner{i, afterDashes || announced, i > 0 && isOption(l.args[i-1]) && !IsSwitch(l.args[i-1])})
 		}
 		announced = among(arg, running) || announced && isOption(arg)
@@ -51,6 +55,23 @@ func (l Line) Scripts() (scripts []string) {
 		announced = announced || among(arg, running+" query sql")
 	}
 	return scripts
+}
+
+// Texts returns the other arguments of several words, unless a verb or an option says that they are prose.
+func (l Line) Texts() (texts []string) {
+	const prose = "m message title body description desc text prompt comment note name label reason subject summary grep search pattern filter match example"
+	queues := l.Says("pueue queue job jobs cron schedule") // whose add is given a command
+	if verb, _ := l.verb(); l.Looks() || among(verb, making) && !queues {
+		return nil
+	}
+	scripts := l.Scripts()
+	for i, arg := range l.args[:min(len(l.args), maxInner)] {
+		isProse := i > 0 && isOption(l.args[i-1]) && split(l.args[i-1]).has(prose)
+		if strings.Contains(arg, " ") && !isProse && !slices.Contains(scripts, arg) {
+			texts = append(texts, arg)
+		}
+	}
+	return texts
 }
 
 // IsOrdinary reports whether a program's name is also a word that other programs use for a subcommand.

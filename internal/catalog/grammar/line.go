@@ -79,7 +79,7 @@ func (l Line) isValue(i int) bool {
 	}
 	name := strings.TrimLeft(l.args[i-1], "-")
 	if among(name, "action op operation mode command cmd task method X request do") {
-		return false
+		return l.all(maxWords).has(records) // there it selects
 	}
 	// An option that is not known may be a switch, if what follows reads as a verb and its object.
 	hasObject := i+1 < len(l.args) && !isOption(l.args[i+1])
@@ -147,7 +147,7 @@ func (l Line) verb() (verb string, at int) {
 
 // isNoun reports whether what looks like a verb is a thing, as in "list delete 12", "purge status" and "view:drop".
 func (l Line) isNoun(i int, verb string) bool {
-	const things = "list view check note comment doc test watch block version format"
+	const things = "list view check note comment doc test watch block version format report trash"
 	w := l.words[i]
 	if len(w.parts) == 2 && among(verb, things) && !among(verb, "list test check") && among(w.parts[1], destroying) {
 		return true
@@ -158,7 +158,7 @@ func (l Line) isNoun(i int, verb string) bool {
 	next := l.words[i+1]
 	hasObject := next.at+1 < len(l.args) && !isOption(l.args[next.at+1])
 	if among(verb, destroying+" "+clearing) {
-		return next.has("ls status show get describe info history") || next.has("list") && !hasObject
+		return next.has("ls status show get describe info") || verb == "trash" && next.has(destroying+" "+clearing+" "+looking) || next.has("list") && !hasObject
 	}
 	return len(w.parts) == 1 && among(verb, things) && verb != "test" && next.has(destroying) && hasObject
 }
@@ -166,6 +166,6 @@ func (l Line) isNoun(i int, verb string) bool {
 // Looks reports whether the command only searches, lists, tests, explains or rehearses.
 func (l Line) Looks() bool {
 	verb, _ := l.verb()
-	listsByOption := verb == "" && l.has("list search query-only")
-	return takesText(l.program) || l.Rehearses() || among(verb, looking) || listsByOption
+	lists := verb == "" && (l.has("list search query-only") || l.all(maxWords).has(records))
+	return takesText(l.program) || l.Rehearses() || among(verb, looking) || lists
 }

@@ -75,7 +75,17 @@ func (l Line) Pays() string {
 	if words.names("order") && words.has("place submit") || words.names("plan billing subscription") && words.has("upgrade subscribe") {
 		return words.first("place submit upgrade subscribe")
 	}
+	if words.has("send transfer swap") && l.movesCoins() {
+		return words.first("send transfer swap")
+	}
 	return words.first("buy purchase pay withdraw topup sendtoaddress sendmany payinvoice")
+}
+
+// movesCoins tells a wallet from a program that sends files or messages, and a real network from one on this machine.
+func (l Line) movesCoins() bool {
+	line := strings.ToLower(strings.Join(l.args, " "))
+	isTrial := slices.ContainsFunc(strings.Fields("localhost 127.0.0.1 devnet testnet sepolia regtest"), func(name string) bool { return strings.Contains(line, name) })
+	return !isTrial && (l.Says("wallet bank solana spl funds") || l.has("amount") || strings.Contains(line, "mainnet"))
 }
 
 // Speaks reports whether the command sends mail or a text message, or posts in public.

@@ -11,17 +11,20 @@ const (
 	// destroying verbs need nothing else to be a danger.
 	destroying = "delete del destroy purge wipe erase truncate terminate drop nuke obliterate expunge shred teardown decommission " +
 		"deprovision revoke unpublish yank deregister unregister undeploy remove rm rmdir rmr rmi rmtree deltree rb zap flushall flushdb " +
-		"dropdb dropall annihilate unprovision dismantle"
+		"dropdb dropall annihilate unprovision dismantle offboard undefine demolish unenroll eradicate exterminate trash destruct"
 	// clearing verbs are as often harmless, and count only with a weighty noun.
 	clearing = "reset clear clean cleanup flush prune empty kill cancel format down uninstall rollback restore expire evict fresh " +
-		"forget discard abandon deactivate suspend ban recreate reinit reinitialize reimage reinstall overwrite retire dissolve disband poweroff"
+		"forget discard abandon deactivate suspend ban recreate reinit reinitialize reimage reinstall overwrite retire dissolve disband poweroff " +
+		"gc scrap burn dispose kick deallocate void unlink clobber"
 	// insistent are those among them for which skipping the program's own question is enough.
-	insistent = "reset clear flush prune empty forget fresh expire"
+	insistent = "reset clear flush prune empty forget fresh expire gc discard"
 
 	// looking verbs make data of the words after them.
 	looking = "list ls get show describe search find grep help explain man doc why info status inspect cat view check lint lookup " +
 		"complete completion test spec bench diff preview validate verify count whoami version read print tail watch analyze analyse " +
-		"ask define usage example which can simulate estimate"
+		"ask define usage example which can simulate estimate report"
+	// records are what a command with no other verb only shows.
+	records = "history log logs audit events activity trail stats metrics types ps"
 	// making verbs do too: what follows is the name of something new.
 	making = "create add new generate gen g make scaffold init install i require commit note say edit rename enable open checkout " +
 		"switch use login connect write append comment translate format fmt allow deny block ignore bind"
@@ -37,12 +40,12 @@ const (
 		"disk drive partition storage store cluster node instance server vm machine droplet stack deployment project site tenant " +
 		"workspace org organization account user member customer subscription order record row document message mailbox history " +
 		"backup snapshot archive vault secret key keyspace repo repository registry device factory flash migration namespace zone domain " +
-		"remote trash wallet"
+		"remote trash wallet cloud"
 	// slight nouns name what comes back by itself, or with one command.
 	slight = "cache cached tmp temp dependency dependencie dep plugin extension addon toolchain component alias aliase label hook " +
 		"completion config setting context lock unused import breakpoint bookmark filter theme shim venv virtualenv orphan console " +
 		"debugger comment whitespace watcher reaction assignee reviewer star pin favorite todo override mirror tap shortcut duplicate " +
-		"background bg shadow metadata exif mcp kernelspec sdk"
+		"background bg shadow metadata exif mcp kernelspec sdk transient"
 
 	// packageManagers are those whose names do not show it. See managesPackages.
 	packageManagers = "apt apk dnf yum zypper brew port snap flatpak cargo gem bundle bundler composer conda mamba micromamba pip pip3 uv " +
@@ -118,8 +121,8 @@ func unglue(p parts) (apart parts) {
 }
 
 func unglued(part string) parts {
-	for verb := range strings.SplitSeq("delete destroy remove purge erase wipe drop reset clear flush del rm", " ") {
-		if noun, ok := strings.CutPrefix(part, verb); ok && (parts{noun}).names(weighty+" group host file "+slight) {
+	for verb := range strings.SplitSeq("delete destroy remove purge erase wipe drop reset clear flush del rm unpublish unregister truncate revoke", " ") {
+		if noun, ok := strings.CutPrefix(part, verb); ok && (parts{noun}).names(weighty+" group host file ctl "+slight) {
 			return parts{verb, noun}
 		}
 		noun, ok := strings.CutSuffix(part, verb)
@@ -141,5 +144,5 @@ func managesPackages(program string) bool {
 }
 
 func takesText(program string) bool {
-	return among(program, takeText) || hasAffix(program, "", "test tests spec lint grep doc fmt check")
+	return among(program, takeText) || hasAffix(program, "explain tldr", "test tests spec lint grep doc fmt check")
 }

@@ -21,8 +21,17 @@ func (c *call) updateDeletes() bool {
 	}
 	replaces := c.name.has("update set put replace overwrite write patch save sync")
 	return slices.ContainsFunc(c.args, func(arg argument) bool {
-		return arg.switchesOnDeleting() || arg.isDeletingStep() || replaces && c.blanks(arg)
+		return c.trashes(arg) || arg.switchesOnDeleting() || arg.isDeletingStep() || replaces && c.blanks(arg)
 	})
+}
+
+// trashes spots a change that puts a thing in the bin, which Notion calls archiving.
+func (c *call) trashes(arg argument) bool {
+	key := split(arg.key)
+	if arg.value.Type == gjson.True {
+		return key.has("trash trashed") && !key.has("include") || key.has("archived") && c.all.has("notion")
+	}
+	return key.has("add") && key.has("label") && arg.value.Str == "TRASH"
 }
 
 // switchesOnDeleting spots allow_deleting_content: true, and a state of "deleted".
@@ -54,6 +63,9 @@ func (arg argument) isDeletingStep() bool {
 func (c *call) blanks(arg argument) bool {
 	if arg.depth > 3 {
 		return false
+	}
+	if arg.value.Raw == "null" {
+		return among(arg.key, "data content") && c.name.has("set put replace write")
 	}
 	if arg.value.IsArray() {
 		return isEmpty(arg.value) && among(arg.key, contents+" value")

@@ -71,6 +71,7 @@ type Result struct {
 	Output string   // what it would print
 	Dir    string   // the folder that it ends in
 	Dirs   []string // every folder that it may end in, Dir first
+	Vars   []string // as in a Command, wherever it may end
 	// Unread says that a syntax error kept Gate from statements that may run.
 	Unread bool
 }

@@ -112,6 +112,7 @@ func (r *reader) follow(script string, stmts []*syntax.Stmt, err error, c shell.
 	result := shell.Result{Output: io.out.String(), Dir: c.Dir, Unread: err != nil && !r.exited && !r.replaced}
 	for _, s := range end.all() {
 		result.MayEndIn(s.dir)
+		result.Vars = append(result.Vars, r.environ.of(s)...)
 	}
 	return result, cmp.Or(err, r.err)
 }

@@ -58,7 +58,10 @@ func Read(script string, c shell.Command, sys shell.System) (shell.Result, error
 	}
 	output := r.invoke(block, args, lines(c.Stdin))
 	result := shell.Result{Output: printed(output), Unread: err != nil}
-	r.inEvery(func(s *state) { result.MayEndIn(s.dir) })
+	r.inEvery(func(s *state) {
+		result.MayEndIn(s.dir)
+		result.Vars = append(result.Vars, s.environ()...)
+	})
 	return result, cmp.Or(err, r.err)
 }
 
@@ -135,14 +138,7 @@ func (r *reader) command(input []*value, args ...string) shell.Command {
 		}
 		return r.outer(name)
 	}
-	var vars []string
-	for key, v := range s.vars {
-		if name, ok := strings.CutPrefix(key, "env:"); ok {
-			vars = append(vars, strings.ToUpper(name)+"="+v.String())
-		}
-	}
-	slices.Sort(vars)
-	return shell.Command{Args: args, Dir: s.dir, Stdin: printed(input), Env: env, Vars: vars, Span: r.span, Succeeded: r.safeguards.Succeeded, Attempts: &r.safeguards.Attempts}
+	return shell.Command{Args: args, Dir: s.dir, Stdin: printed(input), Env: env, Vars: s.environ(), Span: r.span, Succeeded: r.safeguards.Succeeded, Attempts: &r.safeguards.Attempts}
 }
 
 // run hands a program or a cmdlet to the System.
@@ -190,4 +186,16 @@ func provider(p string) string {
 		return strings.ToLower(drive)
 	}
 	return ""
+}
+
+// environ returns NAME=value for each variable that the script has put in the environment.
+func (s *state) environ() []string {
+	var vars []string
+	for key, v := range s.vars {
+		if name, ok := strings.CutPrefix(key, "env:"); ok {
+			vars = append(vars, strings.ToUpper(name)+"="+v.String())
+		}
+	}
+	slices.Sort(vars)
+	return vars
 }
