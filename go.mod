@@ -22,6 +22,7 @@ require (
 	github.com/tidwall/gjson v1.21.3
 	github.com/zalando/go-keyring v0.2.9
 	golang.org/x/crypto v0.60.0
+	golang.org/x/mod v0.44.0
 	golang.org/x/sys v0.50.0
 	golang.org/x/term v0.48.0
 	golang.org/x/time v0.16.0

@@ -43,7 +43,7 @@ func rootCommand() *cobra.Command {
 	}
 	o.declare(root.PersistentFlags())
 	root.Flags().BoolVar(&showVersion, "version", false, "print the version")
-	root.AddCommand(linkCommand(o), keyCommand(o), userCommand(o), backupCommand(o), restoreCommand(o))
+	root.AddCommand(linkCommand(o), keyCommand(o), userCommand(o), tokenCommand(o), backupCommand(o), restoreCommand(o))
 	cmdline.Prepare(root)
 	return root
 }

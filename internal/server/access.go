@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 
 	"agentgate/internal/server/store"
@@ -34,6 +35,47 @@ func (s *Server) atLeast(role store.Role, route personRoute) guarded {
 		}
 		return route(w, r, c)
 	})}
+}
+
+// collector admits an admin, and the holder of an export token, which no other guard takes.
+func (s *Server) collector(route func(http.ResponseWriter, *http.Request) error) guarded {
+	byCookie := s.admin(func(w http.ResponseWriter, r *http.Request, _ caller) error { return route(w, r) })
+	return guarded{s.handle(func(w http.ResponseWriter, r *http.Request) error {
+		if bearer(r) == "" {
+			byCookie.handler.ServeHTTP(w, r)
+			return nil
+		}
+		token, err := s.exportToken(r)
+		if err != nil {
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			return err
+		}
+		if !s.deviceCalls.allow(token.ID) {
+			return errTooFast
+		}
+		return route(w, r)
+	})}
+}
+
+// stillCollector is for a long export, whose reader may have been revoked since it began.
+func (s *Server) stillCollector(r *http.Request) error {
+	if bearer(r) != "" {
+		_, err := s.exportToken(r)
+		return err
+	}
+	c, err := s.visitor(r)
+	if err == nil && !c.Person.Role.AtLeast(store.Admin) {
+		return forbidden("the reader is no longer an admin")
+	}
+	return err
+}
+
+func (s *Server) exportToken(r *http.Request) (store.Token, error) {
+	token, err := s.store.TokenBySecret(r.Context(), bearer(r))
+	if errors.Is(err, store.ErrNotFound) {
+		err = refusal{http.StatusUnauthorized, "that is no export token, or it was revoked; make one with gate-server token create NAME"}
+	}
+	return token, err
 }
 
 func forbidden(reason string) error { return refusal{http.StatusForbidden, reason} }

@@ -53,6 +53,7 @@ type askArgs struct {
 		Undo    string   `json:"undo,omitempty"`
 		Cut     bool     `json:"cut,omitempty"`
 		store.Place
+		store.Judgement
 		Files      []string      `json:"files,omitempty"`
 		MoreFiles  int           `json:"moreFiles,omitempty"`
 		Scopes     []store.Offer `json:"scopes,omitempty"`
@@ -105,6 +106,7 @@ func (a askArgs) content() (store.Content, error) {
 		Agent: a.AgentName, Project: a.Gate.Project, Tool: cmp.Or(a.Gate.Tool, a.ToolName), Command: a.ActionBody,
 		Marks: a.Gate.Marks, Stakes: a.Gate.Stakes, Undo: a.Gate.Undo, Cut: a.Gate.Cut,
 		Place: a.Gate.Place, Files: a.Gate.Files, MoreFiles: max(0, a.Gate.MoreFiles), Attended: a.Gate.WaitMs > 0, Offers: a.Gate.Scopes,
+		Judgement: a.Gate.Judgement,
 	}
 	if c.NeedsOther = a.Gate.NeedsOther; c.NeedsOther {
 		c.Offers = nil // the next call needs its own yes
@@ -207,9 +209,9 @@ func over(limit int, texts ...string) bool {
 
 func checkSize(c store.Content) error {
 	switch {
-	case over(maxText, c.Question, c.Context, c.Command, c.Undo, strings.Join(c.Stakes, "")):
+	case over(maxText, c.Question, c.Context, c.Command, c.Undo, c.Rule, c.Target, strings.Join(c.Stakes, "")):
 		return badRequest("a question, its context and its command are each at most %d characters", maxText)
-	case over(maxLabel, c.Agent, c.Project, c.Tool, c.Placeholder, c.Repo, c.Branch, c.Folder) || over(maxLabel, c.Options...):
+	case over(maxLabel, c.Agent, c.Project, c.Tool, c.Level, c.Placeholder, c.Repo, c.Branch, c.Folder) || over(maxLabel, c.Options...):
 		return badRequest("a name, placeholder or option is at most %d characters", maxLabel)
 	case len(c.Files) > maxFiles || over(2*maxText, strings.Join(c.Files, "")):
 		return badRequest("a question lists at most %d files, in %d characters; count the rest in moreFiles", maxFiles, 2*maxText)

@@ -12,6 +12,7 @@ import (
 
 	"modernc.org/sqlite"
 
+	"agentgate/internal/sys/wire"
 	"agentgate/internal/testkit/apitest"
 	"agentgate/internal/testkit/pgtest"
 )
@@ -76,7 +77,7 @@ func TestOnPostgreSQL(t *testing.T) {
 	postgres := pgtest.Start(t)
 	for name, test := range map[string]func(*testing.T, *pgtest.Server, string){
 		"frozen connections": testFrozenConnections, "dropped connections": testDroppedConnections,
-		"PgBouncer": testPgBouncer, "restore": testPostgresRestore, "roll call": testRollCallAcrossServers,
+		"PgBouncer": testPgBouncer, "restore": testPostgresRestore, "roll call": testRollCallAcrossServers, "a team": testTeamAcrossServers,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, postgres, postgres.Database(t)) })
 	}
@@ -128,11 +129,20 @@ func testRollCallAcrossServers(t *testing.T, _ *pgtest.Server, database string) 
 	has(t, p.phone.Want(t, 409, "POST", apitest.AnswerPath(id), object{"value": "yes"})["question"], object{"cause": "gone"})
 }
 
+func testTeamAcrossServers(t *testing.T, _ *pgtest.Server, database string) {
+	p := newPair(t, database, database)
+	p.testTeamPolicyReachesAWatcher(t)
+	p.testExportSkipsNothing(t)
+	p.machine.Must(t, "PUT", wire.StatusPath, statusOf("1.0.0", 1))
+	has(t, fleetOf(t, p.phone)["laptop"].(object)["status"], object{"version": "1.0.0"})
+}
+
 // restoreUnder goes back to a copy while a page is open, and then uses the servers again.
 func (p pair) restoreUnder(t *testing.T, restore func()) {
 	p.burst(t)
 	page := bufio.NewScanner(get(t, p.phone, "/api/v1/events"))
 	p.hold(t)()
+	read := must(p.hooks.store.LastRecord(t.Context()))
 	restore()
 	for page.Scan() && !strings.Contains(page.Text(), `"kind":"reset"`) {
 		continue
@@ -141,6 +151,7 @@ func (p pair) restoreUnder(t *testing.T, restore func()) {
 		t.Errorf("the page was not told to load again: %v", page.Err())
 	}
 	has(t, p.phone.Must(t, "GET", "/api/v1/history", nil), object{"questions": []any{}})
+	has(t, exported(t, p.phone, read)[0], object{"kind": "database", "outcome": "restored"})
 	p.hold(t)()
 }
 

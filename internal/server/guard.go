@@ -40,8 +40,11 @@ func harden(next http.Handler) http.Handler {
 			h.Set("Strict-Transport-Security", "max-age=31536000")
 		}
 		limit := int64(maxBody)
-		if r.URL.Path == grantsPath {
+		switch r.URL.Path {
+		case grantsPath:
 			limit = maxGrantsBody
+		case wire.EventsPath:
+			limit = wire.MaxBatchBytes
 		}
 		r.Body = http.MaxBytesReader(w, r.Body, limit)
 		next.ServeHTTP(w, r)
@@ -135,7 +138,7 @@ func (s *Server) withCookie(route personRoute) http.Handler {
 		if !s.deviceCalls.allow(c.ID) {
 			return errTooFast
 		}
-		return route(w, r, c)
+		return route(w, r.WithContext(store.ActingAs(r.Context(), c.Device)), c)
 	}))
 }
 

@@ -11,12 +11,16 @@ import (
 
 // Topics, besides each question's id.
 const (
-	anyEvent  = "*"
-	modeEvent = "mode"
+	anyEvent   = "*"
+	modeEvent  = "mode"
+	loginEvent = "login"
 )
 
 // rollTopic is for those who wait on a question without being its asker.
 func rollTopic(id string) string { return "roll " + id }
+
+// machineTopic is for a machine's own watcher, so that news of one machine does not wake a fleet.
+func machineTopic(id string) string { return "machine " + id }
 
 // A hub wakes the requests that wait on a topic. It carries no data: they read
 // the store again, so a wake-up that is spurious or merged does no harm.
@@ -26,22 +30,26 @@ type hub struct {
 	waiters map[string]map[chan struct{}]struct{}
 }
 
-func (h *hub) watch(topic string) (woken <-chan struct{}, stop func()) {
+func (h *hub) watch(topics ...string) (woken <-chan struct{}, stop func()) {
 	wake := make(chan struct{}, 1)
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.waiters == nil {
 		h.waiters = map[string]map[chan struct{}]struct{}{}
 	}
-	if h.waiters[topic] == nil {
-		h.waiters[topic] = map[chan struct{}]struct{}{}
+	for _, topic := range topics {
+		if h.waiters[topic] == nil {
+			h.waiters[topic] = map[chan struct{}]struct{}{}
+		}
+		h.waiters[topic][wake] = struct{}{}
 	}
-	h.waiters[topic][wake] = struct{}{}
 	return wake, func() {
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		if delete(h.waiters[topic], wake); len(h.waiters[topic]) == 0 {
-			delete(h.waiters, topic)
+		for _, topic := range topics {
+			if delete(h.waiters[topic], wake); len(h.waiters[topic]) == 0 {
+				delete(h.waiters, topic)
+			}
 		}
 	}
 }
@@ -63,8 +71,11 @@ func (h *hub) publish(event store.Event) {
 	case store.EventReset:
 		h.resets.Add(1)
 		h.wakeAll()
-	case store.EventKill, store.EventMachine:
+	case store.EventKill, store.EventTeamPolicy:
 		h.wake(modeEvent)
+	case store.EventMachine:
+		h.wake(machineTopic(event.Subject))
+		h.wake(loginEvent)
 	}
 	h.wake(anyEvent)
 }
@@ -92,10 +103,10 @@ func wakeEach(waiters map[chan struct{}]struct{}) {
 	}
 }
 
-// await calls check now and after each event on a topic, until it is done or
+// await calls check now and after each event on the topics, until it is done or
 // fails. Running out of time, or being shut down, is not an error.
-func (s *Server) await(ctx context.Context, topic string, limit time.Duration, check func() (done bool, err error)) error {
-	woken, stop := s.hub.watch(topic) // before the first check, so that nothing falls between
+func (s *Server) await(ctx context.Context, topics []string, limit time.Duration, check func() (done bool, err error)) error {
+	woken, stop := s.hub.watch(topics...) // before the first check, so that nothing falls between
 	defer stop()
 	timer := time.NewTimer(limit)
 	defer timer.Stop()

@@ -3,6 +3,7 @@ package server
 import (
 	"maps"
 	"sync"
+	"time"
 
 	"golang.org/x/time/rate"
 )
@@ -22,7 +23,9 @@ func newLimiter(perSecond rate.Limit, burst int) *limiter {
 	return &limiter{perSecond: perSecond, burst: burst, buckets: map[string]*rate.Limiter{}}
 }
 
-func (l *limiter) allow(caller string) bool {
+func (l *limiter) allow(caller string) bool { return l.allowN(caller, 1) }
+
+func (l *limiter) allowN(caller string, n int) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.buckets[caller] == nil {
@@ -34,5 +37,5 @@ func (l *limiter) allow(caller string) bool {
 		}
 		l.buckets[caller] = rate.NewLimiter(l.perSecond, l.burst)
 	}
-	return l.buckets[caller].Allow()
+	return l.buckets[caller].AllowN(time.Now(), n)
 }

@@ -37,7 +37,7 @@ func (s *Server) awaitLogin(w http.ResponseWriter, r *http.Request) error {
 		return errTooFast
 	}
 	var m store.Machine
-	err := s.await(r.Context(), modeEvent, loginWait, func() (bool, error) {
+	err := s.await(r.Context(), []string{loginEvent}, loginWait, func() (bool, error) {
 		// In this order, since confirming turns the one into the other.
 		_, err := s.store.LoginByKey(r.Context(), bearer(r))
 		if errors.Is(err, store.ErrNotFound) {

@@ -20,7 +20,7 @@ func TestCodeConnectsOneMachineOnce(t *testing.T) {
 	for _, stranger := range []apitest.Client{f.anyone, box, f.machine} {
 		stranger.Want(t, 401, "POST", path, object{})
 	}
-	waiting := f.later(modeEvent, func() (object, error) {
+	waiting := f.later(loginEvent, func() (object, error) {
 		reply, err := box.Try("GET", "/api/mcp/login", nil)
 		return reply.Body, err
 	})

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"net/url"
 	"slices"
 	"time"
 
@@ -15,17 +16,18 @@ import (
 
 const watchLimit = 25 * time.Second
 
-// killState is what the kill switches mean for one machine.
-type killState struct {
-	Protocol int      `json:"protocol"`
-	Watch    bool     `json:"watch"`
-	Version  string   `json:"version"`
-	Kill     bool     `json:"kill"`
-	Sessions []string `json:"sessions"`
+// A watchedState is what a machine's watcher keeps in step: the kills that reach it, and the team's policy.
+type watchedState struct {
+	Protocol   int      `json:"protocol"`
+	Watch      bool     `json:"watch"`
+	Version    string   `json:"version"`
+	Kill       bool     `json:"kill"`
+	Sessions   []string `json:"sessions"`
+	TeamPolicy string   `json:"teamPolicy"` // its tag
 }
 
-func newKillState(kills []store.Kill) killState {
-	state := killState{Protocol: wire.Protocol, Watch: true, Sessions: []string{}}
+func newWatchedState(kills []store.Kill, teamPolicy string) watchedState {
+	state := watchedState{Protocol: wire.Protocol, Watch: true, Sessions: []string{}, TeamPolicy: teamPolicy}
 	// A switch that was turned off and on again is a new one, which a machine must confirm anew.
 	var set []int64
 	for _, kill := range kills {
@@ -63,7 +65,7 @@ func (s *Server) machinePolicy(w http.ResponseWriter, r *http.Request, _ store.M
 func (s *Server) mode(w http.ResponseWriter, r *http.Request, m store.Machine) error {
 	query := r.URL.Query()
 	if query.Has("watch") {
-		return s.watchMode(w, r, query.Get("watch"))
+		return s.watchMode(w, r, m.ID)
 	}
 	session := query.Get("session")
 	// A run that cannot be listed must still hear of a kill.
@@ -75,14 +77,15 @@ func (s *Server) mode(w http.ResponseWriter, r *http.Request, m store.Machine) e
 	paired, rings, devicesErr := s.store.Listeners(r.Context(), m)
 	absences, awayErr := s.store.Absences(r.Context(), m.ID)
 	revoked, grantsErr := s.store.RevokedGrants(r.Context(), m.ID)
-	if err := errors.Join(err, policyErr, devicesErr, awayErr, grantsErr); err != nil {
+	teamPolicy, teamErr := s.store.TeamPolicyTag(r.Context())
+	if err := errors.Join(err, teamErr, policyErr, devicesErr, awayErr, grantsErr); err != nil {
 		return err
 	}
-	state := newKillState(kills)
+	state := newWatchedState(kills, teamPolicy)
 	mode := object{
 		"kill": state.Kill || slices.Contains(state.Sessions, session), "override": nil,
 		"protocol": state.Protocol, "watch": true, "version": state.Version, "all": state.Kill, "sessions": state.Sessions,
-		"paired": paired, "policyVersion": version(policy),
+		"paired": paired, "policyVersion": version(policy), wire.TeamPolicyTag: teamPolicy,
 		"away": absences.SetByPerson(m) != nil, "back": absences.CalledBack(m), "revokedGrants": revoked,
 		"silent": !rings,
 	}
@@ -94,25 +97,39 @@ func (s *Server) mode(w http.ResponseWriter, r *http.Request, m store.Machine) e
 
 // watchMode replies once the state differs from the version that the caller has.
 // A watcher names a version only once it has stored it, so that confirms its kills.
-func (s *Server) watchMode(w http.ResponseWriter, r *http.Request, known string) error {
+func (s *Server) watchMode(w http.ResponseWriter, r *http.Request, machineID string) error {
 	wait, err := number(r, "wait", watchLimit.Milliseconds(), 100, watchLimit.Milliseconds())
 	if err != nil {
 		return err
 	}
-	var state killState
-	err = s.await(r.Context(), modeEvent, time.Duration(wait)*time.Millisecond, func() (bool, error) {
+	query := r.URL.Query()
+	var state watchedState
+	err = s.await(r.Context(), []string{modeEvent, machineTopic(machineID)}, time.Duration(wait)*time.Millisecond, func() (bool, error) {
 		m, err := s.keyHolder(r) // the key may have been revoked since
 		if err != nil {
 			return false, err
 		}
-		kills, err := s.store.Kills(r.Context(), m.ID)
-		if state = newKillState(kills); err != nil || state.Version != known {
+		kills, killsErr := s.store.Kills(r.Context(), m.ID)
+		teamPolicy, teamErr := s.store.TeamPolicyTag(r.Context())
+		state = newWatchedState(kills, teamPolicy)
+		if err := errors.Join(killsErr, teamErr); err != nil || state.Version != query.Get("watch") {
 			return true, err
 		}
-		return false, s.store.ConfirmKills(r.Context(), m, kills)
+		if holding, isNews := m.Holds(kills, heldTeamPolicy(query, teamPolicy)); isNews {
+			err = s.confirmed.add(r.Context(), holding)
+		}
+		return false, err
 	})
 	if err != nil {
 		return err
 	}
 	return reply(w, state)
+}
+
+// heldTeamPolicy returns the tag that a watcher names. One that names none falls short only while there is a policy.
+func heldTeamPolicy(query url.Values, current string) string {
+	if !query.Has(wire.TeamPolicyTag) && current != "" {
+		return store.TooOld
+	}
+	return query.Get(wire.TeamPolicyTag)
 }

@@ -26,7 +26,7 @@ var errClosing = refusal{http.StatusServiceUnavailable, "the server is restartin
 // attend holds a machine's request until its question ends or the limit passes. It
 // leaves the question itself unread, which would double the stack of every waiting hook.
 func (s *Server) attend(ctx context.Context, m store.Machine, id string, limit time.Duration) error {
-	err := s.await(ctx, id, limit, func() (bool, error) {
+	err := s.await(ctx, []string{id}, limit, func() (bool, error) {
 		pending, missed, err := s.store.Awaited(ctx, m.ID, id)
 		if missed {
 			err = s.found.add(ctx, id)
@@ -67,7 +67,7 @@ func (s *Server) rollCall(ctx context.Context, id string) error {
 			return err
 		}
 	}
-	err = s.await(ctx, rollTopic(id), s.patience(q), func() (bool, error) {
+	err = s.await(ctx, []string{rollTopic(id)}, s.patience(q), func() (bool, error) {
 		q, err := s.store.AnyQuestion(ctx, id)
 		return q.MissedAt == 0, err
 	})
@@ -113,29 +113,29 @@ func (s *Server) isClosing() bool {
 }
 
 // A batch joins the writes that queue behind one another. When a proxy
-// restarts, thousands of hooks leave and return at once.
-type batch struct {
-	write func(context.Context, []string) error
+// restarts, thousands of hooks leave and return at once. A whole fleet confirms a kill at once.
+type batch[T any] struct {
+	write func(context.Context, []T) error
 
 	writing sync.Mutex
 	mu      sync.Mutex
-	ids     []string
+	items   []T
 }
 
-// add returns once id has been written, by this call or another. The call that wrote it gets the error.
-func (b *batch) add(ctx context.Context, id string) error {
+// add returns once item has been written, by this call or another. The call that wrote it gets the error.
+func (b *batch[T]) add(ctx context.Context, item T) error {
 	b.mu.Lock()
-	b.ids = append(b.ids, id)
+	b.items = append(b.items, item)
 	b.mu.Unlock()
 
 	b.writing.Lock()
 	defer b.writing.Unlock()
 	b.mu.Lock()
-	ids := b.ids
-	b.ids = nil
+	items := b.items
+	b.items = nil
 	b.mu.Unlock()
-	if len(ids) == 0 {
+	if len(items) == 0 {
 		return nil
 	}
-	return b.write(ctx, ids)
+	return b.write(ctx, items)
 }

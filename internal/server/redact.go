@@ -14,6 +14,7 @@ func redacted(c store.Content) store.Content {
 	command := c.Command
 	for _, text := range []*string{
 		&c.Question, &c.Context, &c.Placeholder, &c.Agent, &c.Project, &c.Tool, &c.Command, &c.Undo, &c.Repo, &c.Branch, &c.Folder, &c.Report,
+		&c.Rule, &c.Level, &c.Target,
 	} {
 		*text = redact.String(*text)
 	}

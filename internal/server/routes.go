@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"agentgate/internal/server/web"
+	"agentgate/internal/sys/wire"
 )
 
 // Handler returns every route.
@@ -31,6 +32,9 @@ func (s *Server) routes() map[string]guarded {
 		"PUT /api/mcp/away":           s.machine(s.reportAway),
 		"PUT /api/mcp/runs/{session}": s.machine(s.reportRun),
 		"PUT " + grantsPath:           s.machine(s.reportGrants),
+		"GET " + wire.TeamPolicyPath:  s.machine(s.machineTeamPolicy),
+		"PUT " + wire.StatusPath:      s.machine(s.reportStatus),
+		"POST " + wire.EventsPath:     s.machine(s.reportEvents),
 		"POST /api/mcp/mcp":           mcp,
 		"GET /api/mcp/mcp":            mcp,
 		"DELETE /api/mcp/mcp":         mcp,
@@ -52,6 +56,8 @@ func (s *Server) routes() map[string]guarded {
 		"DELETE /api/v1/grants/{id}":         s.member(s.revokeGrant),
 		"GET /api/v1/policy":                 s.member(s.policy),
 		"POST /api/v1/policy/check":          s.member(s.checkPolicy),
+		"GET /api/v1/team-policy":            s.member(s.teamPolicy),
+		"GET /api/v1/fleet":                  s.member(s.fleet),
 		"POST /api/v1/machines":              s.member(s.addMachine),
 		"DELETE /api/v1/machines/{id}":       s.member(s.revokeMachine),
 		"GET /api/v1/logins/{code}":          s.member(s.withCode(s.describeLogin)),
@@ -69,6 +75,15 @@ func (s *Server) routes() map[string]guarded {
 		"POST /api/v1/people":        s.admin(s.addPerson),
 		"PATCH /api/v1/people/{id}":  s.admin(s.changePerson),
 		"DELETE /api/v1/people/{id}": s.admin(s.removePerson),
+
+		"PUT /api/v1/team-policy":                      s.admin(s.setTeamPolicy),
+		"POST /api/v1/team-policy/check":               s.admin(s.checkTeamPolicy),
+		"GET /api/v1/team-policy/revisions":            s.admin(s.revisions),
+		"GET /api/v1/team-policy/revisions/{revision}": s.admin(s.revision),
+		"GET /api/v1/audit/tokens":                     s.admin(s.tokens),
+		"POST /api/v1/audit/tokens":                    s.admin(s.addToken),
+		"DELETE /api/v1/audit/tokens/{id}":             s.admin(s.revokeToken),
+		"GET /api/v1/audit":                            s.collector(s.export),
 	}
 }
 

@@ -47,6 +47,9 @@ var routeRows = []routeRow{
 	{"PUT /api/mcp/away", `{"on": false}`, toMachines(200)},
 	{"PUT /api/mcp/runs/s", `{"ended": true}`, toMachines(200)},
 	{"PUT /api/mcp/grants", `{"grants": []}`, toMachines(200)},
+	{"GET /api/mcp/team-policy", "", toMachines(200)},
+	{"PUT /api/mcp/status", `{}`, toMachines(200)},
+	{"POST /api/mcp/events", `{"events": []}`, toMachines(200)},
 	{"POST /api/mcp/mcp", `{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}`, toMachines(200)},
 	{"GET /api/mcp/mcp", "", toMachines(405)},
 	{"DELETE /api/mcp/mcp", "", toMachines(405)},
@@ -72,6 +75,8 @@ var routeRows = []routeRow{
 	{"DELETE /api/v1/grants/$grant", "", toOwnerAndApprovers},
 	{"GET /api/v1/policy", "", toPeople},
 	{"POST /api/v1/policy/check", `{"policy": $policy}`, toPeople},
+	{"GET /api/v1/team-policy", "", toPeople},
+	{"GET /api/v1/fleet", "", toPeople},
 	{"POST /api/v1/machines", `{"name": "$name"}`, toPeople},
 	{"POST /api/v1/machines?person=$owner", `{"name": "$name"}`, toOwnerAndAdmins},
 	{"DELETE /api/v1/machines/$machine", "", toOwnerAndAdmins},
@@ -92,6 +97,15 @@ var routeRows = []routeRow{
 	{"PATCH /api/v1/people/$person", `{"role": "admin"}`, toAdmins},
 	{"PATCH /api/v1/people/$owner", `{"role": "member"}`, toAdmins},
 	{"DELETE /api/v1/people/$person", "", toAdmins},
+
+	{"PUT /api/v1/team-policy", `{"toml": "", "revision": 1}`, toAdmins},
+	{"POST /api/v1/team-policy/check", `{"toml": ""}`, toAdmins},
+	{"GET /api/v1/team-policy/revisions", "", toAdmins},
+	{"GET /api/v1/team-policy/revisions/1", "", toAdmins},
+	{"GET /api/v1/audit/tokens", "", toAdmins},
+	{"POST /api/v1/audit/tokens", `{"name": "$name"}`, toAdmins},
+	{"DELETE /api/v1/audit/tokens/$token", "", toAdmins},
+	{"GET /api/v1/audit", "", statuses{401, 200, 401, 403, 403, 403, 200}},
 }
 
 // A scene is a team in which Ann is the owner.
@@ -111,6 +125,10 @@ func (s scene) things() map[string]func() string {
 			m, _, err := s.store.AddMachine(ctx, owner.ID, name())
 			return must(m, err).ID
 		},
+		"$token": func() string {
+			_, id := newCollector(t, s.admin.Client, name())
+			return id
+		},
 		"$code": func() string {
 			code, _, err := s.store.StartLogin(ctx, "box", "192.0.2.1")
 			return must(code, err)
@@ -129,9 +147,6 @@ func (s scene) newDevice(c colleague) apitest.Client {
 	return s.anyone.SignIn(s.t, must(s.store.Invite(s.t.Context(), c.ID)), "phone")
 }
 
-// exportToken is a caller with a read-only token for the export.
-func (s scene) exportToken() apitest.Client { return s.anyone.Machine("no export token exists yet") }
-
 func (s scene) request(row routeRow, c apitest.Client) *http.Request {
 	text := row.request + " " + row.body
 	for word, thing := range s.things() {
@@ -148,7 +163,8 @@ func (s scene) request(row routeRow, c apitest.Client) *http.Request {
 func TestEveryRouteAsEveryCaller(t *testing.T) {
 	s := scene{startTeam(t)}
 	s.signIns = newLimiter(0, 1e6)
-	token := s.exportToken()
+	token, _ := newCollector(t, s.admin.Client, "siem")
+	saveTeamPolicy(t, s.admin.Client, "report = true")
 	for _, row := range routeRows {
 		try := func(c apitest.Client) int {
 			response := must(http.DefaultClient.Do(s.request(row, c))) //nolint:bodyclose // the linter cannot see through must

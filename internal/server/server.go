@@ -15,6 +15,7 @@ import (
 
 	"agentgate/internal/server/push"
 	"agentgate/internal/server/store"
+	release "agentgate/internal/sys/version"
 )
 
 // Options configure a Server.
@@ -35,12 +36,15 @@ type Server struct {
 	outbox  chan parcel
 	last    store.Event // the latest before this server started
 	started time.Time
+	release string        // this server's version, by which machines count as outdated
 	closing chan struct{} // closed when Run's context ends
 
-	missed, found batch
+	missed, found batch[string]
+	confirmed     batch[store.Holding]
 
 	signIns, machineCalls, deviceCalls, rings, withdrawals *limiter
 	loginStarts, loginPolls, codeTries                     *limiter
+	statuses, reportedEvents                               *limiter
 }
 
 // New returns a server. It wakes no waiting request until Run is called.
@@ -58,21 +62,25 @@ func New(ctx context.Context, db *store.Store, options Options) (*Server, error)
 	}
 	return &Server{
 		Options: options, store: db, last: last, metrics: newMetrics(),
-		sender:  &push.Sender{Keys: keys, Contact: contact(options.URL), Client: options.PushClient, Backoff: time.Second},
-		outbox:  make(chan parcel, 256),
-		started: time.Now(),
-		closing: make(chan struct{}),
-		missed:  batch{write: db.Miss},
-		found:   batch{write: db.Find},
+		sender:    &push.Sender{Keys: keys, Contact: contact(options.URL), Client: options.PushClient, Backoff: time.Second},
+		outbox:    make(chan parcel, 256),
+		started:   time.Now(),
+		closing:   make(chan struct{}),
+		missed:    batch[string]{write: db.Miss},
+		found:     batch[string]{write: db.Find},
+		confirmed: batch[store.Holding]{write: db.Confirm},
+		release:   release.String(),
 
-		signIns:      newLimiter(1, 30),
-		machineCalls: newLimiter(1000, 3*store.MaxPending),
-		deviceCalls:  newLimiter(200, store.MaxPending),
-		rings:        newLimiter(0.2, 20),
-		loginStarts:  newLimiter(0.1, 20),
-		loginPolls:   newLimiter(10, 100),
-		codeTries:    newLimiter(0.5, 30),
-		withdrawals:  newLimiter(0.2, 20),
+		signIns:        newLimiter(1, 30),
+		machineCalls:   newLimiter(1000, 3*store.MaxPending),
+		deviceCalls:    newLimiter(200, store.MaxPending),
+		rings:          newLimiter(0.2, 20),
+		loginStarts:    newLimiter(0.1, 20),
+		loginPolls:     newLimiter(10, 100),
+		codeTries:      newLimiter(0.5, 30),
+		withdrawals:    newLimiter(0.2, 20),
+		statuses:       newLimiter(0.1, 30),
+		reportedEvents: newLimiter(1, 10_000),
 	}, nil
 }
 

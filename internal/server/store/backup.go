@@ -146,5 +146,5 @@ func unpack(ctx context.Context, archive fs.FS, dir string) error {
 	if err != nil {
 		return err
 	}
-	return s.Close()
+	return errors.Join(s.noteRestore(ctx), s.Close())
 }

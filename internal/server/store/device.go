@@ -126,6 +126,9 @@ func (s *Store) addDevice(c *change, personID, name string) (d Device, cookie st
 	if d, err = one(c.ctx, c.tx, s.scanDevice, selectDevices+`AND d.id = $2`, 0, id); err != nil {
 		return d, "", err
 	}
+	if err := c.record(Record{Kind: "device", Person: d.Person.Name, Target: d.Name, Outcome: "added"}); err != nil {
+		return d, "", err
+	}
 	return d, cookie, c.log(EventDevice, id)
 }
 
@@ -172,6 +175,13 @@ func (s *Store) RenameDevice(ctx context.Context, id, name string) error {
 // RevokeDevice signs a device out. That voids its tokens, and those whose maker is not known.
 func (s *Store) RevokeDevice(ctx context.Context, id string) error {
 	return s.write(ctx, func(c *change) error {
+		d, err := one(c.ctx, c.tx, s.scanDevice, selectDevices+`AND d.id = $2`, 0, lookup(id))
+		if err != nil {
+			return err
+		}
+		if err := c.recordAct(Record{Kind: "device", Target: d.Name, Outcome: "revoked", Owner: d.Person.Name}); err != nil {
+			return err
+		}
 		if err := c.log(EventDevice, lookup(id)); err != nil { // while its owner is known
 			return err
 		}

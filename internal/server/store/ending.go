@@ -125,6 +125,9 @@ func (s *Store) settle(c *change, q *Question, ending wire.Ending, a *Answer) er
 	if err != nil {
 		return err
 	}
+	if err := c.recordQuestion("ending", *q); err != nil {
+		return err
+	}
 	return c.log(EventSettled, q.ID)
 }
 

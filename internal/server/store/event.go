@@ -8,20 +8,23 @@ import (
 
 // The kinds of Event.
 const (
-	EventAsked     = "asked"    // Subject is a question
-	EventSettled   = "settled"  // Subject is a question
-	EventPresence  = "presence" // Subject is a question whose hook was missed or found
-	EventKill      = "kill"
-	EventConfirmed = "confirmed" // Subject is a machine that has stored its kills
-	EventPolicy    = "policy"
-	EventMachine   = "machine"
-	EventDevice    = "device"
-	EventPerson    = "person"
-	EventRun       = "run"
-	EventParked    = "parked" // Subject is a question whose Parking changed
-	EventAway      = "away"
-	EventGrant     = "grant"
-	EventReset     = "reset" // never stored: events were missed, so anything may have changed
+	EventAsked      = "asked"    // Subject is a question
+	EventSettled    = "settled"  // Subject is a question
+	EventPresence   = "presence" // Subject is a question whose hook was missed or found
+	EventKill       = "kill"
+	EventConfirmed  = "confirmed" // Subject is a machine that has stored its kills
+	EventPolicy     = "policy"
+	EventTeamPolicy = "team_policy"
+	EventFleet      = "fleet" // Subject is a machine that has said something new of itself
+	EventToken      = "token"
+	EventMachine    = "machine"
+	EventDevice     = "device"
+	EventPerson     = "person"
+	EventRun        = "run"
+	EventParked     = "parked" // Subject is a question whose Parking changed
+	EventAway       = "away"
+	EventGrant      = "grant"
+	EventReset      = "reset" // never stored: events were missed, so anything may have changed
 )
 
 // An Event says that something changed. Cursors count up from 1 with no gaps.

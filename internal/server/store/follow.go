@@ -100,6 +100,9 @@ func (s *Store) afterRestore(ctx context.Context) ([]Event, error) {
 	if err := s.prepare(ctx); err != nil {
 		return nil, err
 	}
+	if err := s.noteRestore(ctx); err != nil {
+		return nil, err
+	}
 	latest, err := s.LastEvent(ctx)
 	if err != nil {
 		return nil, err

@@ -109,6 +109,9 @@ func (s *Store) revokeGrants(c *change, reach Reach, chosen func(MachineGrant) b
 	for i := 0; err == nil && i < len(grants); i++ {
 		g := grants[i]
 		if err = c.exec(`INSERT INTO revoked_grants VALUES ($1, $2) ON CONFLICT DO NOTHING`, g.MachineID, g.ID); err == nil {
+			err = c.recordActOn(g.MachineID, Record{Kind: "grant", Target: g.Words, Outcome: "revoked"})
+		}
+		if err == nil {
 			err = c.log(EventGrant, g.MachineID)
 		}
 	}

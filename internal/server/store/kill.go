@@ -70,6 +70,9 @@ func (s *Store) Kill(ctx context.Context, scope Scope, by Device) (stopped []Que
 		if err := s.sawRun(c, scope, "", Place{}); err != nil {
 			return err
 		}
+		if err := c.recordActOn(scope.MachineID, Record{Kind: "kill", Outcome: "stopped", Session: scope.Session}); err != nil {
+			return err
+		}
 		if err := c.log(EventKill, scope.MachineID); err != nil {
 			return err
 		}
@@ -101,6 +104,9 @@ func (s *Store) Resume(ctx context.Context, scope Scope, mayLift func(Kill) bool
 		if len(lifted) > 0 && !mayLift(lifted[0]) {
 			return ErrLocked
 		}
+		if err := c.recordActOn(scope.MachineID, Record{Kind: "kill", Outcome: "resumed", Session: scope.Session}); err != nil {
+			return err
+		}
 		return c.log(EventKill, scope.MachineID)
 	})
 }
@@ -115,21 +121,4 @@ const killColumns = `machine_id, session, set_by, created_at, seq, setter_id`
 func scanKill(rows *sql.Rows) (k Kill, err error) {
 	err = rows.Scan(&k.MachineID, &k.Session, &k.By, &k.CreatedAt, &k.Seq, &k.SetterID)
 	return k, err
-}
-
-// ConfirmKills notes that a machine has stored these kills. It writes only if one is news.
-func (s *Store) ConfirmKills(ctx context.Context, m Machine, kills []Kill) error {
-	heard := m.killsHeard
-	for _, k := range kills {
-		heard = max(heard, k.Seq)
-	}
-	if heard == m.killsHeard {
-		return nil
-	}
-	return s.write(ctx, func(c *change) error {
-		if n, err := c.affect(`UPDATE machines SET kills_heard = $2 WHERE id = $1 AND kills_heard < $2`, m.ID, heard); err != nil || n == 0 {
-			return err
-		}
-		return c.log(EventConfirmed, m.ID)
-	})
 }

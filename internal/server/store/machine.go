@@ -23,14 +23,15 @@ type Machine struct {
 	SeenAt    int64  `json:"seenAt"`   // 0 until its key is first used
 	PersonID  string `json:"personId"` // its owner
 	Person    string `json:"person"`
+	PolicyTag string `json:"-"` // of the team policy that its watcher holds, or TooOld
 
 	killsHeard int64
 }
 
-const selectMachines = `SELECT id, name, created_at, seen_at, kills_heard, person_id, (SELECT p.name FROM people p WHERE p.id = person_id) FROM machines `
+const selectMachines = `SELECT id, name, created_at, seen_at, kills_heard, policy_tag, person_id, (SELECT p.name FROM people p WHERE p.id = person_id) FROM machines `
 
 func scanMachine(rows *sql.Rows) (m Machine, err error) {
-	err = rows.Scan(&m.ID, &m.Name, &m.CreatedAt, &m.SeenAt, &m.killsHeard, &m.PersonID, &m.Person)
+	err = rows.Scan(&m.ID, &m.Name, &m.CreatedAt, &m.SeenAt, &m.killsHeard, &m.PolicyTag, &m.PersonID, &m.Person)
 	return m, err
 }
 
@@ -68,6 +69,9 @@ func (c *change) insertMachine(m *Machine, keyHash []byte) error {
 	m.Person = owner.Name
 	err = c.exec(`INSERT INTO machines (id, name, key_hash, created_at, seen_at, person_id) VALUES ($1, $2, $3, $4, 0, $5)`, m.ID, m.Name, keyHash, m.CreatedAt, m.PersonID)
 	if err != nil {
+		return err
+	}
+	if err := c.recordActOn(m.ID, Record{Kind: "machine", Outcome: "added", Owner: m.Person}); err != nil {
 		return err
 	}
 	return c.log(EventMachine, m.ID)
@@ -132,6 +136,9 @@ func (s *Store) revokeMachine(c *change, id, by string) ([]Question, error) {
 		if err := c.exec(`DELETE FROM `+table+` WHERE machine_id = $1`, id); err != nil {
 			return nil, err
 		}
+	}
+	if err := c.recordActOn(id, Record{Kind: "machine", Outcome: "revoked"}); err != nil {
+		return nil, err
 	}
 	if err := c.log(EventMachine, id); err != nil { // while its owner is known
 		return nil, err

@@ -63,7 +63,8 @@ func testFirstSchema(t *testing.T, url string) {
 	f.equal(must(f.Answer(f.ctx, waiting.ID, Answer{Value: "yes", By: "new"})).Ending, wire.Ending{Status: Approved, Cause: wire.ByPerson, By: "new"})
 	kills := must(f.Kills(f.ctx, m.ID))
 	f.equal(m.Has(kills[0]), false)
-	f.ok(f.ConfirmKills(f.ctx, m, kills))
+	holding, _ := m.Holds(kills, "")
+	f.ok(f.Confirm(f.ctx, []Holding{holding}))
 	f.equal(must(f.MachineByKey(f.ctx, old.Key)).Has(kills[0]), true)
 }
 

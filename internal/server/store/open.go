@@ -23,7 +23,7 @@ const (
 // in dir. Either way the encryption key is a file in dir. It makes what is missing,
 // but never a key for a database that has data.
 func Open(ctx context.Context, dir, url string) (_ *Store, err error) {
-	s := &Store{dir: dir, written: make(chan struct{}, 1), now: time.Now}
+	s := &Store{dir: dir, written: make(chan struct{}, 1), reporting: make(chan struct{}, 1), now: time.Now}
 	s.look.Store(&look{done: make(chan struct{})})
 	name := "the PostgreSQL database"
 	if url == "" {

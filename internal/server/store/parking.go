@@ -61,6 +61,9 @@ func (s *Store) Park(ctx context.Context, machineID, id, reason string) (q, was 
 		if err != nil {
 			return err
 		}
+		if err := c.recordQuestion("question", q); err != nil {
+			return err
+		}
 		return c.log(EventParked, q.ID)
 	})
 	return q, was, err

@@ -128,14 +128,20 @@ func (c *change) savePerson(p *Person) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := c.recordAct(Record{Kind: "person", Target: p.Name, Outcome: string(p.Role)}); err != nil {
+		return err
+	}
 	return c.log(EventPerson, p.ID)
 }
 
-// giveUpAdmin needs another admin. It voids the links that the person made for others, which would be a way back.
+// giveUpAdmin needs another admin. It voids the export tokens that the person made, and their links for others, which would be a way back.
 func (c *change) giveUpAdmin(id string) error {
 	others, err := c.count(`SELECT COUNT(*) FROM people WHERE role = 'admin' AND id <> $1`, id)
 	if err != nil || others == 0 {
 		return cmp.Or(err, error(ErrLastAdmin))
+	}
+	if _, err := c.revokeTokens("maker_id", id); err != nil {
+		return err
 	}
 	return c.exec(`DELETE FROM invitations WHERE person_id <> $1 AND made_by IN (SELECT id FROM devices WHERE person_id = $1)`, id)
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -73,6 +74,10 @@ func (s *Store) SetPolicy(ctx context.Context, p Policy) (Policy, error) {
 			return ErrStale
 		}
 		if err := s.setSetting(c, "policy", p); err != nil {
+			return err
+		}
+		text, _ := json.Marshal(p) // plain data
+		if err := c.recordAct(Record{Kind: "policy", Target: "phone policy", Outcome: "changed", Revision: int64(p.Revision), Policy: string(text)}); err != nil {
 			return err
 		}
 		return c.log(EventPolicy, "")

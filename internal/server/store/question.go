@@ -63,10 +63,18 @@ type Content struct {
 	Offers     []Offer  `json:"scopes,omitempty"`
 	Report     string   `json:"report,omitempty"` // a notice's account of a run
 	ReportKind string   `json:"reportKind,omitempty"`
+	Judgement
 	// Attended says that the asker listens without a gap until it withdraws the question.
 	Attended bool `json:"attended,omitempty"`
 	// NeedsOther says that only someone other than the machine's owner can approve.
 	NeedsOther bool `json:"needsOther,omitempty"`
+}
+
+// A Judgement is why Gate asks about a call.
+type Judgement struct {
+	Rule   string `json:"rule,omitempty"`
+	Level  string `json:"level,omitempty"`
+	Target string `json:"target,omitempty"`
 }
 
 // An Offer is a yes for more than this one call, and the words that the person is shown for it.
@@ -222,6 +230,9 @@ func (s *Store) insert(c *change, q Question, fingerprint any) error {
 		return err
 	}
 	if err := s.sawRun(c, Scope{q.MachineID, q.Session}, q.Agent, q.Place); err != nil {
+		return err
+	}
+	if err := c.recordQuestion("question", q); err != nil {
 		return err
 	}
 	return c.log(EventAsked, q.ID)

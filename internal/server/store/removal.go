@@ -32,6 +32,9 @@ func (s *Store) RemovePerson(ctx context.Context, id, by string) (withdrawn []Qu
 		if err := c.exec(`UPDATE people SET role = '' WHERE id = $1`, p.ID); err != nil {
 			return err
 		}
+		if err := c.recordAct(Record{Kind: "person", Target: p.Name, Outcome: "removed"}); err != nil {
+			return err
+		}
 		return c.signOutEverywhere(p)
 	})
 	return withdrawn, err

@@ -25,7 +25,8 @@ func (s *Store) Prune(ctx context.Context, keep time.Duration) error {
 		{"invitations", "token_hash", `expires_at < $1`, 0},
 		{"sign_ins", "state_hash", `expires_at < $1`, 0},
 		{"devices", "id", `seen_at < $1`, deviceLife},
-		// The latest event stays, for the next cursor counts on from it.
+		// The latest record and event stay, for the next cursor counts on from it.
+		{"audit", "seq", `created_at < $1 AND seq < (` + lastRecord + `)`, keep},
 		{"events", "id", `created_at < $1 AND id < (` + lastCursor + `)`, eventLife},
 	} {
 		query := fmt.Sprintf(`DELETE FROM %s WHERE (%s) IN (SELECT %[2]s FROM %[1]s WHERE %[3]s LIMIT %d)`, old.table, old.key, old.condition, pruneBatch)

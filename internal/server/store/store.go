@@ -42,6 +42,7 @@ type Store struct {
 	postgres       *postgres // nil for SQLite
 	cipher         cipher.AEAD
 	written        chan struct{}
+	reporting      chan struct{}        // held by the one report that may write
 	look           atomic.Pointer[look] // Follow's next
 	now            func() time.Time
 }
@@ -49,6 +50,7 @@ type Store struct {
 // A change is one transaction. No other runs beside it, on any server, so
 // events become visible in the order of their cursors.
 type change struct {
+	store  *Store
 	ctx    context.Context
 	tx     *sql.Tx
 	now    int64
@@ -70,7 +72,7 @@ func (s *Store) transact(ctx context.Context, apply func(*change) error) error {
 		if err != nil {
 			return err
 		}
-		c = &change{ctx: ctx, tx: tx}
+		c = &change{store: s, ctx: ctx, tx: tx}
 		if err = s.inTurn(c, apply); err != nil {
 			_ = tx.Rollback()
 		}
@@ -195,9 +197,17 @@ func (s *Store) seal(place string, value any) []byte {
 var errSeal = errors.New("cannot be decrypted")
 
 func (s *Store) unseal(place string, sealed []byte, value any) error {
-	plain, err := s.cipher.Open(nil, nil, sealed, []byte(place))
+	plain, err := s.decrypt(place, sealed)
 	if err != nil {
-		return fmt.Errorf("%s %w", place, errSeal)
+		return err
 	}
 	return json.Unmarshal(plain, value)
+}
+
+func (s *Store) decrypt(place string, sealed []byte) ([]byte, error) {
+	plain, err := s.cipher.Open(nil, nil, sealed, []byte(place))
+	if err != nil {
+		return nil, fmt.Errorf("%s %w", place, errSeal)
+	}
+	return plain, nil
 }

@@ -17,6 +17,9 @@ import (
 // onDisk reports whether p can name something on this system. Looking at a share
 // connects to its server, so only those that the host itself works in count.
 func (w *Workspace) onDisk(p string) bool {
+	if w.blank {
+		return false
+	}
 	if runtime.GOOS != "windows" {
 		return strings.HasPrefix(p, "/")
 	}
@@ -42,6 +45,9 @@ func isOnWindows(err, target error) bool { return runtime.GOOS == "windows" && e
 
 // hidden says why Gate cannot tell what is at p in the project, if it cannot.
 func (w *Workspace) hidden(p string) error {
+	if w.blank {
+		return nil
+	}
 	for _, root := range w.Roots {
 		if pathname.Within(root, p) && w.lstat(root) == nil {
 			return fmt.Errorf("the project's folder, %s, cannot be looked at from here", root)

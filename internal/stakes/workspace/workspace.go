@@ -24,6 +24,7 @@ type Workspace struct {
 	Roots []string // the project's folders, resolved
 
 	ctx        context.Context
+	blank      bool // see Blank
 	home, temp string
 	shares     []string // those that may be looked at, in lower case
 	own        []guarded
@@ -40,7 +41,9 @@ type Workspace struct {
 // New returns a workspace with no project yet. Git is stopped when ctx ends.
 func New(ctx context.Context) *Workspace {
 	w := &Workspace{ctx: ctx, entries: map[string]fs.FileInfo{}, failures: map[string]error{}, listings: map[string]listing{}, repos: map[string]*repo{}}
-	if home, err := os.UserHomeDir(); err == nil {
+	if w.blank = isBlank(ctx); w.blank {
+		w.home, w.temp = BlankHome, "/tmp"
+	} else if home, err := os.UserHomeDir(); err == nil {
 		w.home = w.Resolve(filepath.ToSlash(home))
 	}
 	return w
@@ -88,7 +91,12 @@ func (w *Workspace) Temp() string {
 }
 
 // Environ returns the environment that the agent's commands most likely share.
-func (*Workspace) Environ() []string { return os.Environ() }
+func (w *Workspace) Environ() []string {
+	if w.blank {
+		return nil
+	}
+	return os.Environ()
+}
 
 // lstat returns nil for a path that is not there, and for one that cannot be looked at, which hidden tells apart.
 func (w *Workspace) lstat(p string) fs.FileInfo {
@@ -214,6 +222,9 @@ func (w *Workspace) GitBranch(dir string) string {
 
 // GitConfig returns one of git's settings as it is at dir.
 func (w *Workspace) GitConfig(dir, key string) string {
+	if w.blank {
+		return ""
+	}
 	r := w.repoAt(dir)
 	if r == nil {
 		r = w.open(w.Home())
