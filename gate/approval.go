@@ -26,6 +26,8 @@ type Answer struct {
 	Ending  string // how the question ended, as in Decision.Ending
 	// Unattended says that a rule or a silence decided, with no person looking at the call.
 	Unattended bool
+	// ByOther says that the person who answered does not own the machine.
+	ByOther bool
 	// Scope names the one of the Question's Scopes that the person chose. It is empty for a yes that counts once.
 	Scope string
 	// Ticket is set if the question stays open after Ask has returned. The approver's Collect takes it.
@@ -113,6 +115,12 @@ func risksCoverAll(findings []Finding) bool {
 }
 
 func answered(d Decision, answer Answer) Decision {
+	if d.NeedsOther && answer.Verdict != Deny && !answer.ByOther {
+		if answer.Verdict != Ask {
+			answer.Why = "the yes was not from someone other than this machine's owner, so it does not count"
+		}
+		answer.Verdict = Ask
+	}
 	switch answer.Verdict {
 	case Allow:
 		d.Reason = "Gate: " + presentable(cmp.Or(answer.Why, "the person approved this call"), maxNote) + "."

@@ -52,12 +52,11 @@ func (g *Gate) check(ctx context.Context, call Call, unsaved string) Decision {
 	j := &judge{call: call, unsaved: unsaved, space: workspace.New(ctx)}
 	before := g.recall(call)
 	j.memory = before
+	j.guarded(j.locate)
+	located := j.memory
 	j.guarded(func() { g.gather(j) })
-	// What can be seen without git is decided first, so that a slow git cannot hide a deny.
-	j.guarded(j.decideAtBest)
-	if combine(j.facts) != Deny {
-		j.guarded(j.measure)
-	}
+	j.weigh()
+	j.meetFloors(located)
 	markHarmless(j.facts)
 	j.expectOutcome(combine(j.facts))
 	_ = g.remember(call, before, j.memory)                          // without it, the next call is judged from its own folder
@@ -69,15 +68,27 @@ func (g *Gate) check(ctx context.Context, call Call, unsaved string) Decision {
 	return d
 }
 
-// gather finds the project, its policy, and the call's effects.
+// weigh gives each fact its verdict. What can be seen without git is decided first, so that a slow git cannot hide a deny.
+func (j *judge) weigh() {
+	j.guarded(j.decideAtBest)
+	if combine(j.facts) != Deny {
+		j.guarded(j.measure)
+	}
+}
+
+// gather finds the project's policy, and the call's effects.
 func (g *Gate) gather(j *judge) {
-	j.locate()
 	if g.Policy != nil {
 		var err error
 		if j.policy, err = g.Policy(j.project); err != nil {
 			j.fail("config", "cannot be judged while the settings are broken: "+err.Error())
 		}
 	}
+	j.follow()
+}
+
+// follow finds the call's effects under the judge's policy.
+func (j *judge) follow() {
 	if !slices.Contains([]Mode{"", Yolo, Auto, Confirm, ReadOnly, Plan}, j.policy.Mode) {
 		j.fail("config", fmt.Sprintf("cannot be judged in the unknown mode %q", j.policy.Mode))
 	}

@@ -55,7 +55,7 @@ func decide(a assessment, policy Policy) (Verdict, ground) {
 		return Ask, byRule
 	case a.ruled(Allow):
 		return Allow, byRule
-	case mode == Yolo:
+	case a.ruled(Pass), mode == Yolo:
 		return Pass, byLevel
 	case a.level == effect.Risky, policy.AskNotable && notable:
 		return Ask, byLevel

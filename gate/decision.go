@@ -48,6 +48,8 @@ type Decision struct {
 	// Target is what the call's weightiest change lands on beyond this disk, such as "db.example.com/shop".
 	Target      string `json:"target,omitempty"`
 	TargetClass string `json:"target_class,omitempty"` // production, unnamed, other or disposable
+	// NeedsOther says that the question takes a yes only from someone other than the machine's owner, so it must not go to a prompt there.
+	NeedsOther bool `json:"needs_other,omitempty"`
 	// Grants, for a question, are what a remembered yes would cover. There are none for what is always asked.
 	Grants []Grant `json:"grants,omitempty"`
 	Pushes []Push  `json:"-"` // for a question, what the call would publish

@@ -17,6 +17,7 @@ type fact struct {
 	saveable  bool           // it loses so little, or so routinely, that a copy will do in place of a question
 	harmless  bool           // it needs no rule of its own for the call to be allowed
 
+	floor    *Floor // whose verdict it has, if not that of the person's own policy
 	judged   bool
 	harm     harm
 	assessed assessment

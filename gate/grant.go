@@ -38,7 +38,7 @@ func (j *judge) grants(secrets *redact.Redactor) (grants []Grant) {
 		if f.verdict != Ask {
 			continue
 		}
-		if f.assessed.alwaysAsked() {
+		if f.assessed.alwaysAsked() || f.floor != nil {
 			return nil
 		}
 		if exact {

@@ -18,6 +18,8 @@ type Policy struct {
 	// Production and Disposable name targets, such as "db.example.com", "localhost/shop" or "sandbox-*".
 	Production, Disposable []string
 
+	Floors []Floor // what others have set, which nothing above loosens
+
 	Catalog string // a folder of the user's own catalogue entries
 	Note    string // added to the reason for each question, such as why a setting does not apply
 }
@@ -38,8 +40,10 @@ const (
 // Among the rules that fit, the strictest wins. Each field may have
 // alternatives (a|b) and stars.
 type Rule struct {
-	Verdict Verdict // Allow, Ask or Deny
+	Verdict Verdict // Allow, Ask or Deny; or Pass, which lifts Gate's question and leaves the host's
 	Reason  string
+	// NeedsOther, with Ask, takes a yes only from someone other than the machine's owner.
+	NeedsOther bool
 
 	Tool    string // the host's name for it, or an ActionKind
 	Command string // a program, and then a pattern as in the catalogue

@@ -52,6 +52,11 @@ type Question struct {
 	// Commands accounts for every risk, and the kill switch is known to be off.
 	Waivable bool
 
+	// NeedsOther says that only an Answer with ByOther can approve the call.
+	NeedsOther bool
+	// Rule, Level and Target are the Decision's.
+	Rule, Level, Target string
+
 	// Scopes are the yeses wider than once that the person may give.
 	Scopes []Scope
 	// Kept says that the call is kept for the person if nobody answers, so an approver that can should leave the question open.
@@ -100,6 +105,7 @@ func NewQuestion(call Call, judged Decision) (Question, error) {
 	if len(call.Actions) > 0 {
 		q.Kind = call.Actions[0].Kind
 	}
+	q.NeedsOther, q.Rule, q.Level, q.Target = judged.NeedsOther, w.show(judged.Rule, maxName), judged.Level, w.show(judged.Target, maxName)
 	q.locate(call, judged, w)
 	q.listFiles(risks, w)
 	q.Text, q.Marks = hideAround(text, marks, w.secrets.Find(text))

@@ -42,6 +42,7 @@ func (j *judge) decision() Decision {
 	}
 	if d.Verdict == Ask {
 		d.Grants, d.Pushes = j.grants(secrets), j.pushes()
+		d.NeedsOther = slices.ContainsFunc(grounds, func(f worded) bool { return f.needsOther() })
 	}
 	return d
 }
@@ -52,8 +53,15 @@ type worded struct {
 	wording
 }
 
-// weight puts the worst first, and what a program does before the fact that it runs.
+// weight puts first what needs another person, then the worst, and what a program does before the fact that it runs.
 func (f *fact) weight() int {
+	if f.needsOther() {
+		return 100 + f.weightOfHarm()
+	}
+	return f.weightOfHarm()
+}
+
+func (f *fact) weightOfHarm() int {
 	if f.Kind == effect.Run {
 		return 2 * int(f.assessed.level)
 	}
@@ -99,7 +107,7 @@ func (j *judge) finding(f worded, commands map[*string]string, secrets *redact.R
 	found := Finding{
 		Verdict: f.verdict, Level: f.assessed.level.String(), Effect: string(f.Kind), Target: gap.Show(f.Target), Zone: string(f.stake.Zone),
 		Rule: f.rule, Summary: plain(secrets, f.summary), Instead: f.instead, Start: f.Origin.Start, End: f.Origin.End,
-		OnlyReads: f.assessed.onlyReads, Unmeasured: f.losesUnlisted(), alwaysAsked: f.assessed.alwaysAsked() || f.assessed.unchecked, harmless: f.harmless,
+		OnlyReads: f.assessed.onlyReads, Unmeasured: f.losesUnlisted(), alwaysAsked: f.assessed.alwaysAsked() || f.assessed.unchecked || f.floor != nil, harmless: f.harmless,
 	}
 	if args := f.Origin.Args; len(args) > 0 {
 		if commands[&args[0]] == "" { // one command can have an effect for each of its words

@@ -14,9 +14,9 @@ import (
 
 // strictestRule returns the strictest of the person's rules that fit, or nil.
 func (j *judge) strictestRule(f *fact) *Rule {
-	for _, verdict := range []Verdict{Deny, Ask, Allow} {
+	for strictness := range loosestRule + 1 {
 		for i := range j.policy.Rules {
-			if rule := &j.policy.Rules[i]; rule.Verdict == verdict && j.fits(rule, f) {
+			if rule := &j.policy.Rules[i]; rule.rank() == strictness && j.fits(rule, f) {
 				return rule
 			}
 		}
@@ -24,9 +24,26 @@ func (j *judge) strictestRule(f *fact) *Rule {
 	return nil
 }
 
+const loosestRule = 4
+
+// rank orders rules from 0, the strictest.
+func (r *Rule) rank() int {
+	switch {
+	case r.Verdict == Deny:
+		return 0
+	case r.Verdict == Ask && r.NeedsOther:
+		return 1
+	case r.Verdict == Ask:
+		return 2
+	case r.Verdict == Allow:
+		return 3
+	}
+	return loosestRule
+}
+
 // fits reads a rule that allows narrowly, and one that stops widely.
 func (j *judge) fits(rule *Rule, f *fact) bool {
-	sure := rule.Verdict == Allow
+	sure := rule.Verdict == Allow || rule.Verdict == Pass
 	like := func(pattern string, names ...string) bool {
 		return pattern == "" || slices.ContainsFunc(names, func(name string) bool { return entry.Like(strings.ToLower(pattern), strings.ToLower(name)) })
 	}

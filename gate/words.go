@@ -26,7 +26,9 @@ const askThePerson = "Ask the person to make this change."
 // word puts a decided fact into words.
 func (j *judge) word(f *fact) wording {
 	w := j.wordGround(f)
-	if f.verdict == Ask && j.policy.Note != "" {
+	if note := f.wordFloor(); note != "" {
+		w.instead = strings.TrimSpace(withFullStop(w.instead) + " " + note)
+	} else if f.verdict == Ask && j.policy.Note != "" {
 		w.instead = strings.TrimSpace(w.instead + " " + j.policy.Note)
 	}
 	return w
@@ -47,7 +49,11 @@ func (j *judge) wordGround(f *fact) wording {
 		w.instead = "It runs " + f.Origin.Line() + ". Run its other steps yourself, or leave it to the person."
 	}
 	because := func(rule, why, instead string) wording { return wording{rule, w.summary + ", and " + why, instead} }
-	switch mode := string(j.policy.Mode); {
+	mode := string(j.policy.Mode)
+	if f.floor != nil {
+		mode = string(f.floor.Mode)
+	}
+	switch {
 	case f.ground == byFence:
 		return because(j.wordFence(f.assessed.fence))
 	case f.ground == byRule:

@@ -8,8 +8,9 @@ type Host struct {
 	Title string // as its maker does
 	Next  string // what a person must do before the host calls a new hook
 
-	facts *host.Descriptor
-	hooks *host.Hooks
+	facts   *host.Descriptor
+	hooks   *host.Hooks
+	managed bool // its user's file is the administrator's
 }
 
 // Hosts returns every host that Gate can be installed in.

@@ -30,6 +30,9 @@ type Problem struct {
 // Inspect reads the user's settings and those of Options.Project, and runs the lines that they
 // register. A project may be a stranger's, so its line is run only if Install would write the same.
 func (h Host) Inspect(ctx context.Context, o Options) (status Status) {
+	if managed, has := h.Managed(); has && managed.registered() { // which holds whatever the other settings say
+		h, o.Project = managed, ""
+	}
 	var read []string
 	for _, project := range []string{"", o.Project} {
 		path, err := h.File(project)
@@ -55,7 +58,7 @@ func (h Host) Inspect(ctx context.Context, o Options) (status Status) {
 			status.Changed = info.ModTime()
 		}
 		status.Problems = append(status.Problems, h.unapproved(path, guards[0])...)
-		if project == "" {
+		if project == "" && !h.managed {
 			status.Problems = append(status.Problems, h.astray(path, guards)...)
 		}
 		faults := h.faults(guards)
@@ -68,7 +71,7 @@ func (h Host) Inspect(ctx context.Context, o Options) (status Status) {
 			faults = append(faults, err.Error())
 		}
 		for _, fault := range faults {
-			status.Problems = append(status.Problems, Problem{path + ": " + fault, "Run gate install " + when(project != "", "--project ") + h.Name + "."})
+			status.Problems = append(status.Problems, Problem{path + ": " + fault, "Run gate install " + when(project != "", "--project ") + when(h.managed, "--managed ") + h.Name + "."})
 		}
 	}
 	status.Problems = append(status.Problems, h.Obstacles(o.Project)...)

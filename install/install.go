@@ -133,7 +133,7 @@ func (h Host) registerAs(doc *jsonedit.Document, o Options) error {
 	if err != nil {
 		return err
 	}
-	return h.register(doc, l)
+	return cmp.Or(h.register(doc, l), h.forceOn(doc))
 }
 
 // Uninstall returns the changes that take Gate out. A file that nobody has edited
@@ -199,6 +199,8 @@ func (h Host) launch(o Options) (launch, error) {
 		l.where = "the plugins"
 	case o.Project != "":
 		l.where = string(h.hooks.ProjectFile)
+	case h.managed: // each user has folders of their own, which the managed settings pin
+		l.where = "the managed settings"
 	default:
 		l.homes = currentHomes()
 		l.where = when(bare(h.userFile()), filepath.ToSlash(h.userFile()))

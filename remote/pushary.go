@@ -25,6 +25,8 @@ type Pushary struct {
 	Sending func(host string)
 	// Heard, if set, is called by Watch after each try at the server, whatever came of it.
 	Heard func()
+	// Team, if set, is kept in step with the server's team policy by Watch and Probe.
+	Team TeamKeeper
 
 	server server
 	mu     sync.Mutex
@@ -60,6 +62,9 @@ func (p *Pushary) Ask(ctx context.Context, q gate.Question) (gate.Answer, error)
 	rule := known.For(toolName(q), q.Commands)
 	mayApprove := q.Waivable && known.isCurrent(live) && live.err == nil
 	plan := rule.Plan(cmp.Or(live.override, known.ModeOverride), mayApprove)
+	if q.NeedsOther && plan.Wait == 0 { // the desk cannot answer this one
+		plan = policy.Plan{Mode: policy.PushOnly, Wait: policy.UsualWait, Then: policy.Escalate}
+	}
 	switch {
 	case plan.Approves:
 		return p.approveByRule(ctx, q, rule, live), nil
@@ -177,6 +182,7 @@ func (p *Pushary) Probe(ctx context.Context) (Account, error) {
 		return Account{}, err
 	}
 	live := p.fetchStatus(ctx, policycache.Everything)
+	live.err = cmp.Or(live.err, p.followTeam(ctx, live.teamTag))
 	deskOnly := rules.For("Bash", nil).Plan(cmp.Or(live.override, rules.ModeOverride), false).Mode == policy.TerminalOnly
 	return Account{
 		Killed: live.killed, Watchable: live.watchable, Paired: live.paired, Silent: live.silent, Local: live.local, DeskOnly: deskOnly,

@@ -48,6 +48,10 @@ func askArguments(q gate.Question, wait time.Duration, live status, ending wire.
 	if live.tellsEndings() {
 		more["repo"], more["branch"], more["folder"] = q.Repository, q.Branch, q.Folder
 		more["files"], more["moreFiles"] = append([]string{}, q.Files...), q.MoreFiles
+		more["rule"], more["level"], more["target"] = q.Rule, q.Level, q.Target
+		if q.NeedsOther {
+			more[wire.NeedsOther] = true
+		}
 		if ending.Status == "" {
 			more["scopes"] = append([]gate.Scope{}, q.Scopes...)
 			more["waitMs"] = max(wait.Milliseconds(), 1) // a length, which no clock can disagree with

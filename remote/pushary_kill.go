@@ -28,6 +28,7 @@ type status struct {
 	silent, local bool
 	protocol      int
 	policyVersion string
+	teamTag       *string
 	err           error
 }
 
@@ -46,6 +47,7 @@ type modeReply struct {
 	Silent, Local bool
 	Protocol      int
 	PolicyVersion string
+	TeamPolicy    *string
 }
 
 // Killed reports whether the run is stopped. It asks the server only if fresh
@@ -108,6 +110,7 @@ func (p *Pushary) fetchStatus(ctx context.Context, session string) status {
 	return status{
 		Standing: reply.Standing, session: session, at: time.Now(), killed: *reply.Kill, override: reply.Override.Mode,
 		watchable: reply.Watch, paired: reply.Paired, silent: reply.Silent, local: reply.Local, protocol: reply.Protocol, policyVersion: reply.PolicyVersion,
+		teamTag: reply.TeamPolicy,
 	}
 }
 
@@ -135,7 +138,7 @@ const (
 	longPoll  = 25 * time.Second // a server without Gate's additions takes this long whatever is asked
 )
 
-// Watch keeps the cache's kill state in step with the server's by long polls,
+// Watch keeps the cache's kill state, and the team's policy, in step with the server's by long polls,
 // which say nothing about calls. Each names the version that is now on disk,
 // which tells the server that this machine has the kill.
 //
@@ -162,6 +165,9 @@ func (p *Pushary) Watch(ctx context.Context) error {
 			if version, length, rest = reply.Version, longPoll, shortest; reply.Protocol >= wire.Protocol {
 				length = shortPoll
 			}
+			if p.followTeam(ctx, reply.TeamPolicy) != nil { // the last one stays, and the next reply leads here again
+				rest = time.Second
+			}
 		}
 		if p.Heard != nil {
 			p.Heard()
@@ -177,7 +183,11 @@ func (p *Pushary) watchOnce(ctx context.Context, version string, length time.Dur
 	}
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	reply, err := p.mode(ctx, url.Values{"watch": {version}, "wait": {strconv.FormatInt(length.Milliseconds(), 10)}})
+	query := url.Values{"watch": {version}, "wait": {strconv.FormatInt(length.Milliseconds(), 10)}}
+	if p.Team != nil {
+		query.Set(wire.TeamPolicyTag, p.Team.Tag())
+	}
+	reply, err := p.mode(ctx, query)
 	if err != nil {
 		// Over HTTP/2 a request that is given up leaves its silent connection in the pool.
 		p.server.client.CloseIdleConnections()

@@ -35,6 +35,7 @@ type pollReply struct {
 	Status      string
 	Scope       string
 	Ending      wire.Ending
+	wire.Answerer
 }
 
 // put sends q and waits. silent means that it was delivered, that the whole
@@ -202,6 +203,9 @@ func (r pollReply) answer() (_ gate.Answer, ended bool) {
 		return gate.Answer{}, false
 	}
 	answer := gate.Answer{Verdict: gate.Deny, Message: r.Message, By: r.By, Ending: string(wire.Denied)}
+	if answer.ByOther = r.ByOther; r.ByOther && r.Person != "" {
+		answer.By = r.Person
+	}
 	switch word, _ := r.Value.(string); word {
 	case "yes":
 		answer.Verdict, answer.Ending = gate.Allow, string(wire.Approved)

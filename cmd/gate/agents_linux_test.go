@@ -25,7 +25,7 @@ func TestRealAgents(t *testing.T) {
 	for _, host := range []string{"claude", "codex", "gemini", "copilot"} {
 		t.Run(host, func(t *testing.T) {
 			if os.Getenv(inside) != "" {
-				runAgentScripts(t, host)
+				testscript.Run(t, agentParams(t, host))
 				return
 			}
 			if testing.Short() {
@@ -46,7 +46,7 @@ func TestRealAgents(t *testing.T) {
 	}
 }
 
-func runAgentScripts(t *testing.T, host string) {
+func agentParams(t *testing.T, host string) testscript.Params {
 	params := scriptParams(t, "testdata/agents")
 	setup := params.Setup
 	params.Setup = func(env *testscript.Env) error {
@@ -68,7 +68,7 @@ func runAgentScripts(t *testing.T, host string) {
 		}
 		emit(ts, model.told)
 	}
-	testscript.Run(t, params)
+	return params
 }
 
 const geminiSettings = `{"general": {"enableAutoUpdate": false}, "privacy": {"usageStatisticsEnabled": false},

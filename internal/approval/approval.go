@@ -74,6 +74,7 @@ type progress struct {
 
 // Settle returns what becomes of the call. The first step that decides it ends the search.
 func (in Inquiry) Settle(judged gate.Decision) gate.Decision {
+	in.Holds = in.Holds || judged.NeedsOther // whoever is at the desk cannot answer it
 	if in.staysAtDesk() {
 		judged.Reason += " No phone is connected."
 		return judged

@@ -52,6 +52,8 @@ func (in Inquiry) keep(p progress, d gate.Decision, parks bool) gate.Decision {
 		d.Reason += fmt.Sprintf(" The person is away, and the call could not be parked for them (%v). Do not work around it. Go on with other work, and tell them at the end.", err)
 	case err != nil:
 		d.Reason += fmt.Sprintf(" The call could not be held for the person (%v). Stop and tell them.", err)
+	case record.NeedsOther:
+		d.Reason += keptForOther(record, d.By)
 	case parks:
 		d.Reason += fmt.Sprintf(" The person is away, so the call is parked until they answer (`gate approve %s`). Do not retry it, and do not work around it "+
 			"or get the same effect another way. Go on with other work. Gate will tell you if they approve; then make exactly the same call again. "+
@@ -61,6 +63,14 @@ func (in Inquiry) keep(p progress, d gate.Decision, parks bool) gate.Decision {
 			"in their own terminal%s, wait until they have, then make exactly the same call again.", record.ShortID(), orOnPhone(record))
 	}
 	return d
+}
+
+func keptForOther(record Record, state string) string {
+	next := "Gate will tell you if they approve; then make exactly the same call again."
+	if record.Ticket == "" {
+		next = "It has reached none of them, so tell the person; making exactly the same call again asks anew."
+	}
+	return " The call is " + state + " for the team's approvers. Do not work around it or get the same effect another way. Go on with other work. " + next
 }
 
 func orOnPhone(record Record) string {

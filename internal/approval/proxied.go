@@ -50,7 +50,7 @@ func NoteForProxy(call gate.Call) error {
 func (in Inquiry) askedByHost(p progress) progress {
 	var note proxied
 	path, isMCP := proxiedPath(in.Call)
-	if in.Call.Host != host.MCP.Name || !isMCP || load(path, &note) != nil {
+	if in.Call.Host != host.MCP.Name || p.NeedsOther || !isMCP || load(path, &note) != nil {
 		return p
 	}
 	age, name := time.Since(note.Made), in.Call.Actions[0].Name

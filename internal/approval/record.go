@@ -35,6 +35,8 @@ type Record struct {
 	Parked  bool         `json:"parked,omitempty"` // it was kept because the person is away
 	Ticket  string       `json:"ticket,omitempty"` // of its question, if that was left on the phone
 
+	NeedsOther bool `json:"needs_other,omitempty"` // as in gate.Decision, so it cannot be released here
+
 	Released time.Time `json:"made,omitzero"`
 	Nonce    string    `json:"nonce,omitempty"` // names the mark that the release's one use leaves
 }
@@ -49,7 +51,7 @@ func describe(call gate.Call, digest string, judged gate.Decision) (Record, erro
 	q, err := gate.NewQuestion(call, judged)
 	record := Record{
 		Digest: digest, Agent: q.Agent, Dir: call.Dir, Text: q.Text, Stakes: q.Stakes,
-		Session: call.Session, Project: judged.Project, Grants: judged.Grants,
+		Session: call.Session, Project: judged.Project, Grants: judged.Grants, NeedsOther: judged.NeedsOther,
 	}
 	if q.Cut {
 		record.Stakes = append(record.Stakes, "Only part of the call is shown.")
@@ -64,7 +66,11 @@ func describe(call gate.Call, digest string, judged gate.Decision) (Record, erro
 // file to look harmless yields a release for nothing, and it covers the
 // scripts, so that changing one voids the release.
 func (r Record) ID() string {
-	return digest(fmt.Sprintf("%q %q %q %q %q", r.Digest, r.Agent, r.Dir, r.Text, r.Scripts))
+	shown := fmt.Sprintf("%q %q %q %q %q", r.Digest, r.Agent, r.Dir, r.Text, r.Scripts)
+	if r.NeedsOther { // so no answer from before the rule came is an answer to this
+		shown += " needs other"
+	}
+	return digest(shown)
 }
 
 // ShortID is the start of ID, for people.

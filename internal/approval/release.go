@@ -3,6 +3,7 @@ package approval
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -15,8 +16,14 @@ import (
 // That of a parked call waits until a day after it was parked.
 const ReleaseLasts = 10 * time.Minute
 
+// ErrNeedsOther says why a call cannot be released on its own machine.
+var ErrNeedsOther = errors.New("this call needs a yes from someone other than this machine's owner; ask an approver to answer it on the team's server")
+
 // Release lets a held or parked call through once. Only a person's command may call it.
 func Release(ctx context.Context, link Link, record Record) error {
+	if record.NeedsOther {
+		return ErrNeedsOther
+	}
 	if err := record.checkScripts(); err != nil {
 		return fmt.Errorf("%w; have the agent try again, then approve that", err)
 	}
@@ -30,7 +37,7 @@ func Release(ctx context.Context, link Link, record Record) error {
 
 // release allows a call that the person has let through with gate approve.
 func (in Inquiry) release(p progress) progress {
-	if takeRelease(p.record) {
+	if !p.NeedsOther && takeRelease(p.record) {
 		p.Verdict, p.By, p.Reason = gate.Allow, "gate approve", "Gate: the person released this call."
 		p.Decision, p.shared, p.once = in.unlessKilled(p.Decision), false, true
 	}

@@ -88,6 +88,9 @@ func showHeld(c *console, number int, call approval.Record) {
 	if call.Undo != "" {
 		c.printf("   %s\n", heldLine(call.Undo))
 	}
+	if call.NeedsOther {
+		c.printf("   It needs a yes from someone other than this machine's owner, so it cannot be released here.\n")
+	}
 	for _, scope := range call.Scopes() {
 		c.printf("   %s\n", c.paint(faint, scope.Name[:1]+": also allow "+heldLine(scope.Words)))
 	}
@@ -126,6 +129,9 @@ func dismissHeld(c *console, calls []approval.Record) error {
 }
 
 func releaseHeld(c *console, calls []approval.Record) error {
+	if !slices.ContainsFunc(calls, func(call approval.Record) bool { return !call.NeedsOther }) {
+		return approval.ErrNeedsOther
+	}
 	if err := c.needPerson("releasing a call"); err != nil {
 		return err
 	}

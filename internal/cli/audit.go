@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -25,13 +26,14 @@ func auditCommands() []command {
 		summary: "Show what agents did, and check that the record is intact",
 		details: "Lists the newest events in the ledger, or shows the one numbered SEQ in full.\n" +
 			"summary counts what interrupts most and what left the machine. verify names each altered, missing or reordered record, and exits with 1 if there is one.",
-		examples: []string{"gate audit --verdict ask,deny --since 2h", "gate audit --follow", "gate audit summary --since 7d", "gate audit verify"},
+		examples: []string{"gate audit --verdict ask,deny --since 2h", "gate audit --follow", "gate audit --after 1200", "gate audit summary --since 7d", "gate audit verify"},
 		words:    []string{"summary", "verify"},
 		setup: func(flags *pflag.FlagSet) action {
 			a := &auditor{}
 			flags.BoolVar(&a.json, "json", false, "print JSON; a list has one event a line")
 			flags.BoolVar(&a.follow, "follow", false, "keep printing events as they are recorded")
 			flags.IntVar(&a.last, "last", 50, "list only the newest `N` events; 0 lists all")
+			flags.Func("after", "print every event after the one numbered `N` as JSON Lines, oldest first; 0 prints all", a.setAfter)
 			flags.StringVar(&a.anchor, "anchor", "", "for verify: the `HASH` that an earlier verify printed, which must still be in the chain")
 			flags.Func("since", "only events since `WHEN`: 90m, 7d or 2026-01-31", a.filter.SetSince)
 			flags.Func("verdict", "only these `VERDICTS`: pass, allow, ask, deny", a.filter.SetVerdicts)
@@ -55,6 +57,16 @@ type auditor struct {
 	json, follow bool
 	last         int
 	anchor       string
+	after        *uint64
+}
+
+func (a *auditor) setAfter(text string) error {
+	seq, err := strconv.ParseUint(text, 10, 63)
+	if err != nil {
+		return errors.New("use the seq of the last event that you have, or 0")
+	}
+	a.after = &seq
+	return nil
 }
 
 func (a *auditor) run(c *console, args []string) (err error) {
@@ -65,8 +77,8 @@ func (a *auditor) run(c *console, args []string) (err error) {
 		return usageError(fmt.Sprintf("audit takes summary, verify or a record's number, not %q; see gate help audit", word))
 	case a.last < 0:
 		return usageError("--last takes a count, or 0 for all")
-	case a.anchor != "" && word != "verify", a.follow && word != "":
-		return usageError("--anchor is for gate audit verify, and --follow for the list; see gate help audit")
+	case a.anchor != "" && word != "verify", a.follow && word != "", a.after != nil && word != "":
+		return usageError("--anchor is for gate audit verify, and --follow and --after for the list; see gate help audit")
 	}
 	a.console = c
 	if a.reader, err = ledger.Open(); err != nil {
@@ -102,7 +114,14 @@ func (a *auditor) list() error {
 		listed++
 		return a.printEvent(e)
 	}
-	if a.last > 0 {
+	if a.after != nil {
+		if err := a.reader.SkipPast(*a.after); err != nil {
+			return err
+		}
+		if a.json = true; !a.follow {
+			return a.reader.Next(visit) // an event in the queue has no number yet, and comes with a later run
+		}
+	} else if a.last > 0 {
 		events, err := a.reader.Last(a.last, a.filter.Match)
 		if err = cmp.Or(err, auditEach(events, visit)); err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"agentgate/internal/config"
 	"agentgate/internal/sys/cmdline"
 	"agentgate/internal/sys/version"
 )
@@ -44,6 +45,7 @@ func commands() []command {
 // execute takes the command from the first word alone. Cobra would also find one
 // behind flags, where Gate does not look when it judges an agent's use of gate.
 func execute(c *console, args []string) error {
+	config.PinFolders()
 	name, rest := "help", args
 	if len(args) > 0 {
 		name, rest = args[0], args[1:]

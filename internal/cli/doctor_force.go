@@ -48,6 +48,9 @@ func diagnoseAway(cfg config.Config) diagnosis {
 }
 
 func protections(cfg config.Config, policy gate.Policy) string {
+	for _, floor := range policy.Floors {
+		policy.Confine, policy.Allowlists = policy.Confine || floor.Confine, append(policy.Allowlists, floor.Allowlists...)
+	}
 	on, off := []string{"redaction", "guards on Gate's own files"}, []string(nil)
 	for _, p := range []struct {
 		name string

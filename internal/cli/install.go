@@ -30,6 +30,7 @@ func installCommands() []command {
 		examples: []string{
 			"gate install", "gate install --dry-run claude codex", "gate install --wait 10m",
 			"gate install --project --binary gate cursor", "gate install --plugin dist --binary gate",
+			"gate install --managed --url https://gate.example.com",
 		},
 		words: installableHosts(),
 		setup: func(flags *pflag.FlagSet) action {
@@ -38,6 +39,8 @@ func installCommands() []command {
 			flags.BoolVar(&in.Takeover, "takeover", false, "remove Pushary's hook, which would ask about the same calls")
 			flags.StringVar(&in.Binary, "binary", "", "the `FILE` that the host runs, or a bare name for it to find on PATH")
 			flags.StringVar(&in.pluginDir, "plugin", "", "write a plugin for each of vscode, cursor and claude below this `FOLDER`")
+			flags.StringVar(&in.server, "url", "", "with --managed: the `ADDRESS` of the one server that users may connect to")
+			flags.StringVar(&in.mode, "mode", "", "with --managed: the least strict `MODE` that users may have; auto unless it was set before")
 			return in.install
 		},
 	}, {
@@ -57,6 +60,8 @@ func installCommands() []command {
 type installer struct {
 	install.Options
 	inProject, dryRun bool
+	managed           bool
+	server, mode      string // that managed settings pin
 	pluginDir         string
 	done              []string // the files changed or shown so far, which two hosts may share
 }
@@ -64,6 +69,7 @@ type installer struct {
 func newInstaller(flags *pflag.FlagSet) *installer {
 	in := new(installer)
 	flags.BoolVar(&in.inProject, "project", false, "use this project's settings in place of your own")
+	flags.BoolVar(&in.managed, "managed", false, "as root: use the managed settings, which hold for every user of this machine")
 	flags.BoolVar(&in.dryRun, "dry-run", false, "show the changes and make none")
 	return in
 }
@@ -76,6 +82,11 @@ func (in *installer) install(c *console, names []string) (err error) {
 	}
 	if err != nil {
 		return err
+	}
+	if in.managed {
+		return in.installManaged(c, names)
+	} else if in.server != "" || in.mode != "" {
+		return usageError("--url and --mode go with --managed")
 	}
 	found, step := install.Host.Present, in.register
 	if in.pluginDir != "" {
@@ -94,6 +105,9 @@ func (in *installer) install(c *console, names []string) (err error) {
 }
 
 func (in *installer) uninstall(c *console, names []string) error {
+	if in.managed {
+		return in.uninstallManaged(c, names)
+	}
 	changed := false
 	err := in.each(c, names, func(install.Host) bool { return true }, func(c *console, host install.Host) error {
 		changes, err := host.Uninstall(in.Options)

@@ -53,7 +53,7 @@ func loginCommands() []command {
 	}, {
 		name:    "logout",
 		summary: "Disconnect this machine from your phone",
-		details: "Forgets the saved key, with every server's policy and kill state, and ends the watchers. While a server's kill is on, it needs a terminal. " +
+		details: "Forgets the saved key, with every server's policy and kill state and any team's policy, and ends the watchers. While a server's kill is on, it needs a terminal. " +
 			"The key stays valid until it is revoked on the server.",
 		examples: []string{"gate logout"},
 		setup:    func(*pflag.FlagSet) action { return logOut },
@@ -95,7 +95,7 @@ func (o *loginOptions) run(c *console, args []string) error {
 	c.printf("%s to %s. The key is in %s.\n", c.paint(green, "Connected"), saved.URL, saved.Source)
 	c.printf("%sTry it with: gate login --test\n", advice)
 	notePerson(c, "login", saved.URL)
-	if os.Getenv("GATE_KEY") != "" {
+	if found, _ := connect.Find(cfg); found.Source == "GATE_KEY" {
 		c.printf("GATE_KEY is set, and wins over this login wherever it is.\n")
 	}
 	if cfg.Approver.Key == "" {
@@ -110,7 +110,7 @@ func (o *loginOptions) run(c *console, args []string) error {
 
 // pairServer gets an address and a key, and proves them before anything is saved.
 func (o *loginOptions) pairServer(ctx context.Context, c *console, cfg config.Config) (_ connect.Account, advice string, err error) {
-	address, key := cmp.Or(o.url, os.Getenv("GATE_URL"), cfg.Approver.URL), o.key
+	address, key := cmp.Or(o.url, cfg.PinnedServer(), os.Getenv("GATE_URL"), cfg.Approver.URL), o.key
 	if key == "" && o.url == "" {
 		key = strings.TrimSpace(cfg.Approver.Key)
 	}
@@ -128,6 +128,9 @@ func (o *loginOptions) pairServer(ctx context.Context, c *console, cfg config.Co
 		return connect.Account{}, "", usageError("name the server with --url, or use --ntfy; see gate help login")
 	}
 	if address, err = wire.CleanURL(address); err != nil {
+		return connect.Account{}, "", err
+	}
+	if err := connect.MayLeaveFor(address, false); err != nil {
 		return connect.Account{}, "", err
 	}
 	switch key {

@@ -100,7 +100,7 @@ func mode(c *console, args []string, forProject bool) error {
 	c.printf("%s\n", done)
 	if cfg, err = config.Load(); err == nil {
 		if here, _ = cfg.For(project); cmp.Or(here.Mode, gate.Auto) != wanted {
-			c.printf("This project stays in %s, by its own setting or its .gate.toml.\n", here.Mode)
+			c.printf("This project stays in %s, by its own setting, its .gate.toml, or what a team or an administrator has set.\n", here.Mode)
 		}
 	}
 	return ledger.Note(cfg.Ledger, "mode", done)

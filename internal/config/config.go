@@ -32,6 +32,8 @@ type Config struct {
 	Ledger   Ledger            `toml:"ledger" about:"The record of calls."`
 	Snapshot Snapshot          `toml:"snapshot" about:"Saving work before a call destroys it."`
 	Sandbox  Sandbox           `toml:"sandbox" about:"What gate run allows."`
+
+	Managed *Managed `toml:"-"` // nil on a machine that is not managed
 }
 
 // Policy holds the settings that a repository may have too.
@@ -52,16 +54,17 @@ type Targets struct {
 
 // A Rule gives a verdict to the effects that fit all of its conditions.
 type Rule struct {
-	Verdict string `toml:"verdict" about:"What becomes of an effect that fits." oneof:"allow ask deny"`
-	Reason  string `toml:"reason" about:"Shown to the agent and to you."`
-	Tool    string `toml:"tool" about:"A tool's name, such as WebFetch or mcp__github__*, or a kind, such as shell."`
-	Command string `toml:"command" about:"A program and its first words, such as git push --force."`
-	Rule    string `toml:"rule" about:"One of Gate's rules, as gate check names it."`
-	Effect  string `toml:"effect" about:"Such as read, write, edit or delete; join several with |."`
-	Path    string `toml:"path" about:"A file, folder or wildcard; from the project, unless it starts with / or ~."`
-	Branch  string `toml:"branch" about:"The branch that a push lands on."`
-	Target  string `toml:"target" about:"A name of the database, cluster or host that a change lands on, or production for any of that class."`
-	Project string `toml:"project" about:"The folder of the one project that the rule is for, with its worktrees."`
+	Verdict  string `toml:"verdict" about:"What becomes of an effect that fits." oneof:"allow ask deny"`
+	Reason   string `toml:"reason" about:"Shown to the agent and to you."`
+	Tool     string `toml:"tool" about:"A tool's name, such as WebFetch or mcp__github__*, or a kind, such as shell."`
+	Command  string `toml:"command" about:"A program and its first words, such as git push --force."`
+	Rule     string `toml:"rule" about:"One of Gate's rules, as gate check names it."`
+	Effect   string `toml:"effect" about:"Such as read, write, edit or delete; join several with |."`
+	Path     string `toml:"path" about:"A file, folder or wildcard; from the project, unless it starts with / or ~."`
+	Branch   string `toml:"branch" about:"The branch that a push lands on."`
+	Target   string `toml:"target" about:"A name of the database, cluster or host that a change lands on, or production for any of that class."`
+	Approver string `toml:"approver" about:"In a team's policy: the yes must come from someone other than the machine's owner." oneof:"other"`
+	Project  string `toml:"project" about:"The folder of the one project that the rule is for, with its worktrees."`
 }
 
 // Egress holds the settings for contacting hosts.
@@ -78,6 +81,9 @@ type Approver struct {
 	ApproveOnTimeout bool   `toml:"approve_on_timeout" about:"Let the server's approve action stand when a delivered question gets no answer."`
 	Reports          bool   `toml:"reports" about:"Send a run's redacted report to the phone when it finishes or waits at the desk."`
 }
+
+// DefaultLedgerMB is the size of a ledger for which none is set.
+const DefaultLedgerMB = 256
 
 // Ledger holds the settings for the record of calls.
 type Ledger struct {
@@ -102,9 +108,19 @@ type Sandbox struct {
 // Path returns where the user's config is.
 func Path() string { return state.ConfigPath("config.toml") }
 
-// Load reads the user's config. A missing file gives the default. With an
-// error it still returns what it could read, so that a typing mistake lifts no deny.
+// Load reads the user's config, under the managed settings if there are any. A missing file gives
+// the default. With an error it still returns what it could read, so that a typing mistake lifts no deny.
 func Load() (Config, error) {
+	managed, unread := loadManaged() // first, since it says where the user's config is
+	config, err := loadOwn()
+	if managed != nil {
+		config.pin(managed)
+	}
+	config.keepLedgerForReports()
+	return config, cmp.Or(unread, err)
+}
+
+func loadOwn() (Config, error) {
 	data, err := read(Path())
 	if data == nil {
 		return Config{}, cmp.Or(err, danglingLink(state.ConfigPath()))
@@ -131,9 +147,9 @@ func (c *Config) salvage(data []byte) {
 
 func parse(data []byte) (config Config, err error) {
 	err = decode(data, &config)
-	problems := []error{err, checkVersion(config.Version), config.check(data)}
+	problems := []error{err, checkVersion(config.Version), config.checkOwn(data)}
 	for key, policy := range config.Projects {
-		problems = append(problems, checkProject(key, data), policy.check(data))
+		problems = append(problems, checkProject(key, data), policy.checkOwn(data))
 	}
 	return config, first(problems)
 }

@@ -127,6 +127,8 @@ func suggest(path []string, root reflect.Type) string {
 		return "it belongs under [" + strings.TrimSuffix(nearest, "."+given) + "]"
 	case lastPart(nearest) == given:
 		return "it belongs at the top, before any [table]"
+	case slices.Contains(keys(reflect.TypeFor[Team](), ""), given):
+		return "only a team's policy can set that"
 	case slices.ContainsFunc(keys(reflect.TypeFor[Config](), ""), func(key string) bool { return key == given }):
 		return "only your own config can set that"
 	}
@@ -144,7 +146,7 @@ func keys(t reflect.Type, prefix string) (known []string) {
 		return nil
 	}
 	for _, field := range reflect.VisibleFields(t) {
-		if name := field.Tag.Get("toml"); name != "" {
+		if name := field.Tag.Get("toml"); name != "" && name != "-" {
 			known = append(append(known, prefix+name), keys(field.Type, prefix+name+".")...)
 		}
 	}

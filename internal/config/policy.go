@@ -20,7 +20,7 @@ import (
 
 // For returns the policy in a project, which may be "". It is the user's, then
 // the repository's if that is trusted, then the user's for that project, and
-// last whatever the repository tightens, trusted or not.
+// whatever the repository tightens, trusted or not. The team's policy and the managed settings lie under it all.
 func (c Config) For(project string) (gate.Policy, error) {
 	p := gate.Policy{Catalog: state.ConfigPath("catalog")}
 	trees := Trees(project)
@@ -45,7 +45,8 @@ func (c Config) For(project string) (gate.Policy, error) {
 	}
 	var unread error
 	p.Ignore, unread = readIgnoreFiles(trees)
-	return p, cmp.Or(err, unread)
+	damaged := c.imposeAll(&p, trees)
+	return p, cmp.Or(err, unread, damaged)
 }
 
 // Trees returns the folders whose settings hold in a project: its repository's

@@ -32,7 +32,7 @@ func LoadRepository(project string) (Repository, error) {
 	var r Repository
 	err = decode(data, &r)
 	r.project, r.text = project, data
-	if err = first([]error{err, checkVersion(r.Version), r.check(data)}); err != nil {
+	if err = first([]error{err, checkVersion(r.Version), r.checkOwn(data)}); err != nil {
 		r.Policy = r.withoutMisread(readRules(data))
 		return r, fmt.Errorf("%s: %w", RepositoryPath(project), err)
 	}

@@ -21,6 +21,8 @@ func (r Rule) check() error {
 	switch {
 	case r.Verdict == "":
 		return errors.New(`has no verdict; add verdict = "allow", "ask" or "deny"`)
+	case r.Approver != "" && r.Verdict != "ask":
+		return errors.New(`has an approver, which goes only with verdict = "ask"`)
 	case r.fitsEverything():
 		return errors.New("fits everything; add a tool, command, rule, effect, path, branch or target")
 	case strings.HasPrefix(r.Path, "$"):
@@ -48,7 +50,7 @@ func joinsCommands(pattern string) bool {
 }
 
 func (r Rule) fitsEverything() bool {
-	return r == Rule{Verdict: r.Verdict, Reason: r.Reason, Project: r.Project}
+	return r == Rule{Verdict: r.Verdict, Reason: r.Reason, Approver: r.Approver, Project: r.Project}
 }
 
 // holdsIn reports whether the rule is for the project that has these trees.
@@ -62,6 +64,8 @@ func (r Rule) forGate() gate.Rule {
 		Path: filepath.ToSlash(tidy(r.Path)), Branch: strings.ReplaceAll(tidy(r.Branch), "refs/heads/", ""),
 	}
 	switch r.Verdict {
+	case "ask":
+		rule.NeedsOther = r.Approver != ""
 	case "allow":
 		rule.Verdict = gate.Allow
 	case "deny":
@@ -98,7 +102,7 @@ func readRules(data []byte) (written writtenRules) {
 func (p Policy) withoutMisread(written writtenRules) Policy {
 	var whole []Rule
 	for i, r := range p.Rules {
-		read := slices.DeleteFunc([]string{r.Verdict, r.Reason, r.Tool, r.Command, r.Rule, r.Effect, r.Path, r.Branch, r.Target, r.Project}, func(value string) bool { return value == "" })
+		read := slices.DeleteFunc([]string{r.Verdict, r.Reason, r.Approver, r.Tool, r.Command, r.Rule, r.Effect, r.Path, r.Branch, r.Target, r.Project}, func(value string) bool { return value == "" })
 		if !r.fitsEverything() && (i >= len(written.Rules) || len(written.Rules[i]) <= len(read)) {
 			whole = append(whole, r)
 		}

@@ -40,7 +40,7 @@ func schemaOf(t reflect.Type, oneOf string) map[string]any {
 	case reflect.Struct:
 		properties := map[string]any{}
 		for _, field := range reflect.VisibleFields(t) {
-			if name := field.Tag.Get("toml"); name != "" {
+			if name := field.Tag.Get("toml"); name != "" && name != "-" {
 				property := schemaOf(field.Type, field.Tag.Get("oneof"))
 				property["description"], properties[name] = field.Tag.Get("about"), property
 			}

@@ -13,9 +13,10 @@ var claude = Descriptor{
 	Signs:          []Path{"<own>"},
 	Hooks: Hooks{
 		UserFile: "<own>/settings.json", ProjectFile: ".claude/settings.json", Grouped: true,
-		Syntax:  Syntax{NoComments: true, NoTrailingComma: true},
-		Handler: Handler{Typed: true, NamesShell: true, Failure: OnFailure},
-		Before:  []string{"PreToolUse"}, After: []string{"PostToolUse", "PostToolUseFailure"},
+		Syntax:      Syntax{NoComments: true, NoTrailingComma: true},
+		Handler:     Handler{Typed: true, NamesShell: true, Failure: OnFailure},
+		ManagedFile: claudeManaged, ManagedOff: []Switch{{Setting{[]Path{claudeManaged}, []string{"disableAllHooks"}}, true}},
+		Before: []string{"PreToolUse"}, After: []string{"PostToolUse", "PostToolUseFailure"},
 		Reported: "Bash|PowerShell|WebFetch|WebSearch|ReadMcpResourceTool|mcp__.*",
 		Turns:    []string{"UserPromptSubmit", "Stop"},
 		Desk:     []string{"Notification"},

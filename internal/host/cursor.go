@@ -5,10 +5,12 @@ var cursor = Descriptor{
 	ShellVariables: []string{"SHELL"},
 	Programs:       []string{"cursor", "cursor-agent"},
 	Folder:         "$CURSOR_CONFIG_DIR|~/.cursor",
+	Managed:        BySystem{"/etc/cursor", "/Library/Application Support/Cursor", `C:\ProgramData\Cursor`},
 	Signs:          []Path{"~/.cursor"},
 	Hooks: Hooks{
 		UserFile: "~/.cursor/hooks.json", ProjectFile: ".cursor/hooks.json", Versioned: true,
-		Handler: Handler{Failure: FailClosed},
+		Handler:     Handler{Failure: FailClosed},
+		ManagedFile: "<managed>/hooks.json",
 		// Only preToolUse can stop a write; only the other two can prompt, or name an MCP server.
 		Before: []string{"preToolUse", "beforeShellExecution", "beforeMCPExecution"},
 		After:  []string{"postToolUse"}, Reported: "Shell|Fetch|WebFetch|WebSearch|FetchMcpResource|MCP:.*",

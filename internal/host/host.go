@@ -105,6 +105,11 @@ type Hooks struct {
 	Syntax                Syntax
 	Handler               Handler
 
+	ManagedFile  Path     // where an administrator registers hooks for every user, if anywhere
+	ManagedOn    []string // the setting there that, if true, keeps users from switching hooks off
+	Requirements Path     // the file that does that instead
+	ManagedOff   []Switch // the settings that silence even a managed hook
+
 	Before   []string // the events that can stop a call
 	After    []string // the events that see how a call ended
 	Reported string   // matches the tools that Gate wants After for: shells, for the outcome, and those with output from outside

@@ -22,7 +22,6 @@ import (
 )
 
 const (
-	defaultMaxMB = 256
 	// patience is how long a hook waits for the lock before it leaves its event in the queue.
 	patience = 100 * time.Millisecond
 )
@@ -85,7 +84,7 @@ type ledger struct {
 }
 
 func open(cfg config.Ledger) (*ledger, error) {
-	l := &ledger{dir: Dir(), maxBytes: defaultMaxMB << 20}
+	l := &ledger{dir: Dir(), maxBytes: config.DefaultLedgerMB << 20}
 	if cfg.MaxMB > 0 {
 		l.maxBytes = int64(min(cfg.MaxMB, 1<<30)) << 20
 	}

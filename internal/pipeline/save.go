@@ -42,6 +42,10 @@ func (p *passage) lookAgain(settled gate.Decision) gate.Decision {
 	case now.Verdict == gate.Deny:
 		now.SentTo, now.Ending = settled.SentTo, settled.Ending
 		return now
+	case now.NeedsOther && !settled.NeedsOther: // a rule of the team's has come, or come to fit, during the wait
+		now.Verdict, now.SentTo, now.Ending = gate.Deny, settled.SentTo, settled.Ending
+		now.Reason += " Make the same call again, to have them asked."
+		return now
 	case len(now.Findings) == 0 && settled.Verdict == gate.Ask: // it could not be judged, and the first snapshot is the best there is
 		return settled
 	case len(now.Findings) == 0:

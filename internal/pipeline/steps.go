@@ -94,7 +94,7 @@ func (p *passage) approve(unread error, judged gate.Decision) gate.Decision {
 	isAway, _ := deadline.Within(p.clock.Last, "finding whether the person is away", func() (away.Source, error) { return away.Is(p.config), nil })
 	switch {
 	case unread != nil || r.SelfTest:
-		return approval.Unreleasable(judged, holds || isAway != away.No)
+		return approval.Unreleasable(judged, holds || judged.NeedsOther || isAway != away.No)
 	case r.Stage == hooks.Prompting:
 		return judged
 	}

@@ -21,7 +21,7 @@ import (
 
 // gateDirs lists Gate's own folders, in which only what prepareHook names is writable.
 func gateDirs() []string {
-	return append(state.KillDirs(), state.ConfigPath(), config.Path(), state.Path(), state.ServerDir())
+	return slices.Concat(state.KillDirs(), state.TeamDirs(), []string{state.ConfigPath(), config.Path(), state.Path(), state.ServerDir()})
 }
 
 // prepareHook returns the folders that a hook writes to. It makes them, and
@@ -29,7 +29,7 @@ func gateDirs() []string {
 // a kill or a release that comes later must be seen.
 func prepareHook() []string {
 	_, _ = seal.Key(state.KeyPath("ledger")) // the hook reports a key that it cannot use
-	makeDirs(slices.Concat(state.KillDirs(), below(state.Path(), "releases", "grants", "away", "trust", "remote"), []string{state.ConfigPath()}))
+	makeDirs(slices.Concat(state.KillDirs(), state.TeamDirs(), below(state.Path(), "releases", "grants", "away", "trust", "remote"), []string{state.ConfigPath()}))
 	return append(makeDirs(below(state.Path(), "ledger", "runs", "seen", "held")), store.Prepare()...)
 }
 

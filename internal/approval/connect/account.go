@@ -47,8 +47,11 @@ type Secret struct {
 
 // Find returns the account in force, or gate.ErrNoApprover. It does not touch the keychain.
 func Find(cfg config.Config) (Account, error) {
+	if cfg.PinnedServer() != "" {
+		return findPinned(cfg)
+	}
 	named := cmp.Or(env("GATE_URL"), cfg.Approver.URL, env("PUSHARY_BASE_URL"), env("PUSHARY_API_URL"))
-	if key := env("GATE_KEY"); key != "" {
+	if key := env("GATE_KEY"); key != "" && !loginIsInTeam() {
 		return keyed(named, key, "GATE_KEY", true)
 	}
 	// A saved key goes to the server that it was saved for, whatever the environment says.
@@ -165,9 +168,13 @@ func (a Account) server(ctx context.Context, cfg config.Config) (*remote.Pushary
 	if err != nil {
 		return nil, err
 	}
+	return a.serverWith(secret, cfg)
+}
+
+func (a Account) serverWith(secret Secret, cfg config.Config) (*remote.Pushary, error) {
 	server, err := remote.NewPushary(a.URL, secret.Key)
 	if err == nil {
-		server.ApproveOnTimeout = cfg.Approver.ApproveOnTimeout
+		server.ApproveOnTimeout, server.Team = cfg.Approver.ApproveOnTimeout, a.team()
 	}
 	return server, err
 }

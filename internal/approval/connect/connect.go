@@ -53,6 +53,9 @@ func (l *Link) Ask(ctx context.Context, q gate.Question) (gate.Answer, error) {
 	if err != nil {
 		return gate.Answer{}, err
 	}
+	if q.NeedsOther && !l.knowsOwner(account) {
+		return gate.Answer{}, errors.New("only the team's own server can tell the machine's owner from another person; the person can connect to it with gate login")
+	}
 	if account.Ntfy {
 		topics, err := account.topics(ctx)
 		if err != nil {

@@ -24,6 +24,11 @@ type Check struct {
 // Diagnose checks the kill switch, key, server and phone. It asks no person
 // anything. Having no approver is a choice, and not a failure.
 func Diagnose(ctx context.Context, cfg config.Config) []Check {
+	checks := diagnoseApprover(ctx, cfg) // first, since it fetches the team's policy
+	return append(checks, diagnoseTeam(cfg)...)
+}
+
+func diagnoseApprover(ctx context.Context, cfg config.Config) []Check {
 	var checks []Check
 	if LocalSwitch().AnyKilled() {
 		checks = append(checks, Check{Name: "kill switch", Detail: "gate kill has stopped agents on this machine", Fix: "gate resume"})
@@ -33,6 +38,9 @@ func Diagnose(ctx context.Context, cfg config.Config) []Check {
 	}
 	account, err := Find(cfg)
 	if errors.Is(err, gate.ErrNoApprover) {
+		if pinned := cfg.PinnedServer(); pinned != "" {
+			return append(checks, Check{Name: "approver", Detail: "not connected to " + pinned + ", so the team's policy does not arrive", Fix: "gate login"})
+		}
 		return append(checks, Check{Name: "approver", OK: true, Detail: "none, so no phone rings and questions stay at the desk; gate setup connects one"})
 	}
 	var reached []Check

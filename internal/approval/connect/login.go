@@ -54,6 +54,9 @@ func loadLogin() (Account, error) {
 // secret goes to the keychain if that is wanted and works, else to a private
 // file; the result's Source says which.
 func Save(ctx context.Context, a Account, useKeychain bool) (Account, error) {
+	if err := MayLeaveFor(a.URL, a.Ntfy); err != nil {
+		return Account{}, err
+	}
 	previous, _ := loadLogin()
 	saved := login{Version: loginVersion, URL: a.URL, Ntfy: a.Ntfy, ID: policycache.ID(a.URL, a.Secret.Key+a.Secret.AskTopic)}
 	if !useKeychain || keychainSet(ctx, saved.ID, a.Secret) != nil {
@@ -73,12 +76,19 @@ func Save(ctx context.Context, a Account, useKeychain bool) (Account, error) {
 	if previous.id != "" && previous.id != saved.ID {
 		_ = forget(previous.Cache())
 	}
-	return loadLogin()
+	current, err := loadLogin()
+	if err == nil {
+		changeTeam(ctx, current, a.Secret)
+	}
+	return current, err
 }
 
 // Logout forgets the saved login and all that any server has said, which also
 // ends every watcher. It reports whether there was a login.
 func Logout(ctx context.Context) (had bool, err error) {
+	if err := MayLeaveFor("", false); err != nil {
+		return false, err
+	}
 	account, _ := loadLogin() // a damaged login is removed all the same
 	if had = exists(loginPath()); had {
 		err = os.Remove(loginPath())
@@ -86,6 +96,7 @@ func Logout(ctx context.Context) (had bool, err error) {
 	for _, cache := range caches() {
 		err = errors.Join(err, forget(cache))
 	}
+	err = errors.Join(err, policycache.ForgetTeams())
 	if account.inKeychain {
 		err = errors.Join(err, keychainDelete(ctx, account.id))
 	}

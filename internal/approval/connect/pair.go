@@ -18,6 +18,9 @@ import (
 // NewNtfy returns an ntfy account that is proved but not saved, and says who can approve through it.
 // An empty address means ntfy.sh, and an empty topic a random one.
 func NewNtfy(ctx context.Context, address, token, topic string) (_ Account, ceiling string, err error) {
+	if err := MayLeaveFor(address, true); err != nil {
+		return Account{}, "", err
+	}
 	if address, err = wire.CleanURL(cmp.Or(address, NtfyURL)); err != nil {
 		return Account{}, "", err
 	}

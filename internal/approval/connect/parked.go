@@ -39,7 +39,10 @@ func (l *Link) Collect(ctx context.Context, ticket string, wait time.Duration) (
 	} else if err != nil {
 		return gate.Answer{}, err
 	}
-	return k.Collect(ctx, ticket, wait)
+	answer, err := k.Collect(ctx, ticket, wait)
+	account, _ := l.account() // which has given the keeper
+	answer.ByOther = answer.ByOther && l.knowsOwner(account)
+	return answer, err
 }
 
 // Use says that a late yes is about to be acted on, and reports whether it still may be.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"agentgate/internal/config"
+	"agentgate/internal/fleet"
 	"agentgate/internal/sys/deadline"
 	"agentgate/internal/sys/detach"
 	"agentgate/internal/sys/state"
@@ -115,7 +116,7 @@ var startWatcher = spawnWatcher
 
 func spawnWatcher(account Account) error { return spawn(account, WatchCommand) }
 
-// Watch follows the server's kill state until no hook has run for a long time,
+// Watch follows the server's kill state and team policy, and sends the reports that this turns on, until no hook has run for a long time,
 // the key is revoked, the account changes or goes offline, or the person logs
 // out. It returns at once if another watcher runs.
 func Watch(ctx context.Context, cfg config.Config) error {
@@ -147,6 +148,9 @@ func Watch(ctx context.Context, cfg config.Config) error {
 	server, err := account.server(ctx, cfg)
 	if err == nil {
 		server.Heard = heard
+		if account.Saved() || !exists(loginPath()) { // a key from a repository's variable gets no reports of other projects
+			go (&fleet.Reporter{Server: server, Team: account.team().load}).Run(ctx)
+		}
 		return server.Watch(ctx)
 	}
 	// Hold the lock a while, or every tool call would raise the keychain's prompt anew.

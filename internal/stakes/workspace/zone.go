@@ -103,7 +103,7 @@ func (w *Workspace) ownPlaces() []guarded {
 			{state.ConfigPath(), effect.GateFiles}, {state.Path(), effect.GateFiles},
 			{program, effect.GateFiles},
 		}
-		for _, dir := range state.KillDirs() {
+		for _, dir := range slices.Concat(state.KillDirs(), state.TeamDirs(), []string{state.ManagedDir()}) {
 			w.own = append(w.own, guarded{dir, effect.GateFiles})
 		}
 		for i, place := range w.own {

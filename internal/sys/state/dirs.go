@@ -33,15 +33,17 @@ func KeyPath(elem ...string) string { return filepath.Join(Path("keys"), filepat
 // KillDirs returns the folders of the kills that gate kill sets. Where
 // XDG_STATE_HOME moves the state folder, the usual place counts too, so that a
 // terminal and a host which disagree about that variable still share one switch.
-func KillDirs() []string {
-	usual := filepath.Join(xdg.Home, ".local", "state")
-	switch runtime.GOOS {
-	case "darwin":
-		usual = filepath.Join(xdg.Home, "Library", "Application Support")
-	case "windows":
-		usual = cmp.Or(os.Getenv("LOCALAPPDATA"), filepath.Join(xdg.Home, "AppData", "Local"))
+func KillDirs() []string { return hereAndUsual("kill") }
+
+// TeamDirs returns the folders of teams' policies, which that variable does not hide either.
+func TeamDirs() []string { return hereAndUsual("team") }
+
+func hereAndUsual(name string) []string {
+	_, usual := usualHomes(xdg.Home)
+	if runtime.GOOS == "windows" {
+		usual = cmp.Or(os.Getenv("LOCALAPPDATA"), usual)
 	}
-	return slices.Compact([]string{Path("kill"), filepath.Join(usual, "gate", "kill")})
+	return slices.Compact([]string{Path(name), filepath.Join(usual, "gate", name)})
 }
 
 // ServerDir returns the folder where gate-server keeps its data by default.
