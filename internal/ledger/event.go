@@ -52,7 +52,8 @@ const (
 	Judged   Kind = "call"
 	Sent     Kind = "sent" // a question is about to leave the machine; its call's record follows, unless the hook is killed
 	Ran      Kind = "outcome"
-	Repaired Kind = "repair" // the head was lost, and was worked out again
+	NotRun   Kind = "skipped" // a kind of its own, since readers take an outcome to mean that the call ran
+	Repaired Kind = "repair"  // the head was lost, and was worked out again
 )
 
 // A Result says whether a call ran.

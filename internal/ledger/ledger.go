@@ -47,6 +47,9 @@ func Outcome(cfg config.Ledger, call gate.Call, result Result, note string) erro
 		c := clipper{gate.Decision{}.Redactor(call)}
 		event := c.eventAbout(Ran, call)
 		event.Result, event.Text = result, c.clip(note, maxText)
+		if result == Skipped {
+			event.Kind = NotRun
+		}
 		return event
 	})
 }

@@ -87,6 +87,19 @@ func write(t testing.TB, path string, data []byte) {
 	must(t, os.WriteFile(path, data, 0o600))
 }
 
+func TestASkippedCallHasNoOutcome(t *testing.T) {
+	testhome.Empty(t)
+	for i, c := range []struct {
+		result Result
+		want   Kind
+	}{{Done, "outcome"}, {"", "outcome"}, {Skipped, "skipped"}} {
+		must(t, Outcome(config.Ledger{}, shellCall("make"), c.result, ""))
+		if e := events(t)[i]; e.Kind != c.want || e.Result != c.result {
+			t.Errorf("the result %q is recorded as %q, %q", c.result, e.Kind, e.Result)
+		}
+	}
+}
+
 func TestRecordsAreRedactedBoundedAndEncrypted(t *testing.T) {
 	testhome.Empty(t)
 	token := "ghp_" + strings.Repeat("a1B2c3", 6)

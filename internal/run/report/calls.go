@@ -44,7 +44,7 @@ func readEvents(ctx context.Context, session string, since time.Time) (calls []c
 				calls = calls[:n]
 			}
 			calls = append(calls, call{Event: e})
-		case e.Kind == ledger.Ran && e.Result != "":
+		case e.Result != "":
 			settle(calls, e)
 		}
 		return ctx.Err()
