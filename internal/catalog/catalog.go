@@ -25,6 +25,7 @@ type Machine interface {
 	Home() string
 	Temp() string
 	Environ() []string
+	Getenv(name string) string
 	Stat(path string) (isDir, exists bool)
 	ReadFile(path string) (text string, ok bool)
 	Resolve(path string) string

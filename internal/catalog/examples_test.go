@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -157,6 +158,7 @@ type exampleMachine struct{}
 
 func (exampleMachine) Home() string                    { return "/home/dev" }
 func (exampleMachine) Temp() string                    { return "/tmp" }
+func (exampleMachine) Getenv(name string) string       { return os.Getenv(name) }
 func (exampleMachine) Environ() []string               { return []string{"API_TOKEN=made-up"} }
 func (exampleMachine) Resolve(p string) string         { return p }
 func (exampleMachine) Glob(string) []string            { return nil }

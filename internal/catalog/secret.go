@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"net/url"
-	"os"
 	"strings"
 
 	"agentgate/internal/catalog/entry"
@@ -100,7 +99,7 @@ func (a *Analysis) environment() shell.Env {
 		case name == "TMPDIR" || name == "TEMP" || name == "TMP":
 			return a.machine.Temp()
 		case name == "USER" || name == "LOGNAME" || name == "SHELL" || strings.HasPrefix(name, "XDG_") || windowsFolder(upper, home) != "":
-			if value := os.Getenv(name); value != "" {
+			if value := a.machine.Getenv(name); value != "" {
 				return gap.Inert(pathname.FromWindows(value))
 			}
 			if folder := windowsFolder(upper, home); folder != "" {
@@ -113,7 +112,7 @@ func (a *Analysis) environment() shell.Env {
 		case redact.SecretName(name):
 			return gap.New(gap.Secret, "$"+name)
 		}
-		if os.Getenv(name) == "" {
+		if a.machine.Getenv(name) == "" {
 			return gap.Unset("$" + name)
 		}
 		return outside(name)

@@ -32,7 +32,7 @@ func ParseTeam(text string) (team Team, err error) {
 		return Team{}, err
 	}
 	err = decode(data, &team)
-	return team, first([]error{checkVersion(team.Version), err, team.check(data)})
+	return team, first([]error{checkVersion(team.Version), err, checkRulesByLine(team.Rules, data), team.check(data)})
 }
 
 // For returns the policy in a project, which may be "", on a machine with no settings of its own.

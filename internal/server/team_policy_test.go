@@ -49,12 +49,14 @@ func TestInvalidTeamPolicyNamesItsLineAndChangesNothing(t *testing.T) {
 	s := startTeam(t)
 	good := saveTeamPolicy(t, s.admin.Client, `mode = "confirm"`)
 	for toml, line := range map[string]any{
-		"\nmode = ":                                   2,
-		"# a\r\n\r\nmodes = 'plan'":                   3,
-		"\nmode = 'strict'":                           2,
-		"\n\nreport = 'yes'":                          3,
-		"[egress]\nallow = ['https://a b/']":          2,
-		strings.Repeat("#\n", wire.MaxTeamPolicy/2+1): nil,
+		"\nmode = ":                 2,
+		"# a\r\n\r\nmodes = 'plan'": 3,
+		"\nmode = 'strict'":         2,
+		"\n\nreport = 'yes'":        3,
+		"[[rules]]\nverdict = 'ask'\ncommand = 'a'\n\n[[rules]]\ncommand = 'b'":      5,
+		"rules = [\n{ verdict = 'ask', command = 'a' },\n\n{ verdict = 'deny' },\n]": 4,
+		"[egress]\nallow = ['https://a b/']":                                         2,
+		strings.Repeat("#\n", wire.MaxTeamPolicy/2+1):                                nil,
 	} {
 		refused := s.admin.Want(t, 400, "PUT", teamPolicyPath, object{"toml": toml, "revision": 1})
 		has(t, refused, object{"line": line})

@@ -42,6 +42,7 @@ type emptyMachine struct{}
 
 func (emptyMachine) Home() string                       { return "/home/you" }
 func (emptyMachine) Temp() string                       { return "/tmp" }
+func (emptyMachine) Getenv(string) string               { return "" }
 func (emptyMachine) Environ() []string                  { return nil }
 func (emptyMachine) Stat(string) (isDir, exists bool)   { return false, false }
 func (emptyMachine) ReadFile(string) (string, bool)     { return "", false }

@@ -98,6 +98,14 @@ func (w *Workspace) Environ() []string {
 	return os.Environ()
 }
 
+// Getenv returns one variable of that environment.
+func (w *Workspace) Getenv(name string) string {
+	if w.blank {
+		return ""
+	}
+	return os.Getenv(name)
+}
+
 // lstat returns nil for a path that is not there, and for one that cannot be looked at, which hidden tells apart.
 func (w *Workspace) lstat(p string) fs.FileInfo {
 	info, seen := w.entries[p]
