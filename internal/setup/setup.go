@@ -17,6 +17,7 @@ import (
 	"agentgate/install"
 	"agentgate/internal/config"
 	"agentgate/internal/ledger"
+	"agentgate/internal/run"
 	"agentgate/redact"
 )
 
@@ -121,11 +122,22 @@ func (s *session) finish() error {
 	}
 	if s.DryRun {
 		s.say("\nThis was a dry run, so nothing was changed.")
+	} else {
+		s.remindOfHosts()
 	}
 	if s.failed {
 		return ErrUnfinished
 	}
 	return nil
+}
+
+// remindOfHosts repeats what has scrolled away by now. Only a call shows that a host has taken the hook up.
+func (s *session) remindOfHosts() {
+	for _, host := range install.Hosts() {
+		if _, called := run.LastSeen(host.Name); !called && host.Present() {
+			s.say("%s has not called Gate yet. %s", host.Title, host.Next)
+		}
+	}
 }
 
 func guardHosts(guard func() error) error {

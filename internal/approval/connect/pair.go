@@ -11,6 +11,7 @@ import (
 
 	"agentgate/internal/config"
 	"agentgate/internal/sys/wire"
+	"agentgate/policycache"
 	"agentgate/redact"
 	"agentgate/remote"
 )
@@ -55,11 +56,17 @@ func (a Account) Own() bool { return a.own }
 // Unlock returns the account's secret, from the keychain if it is there.
 func (a Account) Unlock(ctx context.Context) (Secret, error) { return a.secret(ctx) }
 
-// Probe returns what a server says of the account. It is not for ntfy.
+// Probe returns what a server says of the account. It changes nothing that Gate remembers, and is not for ntfy.
 func (a Account) Probe(ctx context.Context, cfg config.Config) (remote.Account, error) {
 	server, err := a.server(ctx, cfg)
 	if err != nil {
 		return remote.Account{}, err
 	}
+	scratch, err := os.MkdirTemp("", "gate-probe-")
+	if err != nil {
+		return remote.Account{}, err
+	}
+	defer os.RemoveAll(scratch)
+	server.Cache = &policycache.Cache{Dir: scratch}
 	return server.Probe(ctx)
 }
