@@ -55,7 +55,7 @@ export function endedBy({ status, cause, by }) {
 const lateYesWords = {
   ready: "The agent may now make the call.",
   used: "The agent has since used this yes.",
-  void: "The call changed, so this yes was not used.",
+  void: "This yes no longer counts, and was not used.",
   lapsed: "The agent did not make the call within a day.",
 };
 
