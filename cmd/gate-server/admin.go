@@ -5,17 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
-	"strings"
 	"text/tabwriter"
 	"time"
 
-	"github.com/skip2/go-qrcode"
-	"golang.org/x/term"
-
 	"agentgate/internal/server"
 	"agentgate/internal/server/store"
+	"agentgate/internal/sys/qr"
 )
 
 // urlSetting is where the server last said it was, so that link need not be told.
@@ -71,20 +67,10 @@ func printLink(ctx context.Context, db *store.Store, person store.Person, base s
 	}
 	link := server.SignInLink(base, token)
 	fmt.Fprintln(stdout, link)
-	if !withCode {
-		return nil
-	}
-	code, err := qrcode.New(link, qrcode.Low)
-	if err != nil {
-		return err
-	}
-	fmt.Fprintln(stdout)
-	file, _ := stdout.(*os.File)
-	for line := range strings.Lines(code.ToSmallString(false)) {
-		if line = strings.TrimSuffix(line, "\n"); file != nil && term.IsTerminal(int(file.Fd())) {
-			line = "\x1b[97;40m" + line + "\x1b[0m" // a light theme would invert the code
-		}
-		fmt.Fprintln(stdout, line)
+	if withCode && qr.IsLocal(link) {
+		fmt.Fprintln(stdout, "\nThere is no QR code, since a phone cannot open that address. gate setup gives the server one that it can.")
+	} else if withCode {
+		fmt.Fprint(stdout, "\n"+qr.Draw(link, stdout))
 	}
 	return nil
 }

@@ -33,8 +33,11 @@ func TestFirstRun(t *testing.T) {
 	}
 	welcome := stop()
 	_, token, _ := strings.Cut(welcome, "/#token=")
-	if !strings.Contains(token, "█") {
-		t.Fatalf("no link and QR code in %q", welcome)
+	if !strings.Contains(token, "no QR code") || strings.Contains(token, "█") {
+		t.Fatalf("want a link, and no QR code for loopback, in %q", welcome)
+	}
+	if link := p.command("link", "--qr", "--url", "https://gate.example.com"); !strings.Contains(link, "█") {
+		t.Errorf("no QR code in %q", link)
 	}
 
 	p.start()

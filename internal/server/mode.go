@@ -85,7 +85,7 @@ func (s *Server) mode(w http.ResponseWriter, r *http.Request, m store.Machine) e
 	mode := object{
 		"kill": state.Kill || slices.Contains(state.Sessions, session), "override": nil,
 		"protocol": state.Protocol, "watch": true, "version": state.Version, "all": state.Kill, "sessions": state.Sessions,
-		"paired": paired, "policyVersion": version(policy), wire.TeamPolicyTag: teamPolicy,
+		"local": !phoneReady(s.URL), "paired": paired, "policyVersion": version(policy), wire.TeamPolicyTag: teamPolicy,
 		"away": absences.SetByPerson(m) != nil, "back": absences.CalledBack(m), "revokedGrants": revoked,
 		"silent": !rings,
 	}
