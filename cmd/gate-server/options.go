@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"agentgate/internal/server"
+	"agentgate/internal/server/openid"
 	"agentgate/internal/server/store"
 	"agentgate/internal/sys/state"
 )
@@ -24,6 +25,7 @@ type options struct {
 	tlsCert, tlsKey string
 	acme, qr        bool
 	retention       int
+	openID          openid.Config
 	user, role      string
 }
 
@@ -40,6 +42,7 @@ func (o *options) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&o.tlsKey, "tls-key", "", "the `FILE` with that certificate's private key")
 	flags.BoolVar(&o.acme, "acme", false, "serve HTTPS with a Let's Encrypt certificate for --url, accepting its terms")
 	flags.IntVar(&o.retention, "retention", 90, "keep this many `DAYS` of history")
+	declareOpenID(flags, &o.openID)
 }
 
 func (o options) check() error {
@@ -61,5 +64,5 @@ func (o options) check() error {
 	case (o.acme || o.tlsCert != "") && o.url != nil && o.url.Scheme != "https":
 		return errors.New("--url must begin with https:// when gate-server serves HTTPS")
 	}
-	return nil
+	return checkOpenID(o.openID)
 }

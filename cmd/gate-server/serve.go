@@ -39,7 +39,7 @@ func serve(ctx context.Context, o options, stdout, stderr io.Writer) error {
 	address := listener.Addr().(*net.TCPAddr)
 	base := cmp.Or(o.url, localURL(address, tlsConfig != nil))
 	app, err := server.New(ctx, db, server.Options{
-		URL: base, Retention: time.Duration(o.retention) * 24 * time.Hour, Log: log, PushClient: push.PublicClient(),
+		URL: base, Retention: time.Duration(o.retention) * 24 * time.Hour, Log: log, PushClient: push.PublicClient(), OpenID: withSecret(o.openID),
 	})
 	if err != nil {
 		return err

@@ -148,5 +148,5 @@ func (s *Server) visitor(r *http.Request) (caller, error) {
 			return caller{d}, err
 		}
 	}
-	return caller{}, errSignedOut
+	return caller{}, s.signedOut()
 }

@@ -23,6 +23,8 @@ func (s *Server) routes() map[string]guarded {
 		"GET /":                public(s.browser(web.Handler())),
 		"GET /healthz":         public(s.handle(s.health)),
 		"POST /api/v1/session": public(s.browser(s.handle(s.signIn))),
+		"GET " + providerPath:  public(s.viaProvider(s.goToProvider)),
+		"GET " + callbackPath:  public(s.viaProvider(s.backFromProvider)),
 		"POST /api/mcp/login":  public(s.handle(s.startLogin)),
 		"GET /api/mcp/login":   public(s.handle(s.awaitLogin)),
 

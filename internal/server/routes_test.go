@@ -39,6 +39,8 @@ var routeRows = []routeRow{
 	{"GET /", "", toAll(200)},
 	{"GET /healthz", "", toAll(200)},
 	{"POST /api/v1/session", `{"token": "wrong"}`, toAll(401)},
+	{"GET /api/v1/oidc/start", "", toAll(404)}, // with no provider; provider_test.go has one
+	{"GET /api/v1/oidc/callback?state=a&code=b", "", toAll(404)},
 	{"POST /api/mcp/login", `{"name": "box"}`, toAll(200)},
 	{"GET /api/mcp/login", "", statuses{410, 410, 200, 410, 410, 410, 410}},
 

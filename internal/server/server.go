@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"agentgate/internal/server/openid"
 	"agentgate/internal/server/push"
 	"agentgate/internal/server/store"
 	release "agentgate/internal/sys/version"
@@ -24,20 +25,22 @@ type Options struct {
 	Retention  time.Duration // how long history is kept
 	Log        *slog.Logger
 	PushClient *http.Client
+	OpenID     openid.Config // with no issuer, people sign in by links alone
 }
 
 // A Server answers machines and people from a store.
 type Server struct {
 	Options
-	store   *store.Store
-	hub     hub
-	metrics *metrics
-	sender  *push.Sender
-	outbox  chan parcel
-	last    store.Event // the latest before this server started
-	started time.Time
-	release string        // this server's version, by which machines count as outdated
-	closing chan struct{} // closed when Run's context ends
+	store    *store.Store
+	provider *openid.Provider // or nil
+	hub      hub
+	metrics  *metrics
+	sender   *push.Sender
+	outbox   chan parcel
+	last     store.Event // the latest before this server started
+	started  time.Time
+	release  string        // this server's version, by which machines count as outdated
+	closing  chan struct{} // closed when Run's context ends
 
 	missed, found batch[string]
 	confirmed     batch[store.Holding]
@@ -60,8 +63,12 @@ func New(ctx context.Context, db *store.Store, options Options) (*Server, error)
 	if err != nil {
 		return nil, err
 	}
+	var provider *openid.Provider
+	if options.OpenID.Issuer != "" {
+		provider = openid.New(options.OpenID, options.URL.String()+callbackPath)
+	}
 	return &Server{
-		Options: options, store: db, last: last, metrics: newMetrics(),
+		Options: options, store: db, provider: provider, last: last, metrics: newMetrics(),
 		sender:    &push.Sender{Keys: keys, Contact: contact(options.URL), Client: options.PushClient, Backoff: time.Second},
 		outbox:    make(chan parcel, 256),
 		started:   time.Now(),

@@ -11,6 +11,8 @@ import (
 	"agentgate/internal/server/store"
 )
 
+const unnamedDevice = "Unnamed device"
+
 // cookieAge is the most that browsers allow. The store ends an unused session sooner.
 const cookieAge = 400 * 24 * 60 * 60
 
@@ -42,7 +44,7 @@ func (s *Server) signIn(w http.ResponseWriter, r *http.Request) error {
 	if kept {
 		err = s.store.Spend(r.Context(), body.Token, c.Person.ID)
 	} else if errors.Is(err, errSignedOut) {
-		c.Device, cookie, err = s.store.SignIn(r.Context(), body.Token, cmp.Or(body.Name, "Unnamed device"))
+		c.Device, cookie, err = s.store.SignIn(r.Context(), body.Token, cmp.Or(body.Name, unnamedDevice))
 	}
 	if errors.Is(err, store.ErrNotFound) {
 		return refusal{http.StatusUnauthorized, "that link or code is wrong, used or expired; make a new one"}
@@ -67,6 +69,9 @@ func (s *Server) describeSession(w http.ResponseWriter, r *http.Request, c calle
 		return err
 	}
 	maps.Copy(session, object{"device": c.Device, "team": c.Team, "cursor": cursor, "pushKey": s.sender.Keys.Public, "url": s.URL.String(), "phoneReady": phoneReady(s.URL), "now": now()})
+	if s.provider != nil {
+		session["provider"] = s.providerLink()
+	}
 	if problem := MachineProblem(s.URL); problem != "" {
 		session["machineProblem"] = problem
 	}

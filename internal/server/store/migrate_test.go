@@ -44,6 +44,14 @@ func testFirstSchema(t *testing.T, url string) {
 	})), &shown))
 	holds(t, "", shown, old.Shown)
 
+	admin := must(f.FirstAdmin(f.ctx))
+	f.equal(must(f.People(f.ctx)), []Person{{ID: firstAdmin, Name: "admin", Role: Admin}})
+	f.equal(must(f.DeviceByCookie(f.ctx, old.Cookie)).Person, admin)
+	f.equal(must(f.Machines(f.ctx, Only(admin.ID))), must(f.Machines(f.ctx, Everyone)))
+	f.equal(must(f.Devices(f.ctx, Only(admin.ID))), must(f.Devices(f.ctx, Everyone)))
+	owned, _, err := f.History(f.ctx, Only(admin.ID), Search{Limit: 100})
+	f.equal([]any{owned, err}, []any{history, nil})
+
 	var endings []string
 	for _, q := range history {
 		endings = append(endings, q.String())

@@ -14,7 +14,7 @@ type Role string
 
 // The roles.
 const (
-	Removed  Role = ""
+	NoRole   Role = "" // of someone who was removed
 	Member   Role = "member"
 	Approver Role = "approver"
 	Admin    Role = "admin"
@@ -94,7 +94,7 @@ func (s *Store) ChangePerson(ctx context.Context, id, name string, role Role) (p
 		if p, err = one(c.ctx, c.tx, scanPerson, selectPeople+`WHERE id = $1`, lookup(id)); err != nil {
 			return err
 		}
-		if p.Role == Removed && name == "" { // their name may have been given away since
+		if p.Role == NoRole && name == "" { // their name may have been given away since
 			if p.Name, err = c.freePersonName(p.Name); err != nil {
 				return err
 			}

@@ -3,6 +3,7 @@
 import { api } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { dotted, inWords, moment } from "../lib/format.js";
+import { isMine, me } from "../lib/me.js";
 import { button, field, form, select } from "../ui/controls.js";
 import { dialog } from "../ui/dialog.js";
 import { row } from "../ui/layout.js";
@@ -18,7 +19,7 @@ const spans = { 0: "Until I turn it off", [HOUR]: "1 hour", [4 * HOUR]: "4 hours
 export async function askAway(machineId) {
   /** @type {Agents} */
   const { machines } = await api("GET", "agents");
-  const where = select({ "": "All machines", ...Object.fromEntries(machines.map(({ id, name }) => [id, name])) }, machineId, { name: "machine" });
+  const where = select({ "": me.inTeam ? "All my machines" : "All machines", ...Object.fromEntries(machines.filter(isMine).map(({ id, name }) => [id, name])) }, machineId, { name: "machine" });
   const span = select(spans, "0", { name: "span" });
   const turnOn = async () => {
     await api("PUT", "away", { on: true, machineId: where.value, forMs: Number(span.value) });
@@ -46,11 +47,12 @@ function awayRow({ by, until, desk }, machineId, where, exception) {
 }
 
 /** @param {Agents} agents */
-function awayRows({ away: all, machines }) {
+function awayRows({ away: all, machines: seen }) {
+  const machines = seen.filter(isMine);
   const followsAll = (/** @type {Away} */ own) => !own.desk && own.by === all?.by && own.until === all.until;
   const back = machines.filter(({ away }) => !away).map(({ name }) => name);
   const apart = machines.flatMap(({ id, name, away }) => (away && !followsAll(away) ? [awayRow(away, id, name, "")] : []));
-  if (all) return [awayRow(all, "", "all machines", back.length > 0 ? `Except ${inWords(back)}` : ""), ...apart];
+  if (all) return [awayRow(all, "", me.inTeam ? "all my machines" : "all machines", back.length > 0 ? `Except ${inWords(back)}` : ""), ...apart];
   // This does not say that away is off: a machine's config can turn it on with no word to the server.
   const offer = row("moon", "Going away?", "Let agents work on when you do not answer.",
     button("Set away", () => askAway(""), { kind: "slim", key: "away" }));

@@ -3,6 +3,7 @@
 import { api } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { ago, count, dotted, moment } from "../lib/format.js";
+import { otherOwner } from "../lib/me.js";
 import { agentName, runTag } from "../questions/particulars.js";
 import { button } from "../ui/controls.js";
 import { emptyRow, panel, row } from "../ui/layout.js";
@@ -33,6 +34,7 @@ function standing(kills, scope) {
 function control(kills, scope, target) {
   const { own, wider } = switchesOver(kills, scope);
   const options = { kind: "slim", about: target, key: scope.machineId + scope.session };
+  if (own?.locked) return h("span", "muted small", `Set by ${own.by}`);
   if (own) return button("Resume", () => confirmResume(scope, target), options);
   return button(wider ? "Keep stopped" : "Stop", () => confirmStop(scope, target), options);
 }
@@ -55,9 +57,10 @@ function runRow(run, machine, kills) {
  * @param {Machine} machine
  * @param {Kill[]} kills
  */
-function machineRow({ id, name, seenAt }, kills) {
+function machineRow(machine, kills) {
+  const { id, name, seenAt } = machine;
   const scope = { machineId: id, session: "" };
-  const detail = h("span", {}, seenAt ? `Seen ${ago(seenAt)}` : "Not connected yet", standing(kills, scope));
+  const detail = h("span", {}, dotted(otherOwner(machine), seenAt ? `Seen ${ago(seenAt)}` : "Not connected yet"), standing(kills, scope));
   return row("machine", name, detail, control(kills, scope, `every agent on ${name}`));
 }
 

@@ -3,10 +3,11 @@
 import { api } from "../lib/api.js";
 import { count } from "../lib/format.js";
 import { emit } from "../lib/live.js";
+import { isMine, me } from "../lib/me.js";
 import { confirmThen } from "../ui/prompts.js";
 import { toast } from "../ui/toast.js";
 
-/** @import { Kill, Scope } from "../lib/types.js" */
+/** @import { Agents, Kill, Scope } from "../lib/types.js" */
 
 export const everything = { machineId: "", session: "" };
 
@@ -25,6 +26,19 @@ export function switchesOver(kills, scope) {
   const own = kills.find((kill) => covers(kill, scope) && covers(scope, kill));
   const others = kills.filter((kill) => kill !== own);
   return { own, wider: others.find((kill) => covers(kill, scope)), narrower: others.filter((kill) => covers(scope, kill)) };
+}
+
+/**
+ * Returns Stop all, if it is on. A member's is made of the switches of all their machines.
+ * @param {Pick<Agents, "kills" | "machines">} agents
+ * @returns {Kill | undefined}
+ */
+export function stopAll({ kills, machines }) {
+  const { own } = switchesOver(kills, everything);
+  const each = kills.filter(({ session }) => session === "");
+  const allOfMine = me.role === "member" && each.length > 0 && each.length === machines.filter(isMine).length;
+  if (own || !allOfMine) return own;
+  return { ...each[0], confirmed: each.flatMap((kill) => kill.confirmed), locked: each.every((kill) => kill.locked) };
 }
 
 /** @param {Kill} kill one that is wider than a run */
@@ -58,11 +72,13 @@ export function confirmStop(scope, target) {
  * @param {Scope} scope
  */
 function remainder(kills, scope) {
-  const { wider, narrower } = switchesOver(kills, scope);
+  const { wider, narrower: within } = switchesOver(kills, scope);
+  const liftsMachines = me.role === "member" && scope.machineId === "";
+  const narrower = within.filter((kill) => !liftsMachines || kill.session || kill.locked);
   if (wider) return `It stays stopped by ${switchName(wider)}.`;
   const [machines, runs] = [narrower.filter((kill) => !kill.session), narrower.filter((kill) => kill.session)];
   const left = [machines.length > 0 && count(machines.length, "machine"), runs.length > 0 && count(runs.length, "run")].filter(Boolean);
-  return narrower.length > 0 ? `${left.join(" and ")} that you stopped separately will stay stopped.` : "";
+  return narrower.length > 0 ? `${left.join(" and ")} that ${me.inTeam ? "someone" : "you"} stopped separately will stay stopped.` : "";
 }
 
 /**

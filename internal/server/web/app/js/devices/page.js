@@ -2,6 +2,7 @@ import { takeParameter } from "../lib/address.js";
 import { api } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { ago, dotted, moment } from "../lib/format.js";
+import { isAdmin, isMine, me, otherOwner } from "../lib/me.js";
 import { button } from "../ui/controls.js";
 import { emptyRow, panel, row } from "../ui/layout.js";
 import { loaded } from "../ui/loaded.js";
@@ -20,11 +21,12 @@ const listDevices = async () => (await api("GET", "devices")).devices;
  * @param {Device} device
  * @param {boolean} own
  */
-async function signOut({ id, name, push: rings }, own) {
-  const others = (await listDevices()).filter((other) => other.id !== id);
+async function signOut({ id, name, push: rings, person }, own) {
+  const others = (await listDevices()).filter((other) => other.id !== id && other.person.id === person.id);
   let warning = "";
   if (rings && !others.some((other) => other.push)) warning = "No other device has notifications on, so nothing will ring.";
   if (others.length === 0) warning = "This is the last device. Without it nobody can answer or use a kill switch, until you run gate-server link on the server.";
+  if (me.inTeam && warning) warning = others.length === 0 ? `This is the last device of ${person.name}.` : `No other device of ${person.name} has notifications on.`;
   confirmThen(`Sign out ${name}?`, ["It will need a new link to sign in again.", warning], "Sign out", async () => {
     await api("DELETE", own ? "session" : `devices/${id}`);
     if (own) dispatchEvent(new Event("signedout"));
@@ -36,9 +38,9 @@ async function signOut({ id, name, push: rings }, own) {
  * @param {boolean} own
  */
 function deviceRow(device, own) {
-  const { id, name, seenAt, createdAt, push: rings } = device;
+  const { id, name, seenAt, createdAt, push: rings, person } = device;
   const rename = () => askName("Rename device", name, "Rename", (name) => api("PATCH", `devices/${id}`, { name }));
-  const detail = h("span", {}, dotted(own ? "This device" : `Seen ${ago(seenAt)}`, rings && "rings"), h("span", "line", `Signed in since ${moment(createdAt)}`));
+  const detail = h("span", {}, dotted(person.id !== me.id && person.name, own ? "This device" : `Seen ${ago(seenAt)}`, rings && "rings"), h("span", "line", `Signed in since ${moment(createdAt)}`));
   return row("phone", name, detail,
     button("Rename", rename, { kind: "slim quiet", about: name, key: "rename" + id }),
     button("Sign out", () => signOut(device, own), { kind: "slim", about: name, key: id }));
@@ -47,7 +49,7 @@ function deviceRow(device, own) {
 /** @param {Machine} machine */
 function machineRow(machine) {
   const { id, name, seenAt } = machine;
-  return row("machine", name, dotted(seenAt ? `Seen ${ago(seenAt)}` : "Not connected yet", `pk_${id}`),
+  return row("machine", name, dotted(otherOwner(machine), seenAt ? `Seen ${ago(seenAt)}` : "Not connected yet", `pk_${id}`),
     button("Revoke", () => revokeMachine(machine), { kind: "slim", about: name, key: id }));
 }
 
@@ -59,15 +61,16 @@ export function devicesPage(signal, session) {
   const code = takeParameter("code");
   if (code) enterCode(code);
   const [here, deviceList, machineList] = [h("ul", "rows"), h("ul", "rows"), h("ul", "rows")];
-  const devices = loaded(signal, "Devices", ["device"], deviceList, async () => {
+  const devices = loaded(signal, "Devices", ["device", "me"], deviceList, async () => {
     const all = await listDevices();
     const own = all.find(({ id }) => id === session.device.id);
-    fill(here, own && notificationRow(own.push, session));
+    fill(here, me.inTeam && row("person", me.name, `Signed in as ${me.role === "member" ? "a" : "an"} ${me.role}`), own && notificationRow(own.push, session));
     fill(deviceList, ...all.map((device) => deviceRow(device, device === own)));
   });
   const machines = loaded(signal, "Machines", ["machine"], machineList, async () => {
     /** @type {Agents} */
-    const { machines: all } = await api("GET", "agents");
+    const { machines: seen } = await api("GET", "agents");
+    const all = seen.filter((machine) => isAdmin() || isMine(machine));
     fill(machineList, ...all.map(machineRow), all.length === 0 && emptyRow("No machine is connected."));
   });
   return [

@@ -3,13 +3,14 @@
 import { api } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { now } from "../lib/format.js";
+import { me } from "../lib/me.js";
 import { button, copyable } from "../ui/controls.js";
 import { dialog, whileOpen } from "../ui/dialog.js";
 import { drawing } from "../ui/icons.js";
 import { loaded } from "../ui/loaded.js";
 import { toast } from "../ui/toast.js";
 
-/** @import { Device, Session } from "../lib/types.js" */
+/** @import { Device, Person, Session } from "../lib/types.js" */
 /** @typedef {{link: string, token: string, qr: boolean[][], expiresInSeconds: number, madeAt: number, url: string}} Invitation */
 
 /** @param {boolean[][]} rows */
@@ -35,8 +36,13 @@ const instructions = ({ link, token, qr, expiresInSeconds }, { url, phoneReady }
   h("p", "muted small", `It signs in one device, once, within ${expiresInSeconds / 60} minutes.`),
 ];
 
-/** The server may be restarted under another address while this is open, and the link follows. */
-export function pairDevice() {
+export const pairDevice = () => pairFor(me);
+
+/**
+ * The server may be restarted under another address while this is open, and the link follows.
+ * @param {Person} person whose device it will be
+ */
+export function pairFor(person) {
   /** @type {Invitation | undefined} */
   let invitation;
   /** @type {Device[] | undefined} */
@@ -46,17 +52,17 @@ export function pairDevice() {
     return refresh();
   };
   const [holder, body] = [h("div"), h("div", "stack")];
-  const box = dialog("Pair a device", holder);
+  const box = dialog(person.id === me.id ? "Pair a device" : `Sign in ${person.name}`, holder);
   const { element, refresh } = loaded(whileOpen(box), "The code", ["device"], body, async () => {
     /** @type {[Session, {devices: Device[]}]} */
     const [session, { devices }] = await Promise.all([api("GET", "session"), api("GET", "devices")]);
     const known = (before ??= devices);
-    const added = devices.find((device) => !known.some(({ id }) => id === device.id));
+    const added = devices.find((device) => device.person.id === person.id && !known.some(({ id }) => id === device.id));
     if (added) {
       toast(`${added.name} is paired`);
       return box.close();
     }
-    if (invitation?.url !== session.url) invitation = { ...(await api("POST", "invitations")), madeAt: now(), url: session.url };
+    if (invitation?.url !== session.url) invitation = { ...(await api("POST", `invitations?person=${person.id}`)), madeAt: now(), url: session.url };
     const current = /** @type {Invitation} */ (invitation);
     if (now() < current.madeAt + 1000 * current.expiresInSeconds) fill(body, ...instructions(current, session));
     else fill(body, h("p", {}, "The code has expired."), button("Make a new code", renew, { kind: "primary" }));

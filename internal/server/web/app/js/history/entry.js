@@ -35,6 +35,6 @@ export const entry = (q, when) =>
   h("li", {}, h("button", { class: "entry", "data-key": q.id, click: () => showDetails(q) },
     q.command ? h("code", "what", ...words(q.command.slice(0, EXCERPT)), q.command.length > EXCERPT && "…") : h("span", "what", q.question),
     h("span", "when muted small", when),
-    h("span", "who muted small", dotted(agentName(q), q.repo || q.project, q.branch, q.machine)),
+    h("span", "who muted small", dotted(agentName(q), q.repo || q.project, q.branch, q.machine, q.owner)),
     h("span", "how muted small", endingPill(q), h("span", "by", endedBy(q))),
     aftermath(q) && h("span", "aftermath muted small", aftermath(q))));

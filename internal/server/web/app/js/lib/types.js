@@ -12,6 +12,9 @@
  * @property {string} [by] a device's name, a rule's pattern or the hook's words, as the cause says
  * @property {string} machineId
  * @property {string} machine
+ * @property {string} [owner] the machine's, if that is not the reader
+ * @property {boolean} [needsOther] only someone other than the owner can approve
+ * @property {boolean} [onlyDeny] the reader cannot
  * @property {string} session
  * @property {string} [run] a short tag of the session
  * @property {string} question
@@ -48,14 +51,16 @@
  * @typedef {{id: string, machineId: string, machine: string, words: string, project: string, by: string, expiresAt: number}} Grant
  * @typedef {{by: string, until: number, desk?: boolean}} Away
  *
- * @typedef {{id: string, name: string, createdAt: number, seenAt: number, away: Away | null}} Machine
- * @typedef {{id: string, name: string, createdAt: number, seenAt: number, push: boolean}} Device
+ * @typedef {{id: string, name: string, role: "member"|"approver"|"admin"|"", provider: boolean}} Person with no role once removed
+ * @typedef {{name: string, url: string}} Provider where to sign in by OpenID Connect
+ * @typedef {{id: string, name: string, createdAt: number, seenAt: number, personId: string, person: string, away: Away | null}} Machine
+ * @typedef {{id: string, name: string, createdAt: number, seenAt: number, push: boolean, person: Person}} Device
  * @typedef {{machineId: string, session: string}} Scope
  * @typedef {Scope & {agent: string, run: string, repo?: string, branch?: string, startedAt: number, seenAt: number}} Run
- * @typedef {Scope & {by: string, createdAt: number, confirmed: string[], unconfirmed: string[]}} Kill
+ * @typedef {Scope & {by: string, createdAt: number, confirmed: string[], unconfirmed: string[], locked?: boolean}} Kill
  * @typedef {{machines: Machine[], runs: Run[], kills: Kill[], away: Away | null, setup: {machine: boolean, push: boolean, answered: boolean}}} Agents
  * @typedef {{date: string, counts: Partial<Record<Ending, number>>}} Day
- * @typedef {{device: Device, cursor: number, pushKey: string, url: string, phoneReady: boolean, machineProblem?: string}} Session
+ * @typedef {{device: Device, team: boolean, cursor: number, pushKey: string, url: string, phoneReady: boolean, machineProblem?: string}} Session
  *
  * @typedef {{mode: string, timeoutSeconds: number, timeoutAction: string, pushFirstSeconds: number}} Handling
  * @typedef {Handling & {tool: string}} Rule

@@ -3,7 +3,9 @@
 import { api, statusOf } from "../lib/api.js";
 import { h, say } from "../lib/dom.js";
 import { keepDraft, readDraft } from "../lib/drafts.js";
+import { isAdmin } from "../lib/me.js";
 import { button, form } from "../ui/controls.js";
+import { note } from "../ui/layout.js";
 import { loaded } from "../ui/loaded.js";
 import { toast } from "../ui/toast.js";
 import { fromPolicy, rebase, sameSettings, toPolicy } from "./draft.js";
@@ -25,7 +27,7 @@ class PolicyForm {
   #sent;
   #editor;
   #preview;
-  #fields = h("div");
+  #fields = h("fieldset", { class: "bare", disabled: !isAdmin() });
   #trial = trialBox(() => this.#preview.refresh());
   #status = h("p", { class: "grow small", role: "status" });
   #bar = h("div", "saving", this.#status, button("Discard", () => this.#discard(), { about: "changes" }), h("button", "button primary", "Save policy"));
@@ -128,11 +130,11 @@ export function policyPage(signal) {
   const { element } = loaded(signal, "The policy", ["policy"], holder, async () => {
     const current = fromPolicy(await api("GET", "policy"));
     if (!policyForm) {
-      const { saved = current, draft = structuredClone(current) } = readDraft(DRAFT) ?? {};
+      const { saved = current, draft = structuredClone(current) } = (isAdmin() && readDraft(DRAFT)) || {};
       policyForm = new PolicyForm(signal, saved, draft);
       holder.append(policyForm.element);
     }
     policyForm.follow(current);
   });
-  return [element, grantsPanel(signal)];
+  return [...(isAdmin() ? [] : [note("info", "muted", "Only an admin can change the policy.")]), element, grantsPanel(signal)];
 }

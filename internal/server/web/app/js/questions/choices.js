@@ -48,8 +48,8 @@ function confirmation(q, send) {
   const remember = () => askScope(q.scopes ?? [], (scope) => send({ value: "yes", scope, defer: false }));
   return {
     main: [
-      button("Deny", deny, { kind: "danger", icon: "cross" }),
-      button("Approve", () => send({ value: "yes", defer: false }), { kind: "solid", icon: "check" }),
+      button("Deny", deny, { kind: q.onlyDeny ? "danger wide" : "danger", icon: "cross" }),
+      !q.onlyDeny && button("Approve", () => send({ value: "yes", defer: false }), { kind: "solid", icon: "check" }),
       message.element,
       q.scopes && button("Approve and remember…", remember, { kind: "quiet wide remember" }),
     ],
@@ -80,6 +80,6 @@ export function choices(q, send) {
   return h("div", "controls",
     h("div", "choices", ...main),
     h("footer", {}, other,
-      button("Leave to desk", () => send({ defer: true }), { kind: "quiet desk", icon: "machine" }),
+      !q.needsOther && button("Leave to desk", () => send({ defer: true }), { kind: "quiet desk", icon: "machine" }),
       q.machineId && button(q.session ? "Stop agent" : "Stop machine", () => confirmStop(q, target), { kind: "quiet", icon: "stop" })));
 }

@@ -18,7 +18,7 @@ export function parkedNote({ parkedFor, runEnded }) {
  * Reports whether away would have kept this question for a late answer.
  * @param {Question} q
  */
-export const offersAway = ({ status, parked, command, machineId }) => status === "expired" && !parked && Boolean(command && machineId);
+export const offersAway = ({ status, parked, command, machineId, owner }) => status === "expired" && !parked && !owner && Boolean(command && machineId);
 
 /**
  * @param {Question} q

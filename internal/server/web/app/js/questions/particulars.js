@@ -31,6 +31,7 @@ export const runTag = ({ run }) => run && h("span", "run muted small", ` \u2009r
 export function origin(q) {
   /** @type {[Icon, string, string | undefined][]} */
   const facts = [
+    ["person", "owner", q.owner],
     ["repository", "repository", q.repo],
     ["branch", "branch", q.branch],
     ["folder", "folder", q.folder || (q.repo ? "" : q.project)],
@@ -103,4 +104,5 @@ export const particulars = (q) => [
   q.stakes && h("div", "stakes", ...q.stakes.map((stake) => note("alert", "", stake))),
   ...files(q),
   q.undo && note("undo", "muted", q.undo),
+  q.needsOther && note("person", "caution other", `This needs a yes from an approver or an admin other than ${q.owner ?? "you"}.`),
 ];

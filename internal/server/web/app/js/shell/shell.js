@@ -5,9 +5,12 @@ import { devicesPage } from "../devices/page.js";
 import * as push from "../devices/push.js";
 import { historyPage } from "../history/page.js";
 import { h } from "../lib/dom.js";
+import { listen } from "../lib/live.js";
+import { isAdmin, me } from "../lib/me.js";
 import { overviewPage } from "../overview/page.js";
 import { policyPage } from "../policy/page.js";
 import { waiting } from "../questions/waiting.js";
+import { teamPage } from "../team/page.js";
 import { icon } from "../ui/icons.js";
 import { connectionStatus } from "./status.js";
 
@@ -66,12 +69,19 @@ export function shell(signal, session) {
   const badge = h("span", { class: "badge", hidden: true });
   // The cards outlive a visit to another page, with what was typed in them and any answer on its way.
   const cards = waiting(signal, (total) => showCount(badge, total));
-  const { links, main } = router(signal, [
+  /** @type {Page[]} */
+  const pages = [
     { path: "#/", title: "Overview", icon: "home", build: (visit) => overviewPage(visit, session, cards) },
     { path: "#/history", title: "History", icon: "clock", build: historyPage },
     { path: "#/policy", title: "Policy", icon: "policy", build: policyPage },
     { path: "#/devices", title: "Devices", icon: "phone", build: (visit) => devicesPage(visit, session) },
-  ]);
+  ];
+  if (isAdmin()) pages.push({ path: "#/team", title: "Team", icon: "person", build: (visit) => teamPage(visit, session) });
+  const { links, main } = router(signal, pages);
+  // One person alone is not shown the way to that page, though its address works.
+  const showTeamLink = () => links.find(({ hash }) => hash === "#/team")?.toggleAttribute("hidden", !me.inTeam);
+  listen(signal, ["me"], showTeamLink);
+  showTeamLink();
   links[0].append(badge);
 
   const brand = h("span", "brand", h("img", { src: "/icons/gate.svg", alt: "", width: 28, height: 28 }), "Gate");

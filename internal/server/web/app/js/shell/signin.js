@@ -1,8 +1,9 @@
 import { api } from "../lib/api.js";
 import { h } from "../lib/dom.js";
+import { keepDraft, readDraft } from "../lib/drafts.js";
 import { field, form } from "../ui/controls.js";
 
-/** @import { Session } from "../lib/types.js" */
+/** @import { Provider, Session } from "../lib/types.js" */
 
 export const logo = () => h("img", { src: "/icons/gate.svg", alt: "", width: 48, height: 48 });
 
@@ -21,15 +22,44 @@ function deviceName() {
  */
 export const redeem = (token) => api("POST", "session", { token, name: deviceName() });
 
+const setbacks = new Map([
+  ["unreachable", "The server could not reach your provider. Its log says why."],
+  ["stale", "That sign-in has expired, was already used, or began in another browser. Start again."],
+  ["declined", "Your provider did not sign you in."],
+  ["unverified", "Your provider's reply could not be verified. Start again; if it goes on, the server's log says why."],
+  ["no-role", "Your account has no role in Gate. Ask an admin to give you one at your provider."],
+  ["removed", "An admin has removed you from Gate, and can let you back in."],
+]);
+
+const DESTINATION = "destination";
+
+/** Returns why a sign-in through the provider failed, if one just did. Otherwise it goes back to the page that was asked for. */
+export function returnFromProvider() {
+  const setback = new URLSearchParams(location.hash.slice(1)).get("setback");
+  const destination = location.hash === "" || setback ? readDraft(DESTINATION) : "";
+  if (destination || setback) history.replaceState(null, "", "/" + (destination ?? ""));
+  keepDraft(DESTINATION, "");
+  return setbacks.get(setback ?? "") ?? "";
+}
+
+/** @param {Provider} provider */
+const providerButton = ({ name, url }) =>
+  h("a", { class: "button primary provider", href: `${url}?${new URLSearchParams({ name: deviceName() })}`, click: () => keepDraft(DESTINATION, location.hash) }, `Sign in with ${name}`);
+
 /**
  * The way in for a browser that no link can reach, such as an iPhone's Home Screen app.
  * @param {string} problem
  * @param {(session: Session) => void} enter
+ * @param {Provider} [provider]
  */
-export function signInPage(problem, enter) {
+export function signInPage(problem, enter, provider) {
   const code = h("input", { class: "mono", required: true, autocomplete: "off", autocapitalize: "characters", spellcheck: "false", placeholder: "XXXX-XXXX-XXXX-XXXX-XXXX" });
   const submit = async () => enter(await redeem(code.value.replace(/^.*#token=/, "")));
-  const entry = form("stack", submit, field("Code or link", code), h("button", "button primary", "Sign in"));
+  const entry = form("stack", submit, field("Code or link", code), h("button", provider ? "button" : "button primary", "Sign in"));
+  if (provider) {
+    return h("main", "lone panel stack", logo(), h("h1", {}, "Sign in to Gate"), h("p", { class: "problem", role: "alert" }, problem), providerButton(provider),
+      h("p", "muted", "Or get a code from Devices on a device that is signed in."), entry);
+  }
   entry.querySelector(".problem")?.append(problem);
   return h("main", "lone panel stack",
     logo(),

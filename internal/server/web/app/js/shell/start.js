@@ -1,21 +1,25 @@
 // Chooses the screen: the app, the sign-in page, or a notice that the server cannot be reached.
 
 import * as push from "../devices/push.js";
-import { api, reason, refused, statusOf } from "../lib/api.js";
+import { api, Failure, reason, refused } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { forgetDrafts } from "../lib/drafts.js";
+import { emit, listen } from "../lib/live.js";
+import { me, setMe } from "../lib/me.js";
 import { button } from "../ui/controls.js";
 import { closeDialogs } from "../ui/dialog.js";
 import { toast } from "../ui/toast.js";
 import { shell } from "./shell.js";
-import { logo, redeem, signInPage } from "./signin.js";
+import { logo, redeem, returnFromProvider, signInPage } from "./signin.js";
 
-/** @import { Session } from "../lib/types.js" */
+/** @import { Provider, Session } from "../lib/types.js" */
 
 const RETRY = 5000;
 
 let screen = new AbortController();
 let signedIn = false;
+/** @type {Provider | undefined} */
+let provider;
 
 /** @param {(signal: AbortSignal) => HTMLElement[]} build */
 function show(build) {
@@ -28,8 +32,21 @@ function show(build) {
 /** @param {Session} session */
 function enter(session) {
   signedIn = true;
+  setMe(session);
   show((signal) => shell(signal, session));
+  listen(screen.signal, ["person", "reset"], () => followRole().catch(() => {})); // the next event tries again
   push.renew(session).catch(() => {}); // the next visit tries again
+}
+
+/** Builds the pages anew for a new role, since each offers something else. */
+async function followRole() {
+  const { signal } = screen;
+  /** @type {Session} */
+  const session = await api("GET", "session");
+  if (signal.aborted) return;
+  if (session.device.person.role !== me.role) return enter(session);
+  setMe(session);
+  emit("me");
 }
 
 /** @param {string} problem */
@@ -37,7 +54,7 @@ function leave(problem) {
   signedIn = false;
   forgetDrafts();
   document.title = "Gate";
-  show(() => [signInPage(problem, enter)]);
+  show(() => [signInPage(problem, enter, provider)]);
 }
 
 /**
@@ -62,16 +79,26 @@ function takeToken() {
 }
 
 /** @returns {Promise<Session | null>} null if this browser is not signed in */
-const currentSession = () => api("GET", "session").catch((error) => (statusOf(error) === 401 ? null : Promise.reject(error)));
+const currentSession = () => api("GET", "session").then((session) => {
+  provider = session.provider;
+  return session;
+}, (error) => {
+  if (!(error instanceof Failure) || error.status !== 401) throw error;
+  provider = error.reply?.provider;
+  return null;
+});
 
-/** @param {string | null} token */
-async function start(token) {
+/**
+ * @param {string | null} token
+ * @param {string} setback why a sign-in through the provider has just failed
+ */
+async function start(token, setback = "") {
   try {
     const session = await currentSession();
     if (session && token) toast("This browser is already signed in, so the link was not used.");
     if (session) return enter(session);
     if (token) return enter(await redeem(token));
-    leave("");
+    leave(setback);
   } catch (error) {
     if (refused(error)) leave(reason(error));
     else if (!signedIn) unreachable(reason(error), () => start(token));
@@ -83,5 +110,6 @@ addEventListener("hashchange", () => {
   const token = takeToken();
   if (token) start(token);
 });
-start(takeToken());
+const setback = returnFromProvider();
+start(takeToken(), setback);
 push.startWorker().catch(() => {}); // turning notifications on tries again, and shows the cause

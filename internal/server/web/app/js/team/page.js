@@ -4,6 +4,7 @@ import { parameters } from "../lib/address.js";
 import { h } from "../lib/dom.js";
 import { exportSection } from "./export.js";
 import { fleetSection } from "./fleet.js";
+import { peoplePanel } from "./people.js";
 import { teamPolicySection } from "./policy.js";
 
 /** @import { Session } from "../lib/types.js" */
@@ -14,6 +15,7 @@ import { teamPolicySection } from "./policy.js";
  */
 export function teamPage(signal, session) {
   const sections = [
+    { name: "people", title: "People", build: () => [peoplePanel(signal)] },
     { name: "policy", title: "Team policy", build: () => teamPolicySection(signal) },
     { name: "fleet", title: "Fleet", build: () => fleetSection(signal) },
     { name: "export", title: "Export", build: () => exportSection(signal, session.url) },

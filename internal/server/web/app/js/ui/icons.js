@@ -30,6 +30,7 @@ const paths = {
   message: "M4 5h16v11H10l-4 4v-4H4z",
   moon: "M20 14.5A8.5 8.5 0 1 1 9.5 4a7 7 0 0 0 10.5 10.5z",
   pause: "M9 6v12M15 6v12",
+  person: "M8 8a4 4 0 1 0 8 0a4 4 0 1 0-8 0M4.5 20a7.5 5.5 0 0 1 15 0",
   phone: "M7 3h10v18H7zM11 18h2",
   play: "M8 5l11 7-11 7z",
   plus: "M12 5v14M5 12h14",
