@@ -91,7 +91,7 @@ func (a *arguments) path() string {
 }
 
 func (a *arguments) content() string {
-	return a.optional("content", "contents", "file_text", "new_string", "newString", "new_str", "new_source", "code")
+	return a.optional("content", "contents", "file_text", "new_string", "newString", "new_str", "new_text", "newText", "new_source", "code")
 }
 
 func (a *arguments) shell(shell gate.Shell) []gate.Action {
@@ -119,7 +119,7 @@ func (a *arguments) file(kind gate.ActionKind) []gate.Action {
 // edits is for a list of replacements, each with its own path or under a common one.
 func (a *arguments) edits(name string) []gate.Action {
 	var actions []gate.Action
-	common := a.optional("file_path")
+	common := a.agreed("file_path", "filePath", "path")
 	edits := a.Get(name).Array()
 	if a.tooMany(len(edits)) {
 		return nil
@@ -139,7 +139,9 @@ func (a *arguments) edits(name string) []gate.Action {
 	return actions
 }
 
-func (a *arguments) folder() string { return a.agreed("path", "dir_path", "file_path") }
+func (a *arguments) folder() string {
+	return a.agreed("path", "dir_path", "file_path", "directory_path", "folder")
+}
 
 func (a *arguments) listing() []gate.Action {
 	return one(gate.Action{Kind: gate.ListFiles, Path: a.folder()})
@@ -148,8 +150,8 @@ func (a *arguments) listing() []gate.Action {
 func (a *arguments) search() []gate.Action {
 	return one(gate.Action{
 		Kind: gate.SearchFiles, Path: a.folder(), Query: a.optional("pattern", "query"),
-		Glob:      a.optional("glob", "includePattern", "include_pattern", "include"),
-		NamesOnly: slices.Contains([]string{"files_with_matches", "count"}, a.optional("output_mode")),
+		Glob:      a.optional("glob", "glob_pattern", "includePattern", "include_pattern", "include"),
+		NamesOnly: slices.Contains([]string{"files_with_matches", "file_paths", "count", "count_matches"}, a.optional("output_mode")),
 	})
 }
 
@@ -174,7 +176,7 @@ func (a *arguments) patchText() string {
 	if a.Type == gjson.String {
 		return a.Str
 	}
-	return cmp.Or(a.Get("input").Str, a.Get("patch").Str, a.Get("command").Str)
+	return cmp.Or(a.Get("input").Str, a.Get("patch").Str, a.Get("patchText").Str, a.Get("command").Str)
 }
 
 // patch gives an action for each file that a patch touches.

@@ -13,7 +13,10 @@ func claude() dialect {
 	return dialect{
 		name: "claude", vague: true,
 		tellsBefore: true, tellsAfter: true, resume: resumeBy("block"),
-		sent: func(p gjson.Result) bool { return p.Get("hook_event_name").Exists() },
+		sent: func(p gjson.Result) bool {
+			// Auggie and Junie have Claude Code's events, but other tools and other answers.
+			return capitalised(p.Get("hook_event_name").Str) && !p.Get("workspace_roots").Exists() && !p.Get("project_path").Exists()
+		},
 		read: func(r *Request, p gjson.Result) {
 			readCommon(r, p)
 			r.Call.Actions = claudeTool(r.Call.Tool, &r.input)
@@ -99,6 +102,12 @@ func claudeTool(name string, in *arguments) []gate.Action {
 func claudeAnswer(_ *Request, a answer) Reply {
 	return nested("PreToolUse", "permissionDecision", opinion(a.verdict), "permissionDecisionReason", quote(a.reason),
 		"additionalContext", quote(a.advice), "updatedInput", a.input)
+}
+
+// warnOnly is the report of hosts that can add words to a tool's output, but not replace it.
+func warnOnly(r *Request, s *screening) Reply {
+	s.inspect(r.output)
+	return nested(r.Event, "additionalContext", quote(s.warning()))
 }
 
 // permissionReply can refuse a call that the host is about to ask about.

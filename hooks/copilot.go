@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -15,7 +16,7 @@ func copilot() dialect {
 	return dialect{
 		name: "copilot", vague: true,
 		tellsAfter: true, resume: resumeBy("block"),
-		sent: func(p gjson.Result) bool { return p.Get("toolName").Exists() || p.Get("timestamp").Exists() },
+		sent: copilotSent,
 		read: copilotRead,
 		answer: func(r *Request, a answer) Reply {
 			if r.guessed {
@@ -31,6 +32,17 @@ func copilot() dialect {
 			return printed(object("modifiedResult", result, "additionalContext", quote(s.warning())))
 		},
 	}
+}
+
+func copilotSent(p gjson.Result) bool {
+	has := func(keys ...string) bool {
+		return slices.ContainsFunc(keys, func(key string) bool { return p.Get(key).Exists() })
+	}
+	if !has("timestamp") {
+		return has("toolName") && has("toolArgs")
+	}
+	asClaude := capitalised(p.Get("hook_event_name").Str) && !has("workspace_roots")
+	return asClaude || has("toolName", "sessionId", "prompt", "stopReason")
 }
 
 func copilotRead(r *Request, p gjson.Result) {

@@ -18,7 +18,8 @@ func cursor() dialect {
 		tellsAfter: true,
 		resume:     func(reason string) Reply { return printed(object("followup_message", quote(reason))) },
 		sent: func(p gjson.Result) bool {
-			return p.Get("cursor_version").Exists() || p.Get("workspace_roots").Exists()
+			unversioned := p.Get("workspace_roots").Exists() && !capitalised(p.Get("hook_event_name").Str) // Auggie has the roots too
+			return p.Get("cursor_version").Exists() || unversioned
 		},
 		read: cursorRead,
 		answer: func(_ *Request, a answer) Reply {

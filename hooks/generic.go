@@ -18,7 +18,7 @@ func generic() dialect {
 		sent: func(gjson.Result) bool { return false },
 		read: readGeneric,
 		answer: func(_ *Request, a answer) Reply {
-			return genericReply("verdict", quote(a.verdict.String()), "reason", quote(a.reason), "context", quote(a.advice))
+			return genericReply("verdict", quote(a.verdict.String()), "reason", quote(a.reason), "context", quote(a.advice), "input", a.input)
 		},
 		report: func(r *Request, s *screening) Reply {
 			return genericReply("output", s.replaced(r.output), "context", quote(s.warning()))

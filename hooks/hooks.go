@@ -1,5 +1,6 @@
 // Package hooks speaks the hook dialects of coding agents: VS Code, GitHub
-// Copilot, Cursor, Claude Code, Gemini CLI, Codex and Windsurf.
+// Copilot, Cursor, Claude Code, Gemini CLI, Codex, Windsurf, OpenCode, Pi,
+// Qwen Code, Kimi Code, Factory Droid and Cline.
 //
 // [Read] turns a host's stdin into a [Request], whose Call a gate.Gate can
 // judge. [Request.Answer] turns the decision into the [Reply] that this host,
@@ -43,11 +44,16 @@ type dialect struct {
 	promptsByEvent bool
 	// vague says that the host is known partly by what it leaves out, which a fragment cannot show.
 	vague bool
+	// ownLine says that no other host loads this one's settings, so a line that names it can be believed.
+	ownLine bool
 }
 
 // dialects lists them in the order in which they are tried.
 func dialects() []dialect {
-	return []dialect{windsurf(), cursor(), gemini(), codex(), vscode(), copilot(), claude(), generic()}
+	return []dialect{
+		opencode(), pi(), cline(), kimi(), windsurf(), cursor(), gemini(), codex(), qwen(), vscode(), copilot(), droid(), claude(),
+		generic(), stranger(),
+	}
 }
 
 // An answer is a decision, ready for a dialect to spell.
@@ -92,9 +98,9 @@ const (
 // turnOf says which end of a turn an event marks, by any host's name for it.
 func turnOf(event string) Turn {
 	switch event {
-	case "UserPromptSubmit", "BeforeAgent", "beforeSubmitPrompt", "userPromptSubmitted", "pre_user_prompt", "prompt":
+	case "UserPromptSubmit", "BeforeAgent", "beforeSubmitPrompt", "userPromptSubmitted", "pre_user_prompt", "agent_start", "TaskStart", "prompt":
 		return TurnBegins
-	case "Stop", "AfterAgent", "stop", "agentStop", "post_cascade_response", "finish":
+	case "Stop", "AfterAgent", "stop", "agentStop", "post_cascade_response", "agent_end", "TaskComplete", "finish":
 		return TurnEnds
 	}
 	return MidTurn
@@ -146,6 +152,7 @@ type Reply struct {
 
 // Read reads one JSON object, without waiting for the end of the stream. The
 // host is recognised from it; named, which may be empty, is for when it cannot be.
+// An object from an agent that is none of the hosts is an error.
 //
 // The Request is never nil. With an error its Call must not be judged, but it
 // can still be answered in a shape that stops the call.
@@ -197,6 +204,9 @@ func recognise(payload gjson.Result, named string, whole bool) *Request {
 		r.guessed = !whole
 		return r
 	}
+	if i < 0 && whole && isStrange(payload, host.Named(named) != nil) {
+		return newRequest(&host.Unknown)
+	}
 	if i < 0 {
 		return r
 	}
@@ -204,7 +214,7 @@ func recognise(payload gjson.Result, named string, whole bool) *Request {
 	likeCopilots := all[i].name == "copilot" && payload.Get("hook_event_name").Exists() && !payload.Get("tool_name").Exists()
 	namesAnother := r.dialect.name == "vscode" || r.dialect.name == "gemini"
 	switch {
-	case likeCopilots && namesAnother:
+	case r.dialect.ownLine, likeCopilots && namesAnother:
 	case whole || !all[i].vague || r.dialect.name == "claude":
 		r = newRequest(speaker(all[i], named))
 	}
@@ -229,6 +239,8 @@ func newRequest(h *host.Descriptor) *Request {
 
 func (r *Request) problem() error {
 	switch {
+	case errors.Is(r.input.err, errStranger):
+		return errStranger
 	case r.Call.Tool == "":
 		return errors.New("stdin names no tool")
 	case r.input.err != nil:

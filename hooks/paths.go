@@ -61,20 +61,26 @@ func unescape(text string) string {
 	return out.String()
 }
 
-// asGeminiReads adds an action for the file that Gemini makes of each path. The path as
-// it was written is judged too, since only some of Gemini's tools rework it.
-func asGeminiReads(actions []gate.Action, dir string) []gate.Action {
+// alsoAs adds an action for the file that a host makes of each path. The path as
+// it was written is judged too, since only some of a host's tools rework it.
+func alsoAs(actions []gate.Action, rework func(path string) string) []gate.Action {
 	for _, action := range actions {
-		path := fileOfURI(withoutMention(strings.ReplaceAll(action.Path, "\x00", ""), dir))
-		if decoded, err := url.PathUnescape(path); err == nil {
-			path = decoded
-		}
-		if path != action.Path {
+		if path := rework(action.Path); path != action.Path {
 			action.Path = path
 			actions = append(actions, action)
 		}
 	}
 	return actions
+}
+
+func asGeminiReads(actions []gate.Action, dir string) []gate.Action {
+	return alsoAs(actions, func(path string) string {
+		path = fileOfURI(withoutMention(strings.ReplaceAll(path, "\x00", ""), dir))
+		if decoded, err := url.PathUnescape(path); err == nil {
+			return decoded
+		}
+		return path
+	})
 }
 
 // withNamesakes adds an edit of each file nearby whose path ends like a relative one that is not

@@ -27,6 +27,8 @@ claude/search            web-search go flag parsing
 claude/shell             shell sh go test ./...
 claude/shell-powershell  shell powershell Get-ChildItem src
 claude/write             write ~/docs/notes.md # Notes
+cline/post-tool          AFTER
+cline/shell              shell go test ./...
 codex/edit               edit notes.txt beta
 codex/mcp                tool tracker create_issue {"title":"Fix login"}
 codex/permission-request PROMPTING
@@ -64,6 +66,8 @@ cursor/shell             shell go test ./...
 cursor/shell-pretooluse  shell go test ./...
 cursor/shell-windows-bom shell Get-ChildItem src
 cursor/write             write ~/docs/notes.md # Notes
+droid/post-tool          AFTER
+droid/shell              shell go test ./...
 gemini/edit              edit notes.txt beta
 gemini/fetch             fetch https://docs.example.com/guide
 gemini/mcp               tool tracker create_issue {"title":"Fix login"}
@@ -73,6 +77,14 @@ gemini/read              read notes.txt
 gemini/search            web-search go flag parsing
 gemini/shell             shell echo hi
 gemini/write             write out.txt hello
+kimi/post-tool           AFTER
+kimi/shell               shell sh go test ./...
+opencode/post-tool       AFTER
+opencode/shell           shell go test ./...
+pi/post-tool             AFTER
+pi/shell                 shell sh go test ./...
+qwen/post-tool           AFTER
+qwen/shell               shell go test ./...
 vscode/edit              edit ~/src/config.go const retries = 5
 vscode/edit-multi        edit ~/src/config.go const retries = 5; edit ~/docs/notes.md five
 vscode/fetch             fetch https://docs.example.com/guide
@@ -99,6 +111,12 @@ func nested(verdict string) string {
 	return `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"` + verdict + `","permissionDecisionReason":"why"}}`
 }
 
+func generic(verdict string) string {
+	return `{"version":1,"verdict":"` + verdict + `","reason":"why"}`
+}
+
+const cancel = `{"cancel":true,"errorMessage":"why"}`
+
 func wantAnswers(sample, stage string) answers {
 	host, name, _ := strings.Cut(sample, "/")
 	flat := func(v string) string { return `{"permissionDecision":"` + v + `","permissionDecisionReason":"why"}` }
@@ -109,9 +127,19 @@ func wantAnswers(sample, stage string) answers {
 		return answers{3: `{"hookSpecificOutput":{"hookEventName":"PermissionRequest","decision":{"behavior":"deny","message":"why"}}}`}
 	case (stage == "AFTER" || stage == "UNRELATED") && host == "cursor":
 		return answers{"{}", "{}", "{}", "{}"}
+	case stage == "AFTER" && (host == "opencode" || host == "pi"):
+		return answers{`{"version":1}`, `{"version":1}`, `{"version":1}`, `{"version":1}`}
 	case stage == "AFTER" || stage == "UNRELATED":
 		return answers{}
-	case host == "claude" || host == "vscode":
+	case host == "opencode":
+		return answers{`{"version":1,"verdict":"pass"}`, generic("allow"), generic("deny"), generic("deny")}
+	case host == "pi":
+		return answers{`{"version":1,"verdict":"pass"}`, generic("allow"), generic("ask"), generic("deny")}
+	case host == "cline":
+		return answers{"", "", cancel, cancel}
+	case host == "droid":
+		return answers{"", nested("allow"), "exit 2: why", "exit 2: why"}
+	case host == "claude" || host == "vscode" || host == "qwen":
 		return answers{"", nested("allow"), nested("ask"), nested("deny")}
 	case host == "codex":
 		return answers{"", "", nested("deny"), nested("deny")}
@@ -119,7 +147,7 @@ func wantAnswers(sample, stage string) answers {
 		return answers{"", flat("allow"), flat("ask"), flat("deny")}
 	case host == "gemini":
 		return answers{"", `{"decision":"allow","reason":"why"}`, `{"decision":"ask","systemMessage":"why"}`, `{"decision":"deny","reason":"why"}`}
-	case host == "windsurf":
+	case host == "windsurf" || host == "kimi":
 		return answers{"", "", "exit 2: why", "exit 2: why"}
 	case strings.HasPrefix(name, "shell") || strings.HasPrefix(name, "mcp"):
 		return answers{cursorAllow, cursorAllow, cursor("ask"), cursor("deny")}

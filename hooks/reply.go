@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"agentgate/gate"
 )
 
 // maxReason keeps a reason under Claude Code's cap of 10,000 characters.
@@ -64,4 +66,15 @@ func withField(from gjson.Result, name, replacement string) string {
 		fields = append(fields, key.Raw+":"+value.Raw)
 	}
 	return gjson.Get("{"+strings.Join(fields, ",")+"}", "@ugly").Raw
+}
+
+// refusal stops a call by the exit code, which most hosts take for a deny.
+func refusal(reason string) Reply { return Reply{Stderr: reason + "\n", Code: 2} }
+
+// refuseOnly is the answer of hosts that know no other.
+func refuseOnly(_ *Request, a answer) Reply {
+	if a.verdict != gate.Deny {
+		return Reply{}
+	}
+	return refusal(a.reason)
 }

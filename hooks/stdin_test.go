@@ -69,8 +69,9 @@ func TestUnreadableStdinIsAnsweredInTheNamedShape(t *testing.T) {
 		`"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"ask","permissionDecisionReason":"why"}}`
 	want := map[string]string{
 		"claude": nested("ask"), "codex": nested("deny"), "copilot": both, "vscode": both, "windsurf": "exit 2: why",
-		"cursor": `{"permission":"deny","user_message":"why","agent_message":"why"}`,
-		"gemini": `{"decision":"ask","systemMessage":"why"}`,
+		"cursor":   `{"permission":"deny","user_message":"why","agent_message":"why"}`,
+		"gemini":   `{"decision":"ask","systemMessage":"why"}`,
+		"opencode": generic("deny"), "pi": generic("deny"), "qwen": nested("ask"), "kimi": "exit 2: why", "droid": "exit 2: why", "cline": cancel,
 	}
 	for _, host := range hooks.Names() {
 		for _, stdin := range []string{"", "oops", "{}", `{"hook_event_name":"PreToolUse","tool_na`, `{"hook_event_name":"PreTo`} {
@@ -106,7 +107,7 @@ func FuzzRead(f *testing.F) {
 		r, err := hooks.Read(strings.NewReader(stdin), "")
 		r.Digest()
 		denied := r.Answer(gate.Decision{Verdict: gate.Deny, Reason: stdin})
-		if r.Stage == hooks.Before && denied.Code != 2 && !strings.Contains(denied.Stdout, `"deny"`) {
+		if r.Stage == hooks.Before && denied.Code != 2 && !strings.Contains(denied.Stdout, `"deny"`) && !strings.HasPrefix(denied.Stdout, `{"cancel":true`) {
 			t.Errorf("a deny became %+v", denied)
 		}
 		if err != nil && r.Call.Actions != nil {

@@ -11,15 +11,10 @@ import (
 // Windsurf reads no JSON: exit code 2 stops the call, and stderr says why.
 func windsurf() dialect {
 	return dialect{
-		name: "windsurf",
-		sent: func(p gjson.Result) bool { return p.Get("agent_action_name").Exists() },
-		read: windsurfRead,
-		answer: func(_ *Request, a answer) Reply {
-			if a.verdict != gate.Deny {
-				return Reply{}
-			}
-			return Reply{Stderr: a.reason + "\n", Code: 2}
-		},
+		name:   "windsurf",
+		sent:   func(p gjson.Result) bool { return p.Get("agent_action_name").Exists() },
+		read:   windsurfRead,
+		answer: refuseOnly,
 		// Nothing reaches the agent after a tool, but show_output shows this to the person.
 		report: func(r *Request, s *screening) Reply {
 			s.inspect(r.output)

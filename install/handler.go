@@ -30,6 +30,8 @@ type handler struct {
 	// Gate never writes these. Either keeps a hook from stopping calls.
 	Async bool   `json:"async,omitempty"`
 	If    string `json:"if,omitempty"`
+
+	altered bool // it is in a file of Gate's own, which is not as this Gate writes it
 }
 
 func (h handler) calls(program func(line string) bool) bool {
@@ -66,23 +68,28 @@ func (h Host) register(doc *jsonedit.Document, l launch) error {
 			return err
 		}
 	}
+	return h.placeAll(doc, []string{"hooks"}, h.wanted(l))
+}
+
+// placeAll is register for the events in the object at root.
+func (h Host) placeAll(doc *jsonedit.Document, root []string, wanted []hook) error {
 	var kept [][]string
-	for _, want := range h.wanted(l) {
-		path, err := h.place(doc, want)
+	for _, want := range wanted {
+		path, err := h.place(doc, root, want)
 		if err != nil {
 			return err
 		}
 		kept = append(kept, path)
 	}
-	return remove(doc, slices.DeleteFunc(find(doc, isGate), func(each placed) bool {
+	return remove(doc, slices.DeleteFunc(findBelow(doc, root, isGate), func(each placed) bool {
 		return slices.ContainsFunc(kept, func(path []string) bool { return slices.Equal(path, each.path) })
 	}))
 }
 
 // place mends the hook that Gate has for the same event, or else adds one. It returns its path.
-func (h Host) place(doc *jsonedit.Document, want hook) ([]string, error) {
+func (h Host) place(doc *jsonedit.Document, root []string, want hook) ([]string, error) {
 	sameEvent := func(each hook) bool { return isGate(each) && each.event == want.event }
-	for _, old := range find(doc, sameEvent) {
+	for _, old := range findBelow(doc, root, sameEvent) {
 		switch {
 		case old.grouped() != h.hooks.Grouped:
 		case old.hook == want:
@@ -93,13 +100,13 @@ func (h Host) place(doc *jsonedit.Document, want hook) ([]string, error) {
 			want.Matcher = "" // its group has it
 			return old.path, doc.Replace(want.handler, old.path...)
 		case old.alone(doc):
-			return old.path, doc.Replace(h.entry(want.handler), old.path[:3]...)
+			return old.path, doc.Replace(h.entry(want.handler), old.group()...)
 		}
 	}
-	if err := doc.Append(h.entry(want.handler), "hooks", want.event); err != nil {
+	if err := doc.Append(h.entry(want.handler), append(slices.Clone(root), want.event)...); err != nil {
 		return nil, err
 	}
-	found := find(doc, sameEvent)
+	found := findBelow(doc, root, sameEvent)
 	return found[len(found)-1].path, nil
 }
 
@@ -132,15 +139,23 @@ type placed struct {
 	path []string
 }
 
-func (p placed) grouped() bool { return len(p.path) > 3 }
+func (p placed) grouped() bool { return p.path[len(p.path)-2] == "hooks" }
+
+// group returns the path of a grouped hook's group.
+func (p placed) group() []string { return p.path[:len(p.path)-2] }
 
 // alone reports whether the hook has a group to itself.
 func (p placed) alone(doc *jsonedit.Document) bool {
-	return len(p.path) == 5 && len(doc.Get(p.path[:4]...).([]any)) == 1
+	return p.grouped() && len(doc.Get(p.path[:len(p.path)-1]...).([]any)) == 1
 }
 
 // find returns the hooks that match, whether they are in groups or not.
-func find(doc *jsonedit.Document, match func(hook) bool) (found []placed) {
+func find(doc *jsonedit.Document, match func(hook) bool) []placed {
+	return findBelow(doc, []string{"hooks"}, match)
+}
+
+// findBelow is find for the events in the object at root.
+func findBelow(doc *jsonedit.Document, root []string, match func(hook) bool) (found []placed) {
 	var walk func(event, matcher string, value any, path []string)
 	walk = func(event, matcher string, value any, path []string) {
 		list, _ := value.([]any)
@@ -153,9 +168,9 @@ func find(doc *jsonedit.Document, match func(hook) bool) (found []placed) {
 			}
 		}
 	}
-	events, _ := doc.Get("hooks").(map[string]any)
+	events, _ := doc.Get(root...).(map[string]any)
 	for _, event := range slices.Sorted(maps.Keys(events)) {
-		walk(event, "", events[event], []string{"hooks", event})
+		walk(event, "", events[event], append(slices.Clone(root), event))
 	}
 	return found
 }
@@ -173,7 +188,7 @@ func remove(doc *jsonedit.Document, found []placed) error {
 	for _, each := range slices.Backward(found) {
 		path := each.path
 		if each.alone(doc) {
-			path = path[:3]
+			path = each.group()
 		}
 		for ; len(path) > 0; path = path[:len(path)-1] {
 			if err := doc.Remove(path...); err != nil {

@@ -1,6 +1,10 @@
 package install
 
-import "agentgate/internal/host"
+import (
+	"time"
+
+	"agentgate/internal/host"
+)
 
 // A Host is an agent's program that can run Gate before each tool call.
 type Host struct {
@@ -25,6 +29,17 @@ func newHost(d *host.Descriptor) Host {
 	return Host{Name: d.Name, Title: d.Title, Next: d.Hooks.Next, facts: d, hooks: &d.Hooks}
 }
 
+// HasProjectFile reports whether Gate can be registered in the host for one project alone.
+func (h Host) HasProjectFile() bool { return h.hooks.ProjectFile != "" }
+
+// LongestWait returns the wait to which Install cuts a longer one, since the host would give up and run the call.
+func (h Host) LongestWait() time.Duration {
+	if h.hooks.Patience == 0 {
+		return maxWait
+	}
+	return h.hooks.Patience - headroom
+}
+
 func (h Host) userFile() string { return h.facts.Locate(h.hooks.UserFile) }
 
 // handler returns the hook that starts Gate. A guard is one that can stop a call, and must do so if Gate cannot start.
@@ -38,6 +53,9 @@ func (h Host) handler(l launch, guard bool) handler {
 			end = orExit
 		case host.LineAnswers:
 			end = orAnswer
+		case host.LineCancels:
+			end = orCancel
+		case host.ModuleRefuses:
 		case host.FailClosed:
 			one.FailClosed = true
 		case host.OnFailure:
@@ -61,8 +79,12 @@ func (h Host) setLines(one *handler, l launch, end ending) {
 	unix, windows := l.elsewhere(l.goos == "windows"), l.elsewhere(l.goos != "windows")
 	switch style := h.hooks.Handler; style.Lines {
 	case host.OneLine:
+		suitsOneShell := l.needsQuotes() || end != plain
 		one.Command = l.line(h.Name, end)
-		one.Shell = when(style.NamesShell && l.goos == "windows" && l.needsQuotes(), "powershell")
+		one.Shell = when(style.NamesShell && l.goos == "windows" && suitsOneShell, "powershell")
+		if style.UsesCmd && l.goos == "windows" {
+			one.Command = l.cmd(h.Name, end)
+		}
 	case host.LineForEachShell:
 		one.Command, one.PowerShell = unix.sh(h.Name, end), when(l.forOS("windows"), windows.powerShell(h.Name, end))
 	case host.LineForEachHost:

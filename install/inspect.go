@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"agentgate/internal/sys/jsonedit"
 )
 
 // A Status is what Inspect found in one host.
@@ -30,25 +28,21 @@ type Problem struct {
 // Inspect reads the user's settings and those of Options.Project, and runs the lines that they
 // register. A project may be a stranger's, so its line is run only if Install would write the same.
 func (h Host) Inspect(ctx context.Context, o Options) (status Status) {
-	if managed, has := h.Managed(); has && managed.registered() { // which holds whatever the other settings say
+	if managed, has := h.Managed(); has && managed.registers("") { // which holds whatever the other settings say
 		h, o.Project = managed, ""
 	}
 	var read []string
 	for _, project := range []string{"", o.Project} {
-		path, err := h.File(project)
-		if slices.Contains(read, path) {
+		path, _ := h.File(project) // guards reports that
+		if noFile := project != "" && !h.HasProjectFile(); noFile || slices.Contains(read, path) {
 			continue
 		}
 		read = append(read, path)
-		var doc *jsonedit.Document
-		if err == nil {
-			_, doc, err = load(path)
-		}
+		guards, err := h.guards(project)
 		if err != nil {
 			status.Problems = append(status.Problems, Problem{err.Error(), "Mend that, then run gate install " + h.Name + "."})
 			continue
 		}
-		guards := find(doc, func(each hook) bool { return isGate(each) && slices.Contains(h.hooks.Before, each.event) })
 		if len(guards) == 0 {
 			continue
 		}
@@ -57,12 +51,12 @@ func (h Host) Inspect(ctx context.Context, o Options) (status Status) {
 		if info, err := os.Stat(path); err == nil && info.ModTime().After(status.Changed) {
 			status.Changed = info.ModTime()
 		}
-		status.Problems = append(status.Problems, h.unapproved(path, guards[0])...)
+		status.Problems = append(status.Problems, slices.Concat(h.unapproved(path, guards[0]), h.hidden(project))...)
 		if project == "" && !h.managed {
 			status.Problems = append(status.Problems, h.astray(path, guards)...)
 		}
 		faults := h.faults(guards)
-		if h.hooks.Versioned && !doc.Has("version") {
+		if h.hooks.Versioned && lookUp(path, []string{"version"}) == nil {
 			faults = append(faults, `it lacks "version": 1`)
 		}
 		if project != "" && !h.wouldWrite(line, o) {
@@ -77,6 +71,15 @@ func (h Host) Inspect(ctx context.Context, o Options) (status Status) {
 	status.Problems = append(status.Problems, h.Obstacles(o.Project)...)
 	status.Warnings = h.Warnings(ctx, o.Project)
 	return status
+}
+
+// guards returns those of Gate's hooks that can stop a call, in the project's settings or the user's for "".
+func (h Host) guards(project string) ([]placed, error) {
+	files, err := h.files(project)
+	if err != nil {
+		return nil, err
+	}
+	return files[0].hooks(func(each hook) bool { return isGate(each) && slices.Contains(h.hooks.Before, each.event) })
 }
 
 // unapproved reports a guard that Codex skips. Codex files each approval under the hook's
@@ -107,7 +110,7 @@ func (h Host) wouldWrite(line string, o Options) bool {
 
 // astray reports a user's hook that may not use the folders that this terminal does, and so would miss a kill.
 func (h Host) astray(path string, guards []placed) []Problem {
-	want := homeFlagsOf(launch{homes: currentHomes(), goos: runtime.GOOS}.line(h.Name, plain))
+	want := homeFlagsOf(h.lineOf(h.handler(launch{binary: "gate", homes: currentHomes(), goos: runtime.GOOS}, true), runtime.GOOS))
 	for _, guard := range guards {
 		switch have := homeFlagsOf(h.lineOf(guard.handler, runtime.GOOS)); have {
 		case want:
@@ -142,6 +145,12 @@ func (h Host) faults(guards []placed) (faults []string) {
 		}
 		if have.FailClosed != want.FailClosed || have.OnFailure != want.OnFailure {
 			faults = append(faults, event+" lets a call run when Gate cannot start")
+		}
+		if deadline > h.LongestWait() {
+			faults = append(faults, fmt.Sprintf("Gate's wait is over %v, and a call that times out may run", h.LongestWait()))
+		}
+		if have.altered {
+			faults = append(faults, "it has been edited, or another version of Gate wrote it")
 		}
 		if have.Async {
 			faults = append(faults, event+" is async, so the call does not wait for Gate's answer")

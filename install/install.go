@@ -28,6 +28,8 @@ import (
 // defaultWait is how long Gate waits for a person unless Options say otherwise.
 const defaultWait = 55 * time.Second
 
+const maxWait = 24 * time.Hour
+
 // Options say where and how Gate is registered.
 type Options struct {
 	// Binary is the absolute path of gate, or a bare name for the host to find on PATH.
@@ -64,12 +66,15 @@ func (h Host) File(project string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return files[0], nil
+	return files[0].path, nil
 }
 
-// files returns the file that Gate belongs in, and then the others that may hold the host's hooks.
-func (h Host) files(project string) ([]string, error) {
+// paths returns the settings that Gate belongs in, and then the others of that form.
+func (h Host) paths(project string) ([]string, error) {
 	main := h.userFile()
+	if project != "" && !h.HasProjectFile() {
+		return nil, fmt.Errorf("%s has no hooks for one project; install Gate for all, without --project", h.Title)
+	}
 	if project != "" {
 		root, err := filepath.Abs(project)
 		if err != nil {
@@ -106,30 +111,29 @@ func (h Host) Install(o Options) ([]Change, error) {
 	if _, err := h.launch(o); err != nil { // no fault of any file
 		return nil, err
 	}
-	return h.edit(o.Project, func(path string, text []byte, doc *jsonedit.Document, main bool) (*Change, error) {
-		replaced := when(o.Takeover, find(doc, isPushary))
-		if !main && len(replaced) == 0 {
-			return nil, nil
-		}
-		was, err := without(path, text)
-		if err == nil {
-			err = remove(doc, replaced)
-		}
-		if err == nil && main {
-			err = h.registerAs(doc, o)
-		}
-		if err != nil || bytes.Equal(text, doc.Bytes()) {
+	return h.edit(o.Project, func(f file, text []byte) (*Change, error) {
+		found, err := f.find(text, isGate)
+		if err != nil {
 			return nil, err
 		}
-		return &Change{Path: path, Before: text, After: doc.Bytes(), undoable: true, original: was}, nil
+		o = h.keepingWait(o, found) // so that the first file's wait goes for the rest
+		was, err := f.pristine(text)
+		after := text
+		if err == nil && o.Takeover {
+			after, err = f.without(after, isPushary)
+		}
+		if err == nil && f.needed {
+			after, err = f.with(after, o)
+		}
+		if err != nil || bytes.Equal(text, after) {
+			return nil, err
+		}
+		return &Change{Path: f.path, Before: text, After: after, undoable: true, original: was}, nil
 	})
 }
 
 func (h Host) registerAs(doc *jsonedit.Document, o Options) error {
-	if found := find(doc, isGate); o.Wait == 0 && len(found) > 0 {
-		o.Wait = deadlineOf(h.lineOf(found[0].handler, runtime.GOOS))
-	}
-	l, err := h.launch(o)
+	l, err := h.launch(h.keepingWait(o, find(doc, isGate)))
 	if err != nil {
 		return err
 	}
@@ -139,51 +143,41 @@ func (h Host) registerAs(doc *jsonedit.Document, o Options) error {
 // Uninstall returns the changes that take Gate out. A file that nobody has edited
 // since Install gets its old bytes back; any other loses Gate's hooks and nothing else.
 func (h Host) Uninstall(o Options) ([]Change, error) {
-	return h.edit(o.Project, func(path string, text []byte, _ *jsonedit.Document, _ bool) (*Change, error) {
-		was, err := without(path, text)
+	if o.Project != "" && !h.HasProjectFile() {
+		return nil, nil
+	}
+	return h.edit(o.Project, func(f file, text []byte) (*Change, error) {
+		was, err := f.pristine(text)
 		if err != nil || bytes.Equal(was, text) {
 			return nil, err
 		}
-		return &Change{Path: path, Before: text, After: was}, nil
+		return &Change{Path: f.path, Before: text, After: was}, nil
 	})
 }
 
-// without returns a file's text as it would be had Gate never been installed.
-func without(path string, text []byte) ([]byte, error) {
-	if was, known := original(path, text); known {
+// pristine returns the file's text as it would be had Gate never been installed.
+func (f file) pristine(text []byte) ([]byte, error) {
+	if was, known := original(f.path, text); known {
 		return was, nil
 	}
-	doc, err := jsonedit.Parse(text)
-	if err != nil {
-		return nil, err
-	}
-	found := find(doc, isGate)
-	switch err := remove(doc, found); {
-	case err != nil || len(found) == 0:
-		return text, err
-	case hollow(doc) && filepath.Base(path) == "gate.json":
-		return nil, nil
-	}
-	return doc.Bytes(), nil
+	return f.without(text, isGate)
 }
 
 // edit offers each file of hooks to plan, the one that Gate belongs in first.
-func (h Host) edit(project string, plan func(path string, text []byte, doc *jsonedit.Document, main bool) (*Change, error)) ([]Change, error) {
+func (h Host) edit(project string, plan func(f file, text []byte) (*Change, error)) ([]Change, error) {
 	files, err := h.files(project)
 	if err != nil {
 		return nil, err
 	}
 	var changes []Change
-	for i, path := range files {
-		text, doc, err := load(path)
-		if err != nil && i == 0 {
-			return nil, err
-		} else if err != nil {
-			continue // another tool's broken file is no reason to stay unguarded
+	for _, f := range files {
+		var change *Change
+		text, err := read(f.path)
+		if err == nil {
+			change, err = plan(f, text)
 		}
-		change, err := plan(path, text, doc, i == 0)
-		if err != nil {
-			return nil, fmt.Errorf("%s is left alone: %w", path, err)
+		if err != nil && f.needed { // another tool's broken file is no reason to stay unguarded
+			return nil, fmt.Errorf("%s is left alone: %w", f.path, err)
 		}
 		if change != nil {
 			changes = append(changes, *change)
@@ -206,13 +200,14 @@ func (h Host) launch(o Options) (launch, error) {
 		l.where = when(bare(h.userFile()), filepath.ToSlash(h.userFile()))
 	}
 	switch {
-	case l.deadline < 5*time.Second || l.deadline > 24*time.Hour:
+	case l.deadline < 5*time.Second || l.deadline > maxWait:
 		return l, fmt.Errorf("a wait of %v is not between 5s and 24h", l.deadline)
 	case l.binary == "" || !l.portable() && !filepath.IsAbs(l.binary):
 		return l, fmt.Errorf("the binary %q must be an absolute path, or a bare name on PATH", l.binary)
 	case vanishes(l.binary):
 		return l, errors.New(l.binary + " is about to vanish, as under go run; build or install gate in a lasting place and run it from there")
 	}
+	l.deadline = min(l.deadline, h.LongestWait())
 	for _, path := range l.paths() {
 		switch {
 		case strings.ContainsFunc(path, unicode.IsControl) || !utf8.ValidString(path):

@@ -39,6 +39,15 @@ func eachHost(t *testing.T, test func(t *testing.T, h Host)) {
 	}
 }
 
+// eachJSONHost is eachHost for those whose hooks are in their JSON settings.
+func eachJSONHost(t *testing.T, test func(t *testing.T, h Host)) {
+	eachHost(t, func(t *testing.T, h Host) {
+		if h.hooks.Form == host.Settings {
+			test(t, h)
+		}
+	})
+}
+
 // do applies what plan returns, and gives the last backup's path.
 func do(t *testing.T, plan func(Options) ([]Change, error), o Options) (backup string) {
 	t.Helper()
@@ -75,7 +84,7 @@ func theirs(h Host, command string) string {
 }
 
 func TestUninstallGivesBackEveryByte(t *testing.T) {
-	eachHost(t, func(t *testing.T, h Host) {
+	eachJSONHost(t, func(t *testing.T, h Host) {
 		other := theirs(h, "lint")
 		for _, before := range []string{
 			"", " \n", "{}", "{ }\n", `{"hooks":{}}`, `{"hooks":{"` + h.hooks.Before[0] + `":[]}}`, "{\"a\":1,}// end",
@@ -98,7 +107,7 @@ func TestUninstallGivesBackEveryByte(t *testing.T) {
 }
 
 func TestANewFileIsStrictJSONAndGoesAgain(t *testing.T) {
-	eachHost(t, func(t *testing.T, h Host) {
+	eachJSONHost(t, func(t *testing.T, h Host) {
 		do(t, h.Install, usual())
 		if text := textOf(t, h.userFile()); !json.Valid([]byte(text)) || h.Obstacles("") != nil {
 			t.Errorf("%v in %s", h.Obstacles(""), text)
@@ -111,7 +120,7 @@ func TestANewFileIsStrictJSONAndGoesAgain(t *testing.T) {
 }
 
 func TestOtherHooksAndLaterEditsSurvive(t *testing.T) {
-	eachHost(t, func(t *testing.T, h Host) {
+	eachJSONHost(t, func(t *testing.T, h Host) {
 		before := theirs(h, "investigate hook")
 		put(t, h.userFile(), before)
 		do(t, h.Install, usual())
@@ -138,7 +147,7 @@ func TestAHandWrittenHookInAnotherToolsGroupIsReplaced(t *testing.T) {
 }
 
 func TestAFileThatCannotBeUnderstoodIsLeftAlone(t *testing.T) {
-	eachHost(t, func(t *testing.T, h Host) {
+	eachJSONHost(t, func(t *testing.T, h Host) {
 		for _, text := range []string{`{"a": `, "[]", `{"hooks":[]}`, `{"hooks":{"` + h.hooks.After[0] + `":3}}`, strings.Repeat("[", maxSettings+1)} {
 			put(t, h.userFile(), text)
 			if changes, err := h.Install(usual()); changes != nil || err == nil || !strings.Contains(err.Error(), h.userFile()) {
@@ -178,12 +187,13 @@ func TestAnEditSinceThePlanIsNotOverwritten(t *testing.T) {
 }
 
 func TestTimeoutAndDeadlineAreWrittenTogether(t *testing.T) {
-	eachHost(t, func(t *testing.T, h Host) {
+	eachJSONHost(t, func(t *testing.T, h Host) {
 		do(t, h.Install, Options{Binary: "/old/gate", Wait: 10 * time.Minute})
 		do(t, h.Install, usual()) // keeps the wait
 		timeout := map[string]string{
 			"vscode": `"timeoutSec": 605`, "copilot": `"timeoutSec": 605`, "gemini": `"timeout": 605000`,
 			"cursor": `"timeout": 605,`, "claude": `"timeout": 605,`, "codex": `"timeout": 605,`,
+			"qwen": `"timeout": 605000`, "droid": `"timeout": 605`,
 		}[h.Name]
 		text := textOf(t, h.userFile())
 		if !strings.Contains(text, timeout) || !strings.Contains(text, "--host "+h.Name+" --deadline 600s") || strings.Contains(text, "/old/") {
@@ -220,7 +230,7 @@ func TestVSCodeAndCopilotShareOneHook(t *testing.T) {
 }
 
 func TestTakeover(t *testing.T) {
-	eachHost(t, func(t *testing.T, h Host) {
+	eachJSONHost(t, func(t *testing.T, h Host) {
 		file, before := h.userFile(), theirs(h, "node /x/pushary-gate.mjs")
 		if h.hooks.Shared {
 			file = filepath.Join(filepath.Dir(file), "pushary.json")
@@ -271,7 +281,7 @@ func TestObstacles(t *testing.T) {
 }
 
 func TestASecondInstallMovesNoHook(t *testing.T) {
-	eachHost(t, func(t *testing.T, h Host) {
+	eachJSONHost(t, func(t *testing.T, h Host) {
 		do(t, h.Install, usual())
 		_, doc, err := load(h.userFile())
 		if err != nil || doc.Append(h.entry(handler{Command: "lint"}), "hooks", h.hooks.Before[0]) != nil {

@@ -39,6 +39,7 @@ const (
 	plain    ending = iota // nothing
 	orExit                 // says why and exits with 2, the code with which Gate itself refuses
 	orAnswer               // answers in Gate's place
+	orCancel               // does so in Cline's words
 )
 
 // failed begins the reason that a line gives for Gate.
@@ -86,6 +87,8 @@ func (l launch) sh(host string, end ending) string {
 		// Copilot reads the top level, and may take ask for yes when unattended. VS Code reads the nested object.
 		return fmt.Sprintf(`a=$(%s) || a='{"permissionDecision":"deny","permissionDecisionReason":"%[2]s","hookSpecificOutput":`+
 			`{"hookEventName":"PreToolUse","permissionDecision":"ask","permissionDecisionReason":"%[2]s"}}'; printf %%s "$a"`, call, l.excuse())
+	case orCancel:
+		return fmt.Sprintf(`a=$(%s) || a='{"cancel":true,"errorMessage":"%s"}'; printf %%s "$a"`, call, l.excuse())
 	}
 	return call
 }
@@ -104,8 +107,25 @@ func (l launch) powerShell(host string, end ending) string {
 		return fmt.Sprintf(`$a = %s; if ($LASTEXITCODE -ne 0) { $a = ConvertTo-Json -Compress @{permissionDecision='deny';`+
 			`permissionDecisionReason='%[2]s';hookSpecificOutput=@{hookEventName='PreToolUse';permissionDecision='ask';`+
 			`permissionDecisionReason='%[2]s'}} }; $a; exit 0`, call, l.excuse())
+	case orCancel:
+		return fmt.Sprintf(`$a = %s; if ($LASTEXITCODE -ne 0) { $a = ConvertTo-Json -Compress @{cancel=$true;errorMessage='%s'} }; $a; exit 0`, call, l.excuse())
 	}
 	return call
+}
+
+// cmd returns the command for cmd.exe, where "if errorlevel 2" means 2 or more.
+func (l launch) cmd(host string, end ending) string {
+	word := func(text string) string {
+		if bare(text) {
+			return text
+		}
+		return `"` + text + `"`
+	}
+	call := word(strings.ReplaceAll(l.binary, "/", `\`)) + l.arguments(host, word)
+	if end == plain {
+		return call
+	}
+	return fmt.Sprintf(`%s || ((if errorlevel 3 (echo %[2]s 1>&2) else if not errorlevel 2 echo %[2]s 1>&2) & exit 2)`, call, l.excuse())
 }
 
 // shWord quotes text. Backslashes stand outside the quotes, where fish, which Codex may use, reads them as sh does.
@@ -131,14 +151,16 @@ func (l launch) slashed(path string) string {
 }
 
 func (l launch) arguments(host string, word func(string) string) string {
-	return fmt.Sprintf(" hook --host %s --deadline %ds", host, int(l.deadline.Seconds())) + l.homeFlags(word)
+	return " " + strings.Join(l.words(host, word), " ")
 }
 
-func (l launch) homeFlags(word func(string) string) string {
+// words returns Gate's arguments, with each path spelt by word.
+func (l launch) words(host string, word func(string) string) []string {
+	words := []string{"hook", "--host", host, "--deadline", fmt.Sprintf("%ds", int(l.deadline.Seconds()))}
 	if l.homes == (homes{}) {
-		return ""
+		return words
 	}
-	return " --state-home " + word(l.slashed(l.homes.state)) + " --config-home " + word(l.slashed(l.homes.config))
+	return append(words, "--state-home", word(l.slashed(l.homes.state)), "--config-home", word(l.slashed(l.homes.config)))
 }
 
 // paths returns every path that the line names.
@@ -166,7 +188,7 @@ func usesPath(line string) bool {
 
 // homeFlagsOf returns the part of a line that names Gate's folders, as it is spelt there.
 func homeFlagsOf(line string) string {
-	return strings.Join(regexp.MustCompile(` --(?:state|config)-home[ =](?:'[^']*'|\\.|[^\s';)])+`).FindAllString(line, -1), "")
+	return strings.Join(regexp.MustCompile(` --(?:state|config)-home[ =](?:'[^']*'|"[^"]*"|\\.|[^\s';)])+`).FindAllString(line, -1), "")
 }
 
 func callsPushary(line string) bool { return strings.Contains(strings.ToLower(line), "pushary") }

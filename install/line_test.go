@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -50,7 +51,7 @@ func TestALinePassesOnTheCallAndTheAnswer(t *testing.T) {
 	echo, silent := standIn(t, `printf '%s|' "$@"; cat`), standIn(t, "")
 	want := "hook|--host|vscode|--deadline|55s|--state-home|" + awkward().state + "|--config-home|" + awkward().config + `|{"é":"%s\n"}`
 	eachShell(t, func(t *testing.T, run func(string, ending) (string, string, int)) {
-		for _, end := range []ending{plain, orExit, orAnswer} {
+		for _, end := range []ending{plain, orExit, orAnswer, orCancel} {
 			if out, said, code := run(echo, end); out != want || code != 0 {
 				t.Errorf("ending %d: %q, %q, exit %d", end, out, said, code)
 			}
@@ -69,6 +70,9 @@ func TestALineFailsClosed(t *testing.T) {
 			out, _, code := run(binary, orAnswer)
 			if !gjson.Valid(out) || code != 0 || gjson.Get(out, vscode().hooks.Verdict).Str != "ask" || gjson.Get(out, copilot().hooks.Verdict).Str != "deny" {
 				t.Errorf("%s: %q, exit %d", binary, out, code)
+			}
+			if out, _, _ := run(binary, orCancel); !gjson.Valid(out) || !gjson.Get(out, "cancel").Bool() {
+				t.Errorf("%s: %q", binary, out)
 			}
 			if _, said, code := run(binary, orExit); code != 2 || !strings.Contains(said, failed) {
 				t.Errorf("%s: %q, exit %d", binary, said, code)
@@ -129,7 +133,7 @@ func TestFoldersAreNamedOnlyOnThisMachinesOwnLines(t *testing.T) {
 				t.Errorf("%v: %s", err, change.After)
 			}
 		}
-		if own, _ := h.Install(usual()); !strings.Contains(string(own[0].After), "--state-home '"+currentHomes().state+"'") {
+		if own, _ := h.Install(usual()); !regexp.MustCompile(`--state-home[ '",\s]+` + regexp.QuoteMeta(currentHomes().state)).Match(own[0].After) {
 			t.Errorf("the user's line: %s", own[0].After)
 		}
 	})

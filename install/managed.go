@@ -20,12 +20,7 @@ func (h Host) Managed() (Host, bool) {
 // Registered reports whether the user's settings or the managed ones start Gate. It runs nothing.
 func (h Host) Registered() bool {
 	managed, has := h.Managed()
-	return h.registered() || has && managed.registered()
-}
-
-func (h Host) registered() bool {
-	text, _ := read(h.userFile()) // a file that cannot be read starts nothing
-	return text != nil && callsGate(string(text))
+	return h.registers("") || has && managed.registers("")
 }
 
 // forceOn sets, in managed settings, the switch with which a user could turn hooks off.

@@ -53,12 +53,14 @@ func (h Host) Obstacles(project string) (problems []Problem) {
 }
 
 // Pushary returns the files, of the project or of the user for "", in which Pushary's hook decides calls.
-func (h Host) Pushary(project string) []string {
+func (h Host) Pushary(project string) (paths []string) {
 	files, _ := h.files(project) // Install and Inspect report a home that cannot be found
-	return slices.DeleteFunc(files, func(path string) bool {
-		_, doc, err := load(path)
-		return err != nil || len(find(doc, isPushary)) == 0
-	})
+	for _, f := range files {
+		if found, _ := f.hooks(isPushary); len(found) > 0 {
+			paths = append(paths, f.path)
+		}
+	}
+	return paths
 }
 
 // values yields the setting's value in each file that can be read.

@@ -44,8 +44,12 @@ func (h Host) try(ctx context.Context, line string, keepPath bool) error {
 	if runtime.GOOS == "windows" {
 		cmd = exec.CommandContext(ctx, "powershell", "-NoProfile", "-NonInteractive", "-Command", line)
 	}
+	var variables []string
+	if runtime.GOOS == "windows" && h.hooks.Handler.UsesCmd { // cmd would not undo the quoting that Go gives an argument
+		cmd, variables = exec.CommandContext(ctx, "cmd", "/d", "/c", "%GATE_LINE%"), []string{"GATE_LINE=" + line}
+	}
 	var stdout, stderr strings.Builder
-	cmd.Env, cmd.WaitDelay = bareEnvironment(keepPath), time.Second
+	cmd.Env, cmd.WaitDelay = append(bareEnvironment(keepPath), variables...), time.Second
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(h.catastrophe()), &stdout, &stderr
 	err := cmd.Run()
 	if h.refused(cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()) {
@@ -66,7 +70,9 @@ func (h Host) refused(code int, stdout, stderr string) bool {
 		// A crash exits with 2 as well, but does not speak of Gate.
 		return code == 2 && strings.Contains(stderr, "Gate") && !strings.Contains(stderr, failed)
 	}
-	return code == 0 && gjson.Get(stdout, h.hooks.Verdict).Str == "deny" && !strings.Contains(stdout, failed)
+	verdict := gjson.Get(stdout, h.hooks.Verdict)
+	stops := verdict.Str == "deny" || verdict.Type == gjson.True
+	return code == 0 && stops && !strings.Contains(stdout, failed)
 }
 
 // catastrophe returns a call whose words mean the same to sh and to PowerShell.

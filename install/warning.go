@@ -22,7 +22,7 @@ func (h Host) Warnings(ctx context.Context, project string) (warnings []Problem)
 			}
 		}
 	}
-	if path, err := h.File(project); project != "" && err == nil && registers(path) && ignored(ctx, path) {
+	if path, err := h.File(project); project != "" && err == nil && h.registers(project) && ignored(ctx, path) {
 		warnings = append(warnings, Problem{
 			"git ignores " + path + ", so other clones and worktrees will not run Gate",
 			"Commit it with git add -f, or run gate install " + h.Name + " to guard all your projects.",
@@ -31,9 +31,9 @@ func (h Host) Warnings(ctx context.Context, project string) (warnings []Problem)
 	return warnings
 }
 
-func registers(path string) bool {
-	_, doc, err := load(path)
-	return err == nil && len(find(doc, isGate)) > 0
+func (h Host) registers(project string) bool {
+	guards, _ := h.guards(project) // a file that cannot be read starts nothing
+	return len(guards) > 0
 }
 
 // ignored reports whether git neither tracks a file nor would add it.

@@ -60,7 +60,7 @@ func steeringOfStarted(effects []effect.Effect) (pattern string) {
 			continue
 		}
 		if h := host.OfProgram(e.Target); h != nil {
-			pattern += "|" + anySteering + "|" + homeSteering + "|CLAUDE_CODE_SIMPLE|CLAUDE_CODE_SAFE_MODE|" + h.FolderVariable()
+			pattern += "|" + anySteering + "|" + homeSteering + "|" + h.OffVariables + "|" + h.FolderVariable()
 		} else if e.Target == "gate" && len(e.Origin.Args) > 1 && entry.Like("run|shadow|mcp", e.Origin.Args[1]) {
 			pattern += "|" + anySteering + "|" + homeSteering
 		}

@@ -89,6 +89,9 @@ func (in *installer) install(c *console, names []string) (err error) {
 		return usageError("--url and --mode go with --managed")
 	}
 	found, step := install.Host.Present, in.register
+	if in.inProject {
+		found = func(host install.Host) bool { return host.Present() && host.HasProjectFile() }
+	}
 	if in.pluginDir != "" {
 		found, step = install.Host.HasPlugin, in.writePlugin
 	}
@@ -166,6 +169,9 @@ func (in *installer) register(c *console, host install.Host) error {
 	}
 	cfg, _ := config.Load() // the hook, too, holds by the default when the config is broken
 	c.printf("  Self-test passed. A question that no phone answers %s.\n", unansweredIn(cfg, host))
+	if in.Wait > host.LongestWait() {
+		c.printf("  A call waits %v here, which is as long as %s allows.\n", host.LongestWait(), host.Title)
+	}
 	for _, problem := range append(host.Obstacles(in.Project), host.Warnings(context.Background(), in.Project)...) {
 		c.printf("  %s %s. %s\n", c.paint(yellow, "Warning:"), redact.Visible(problem.Detail), problem.Fix)
 	}

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"agentgate/hooks"
 	"agentgate/internal/approval/connect"
 	"agentgate/internal/config"
+	"agentgate/internal/host"
 	"agentgate/internal/ledger"
 	"agentgate/internal/run"
 	"agentgate/internal/sys/state"
@@ -123,8 +123,8 @@ func killScope(args []string) (scope, who string, seen bool, err error) {
 
 // sessionOf finds the host's session behind any id by which Gate shows a run.
 func sessionOf(id string) (session string, seen bool) {
-	for _, name := range hooks.Names() {
-		if run.Load(state.Path("runs"), name+" "+id).Project != "" {
+	for _, h := range host.Callers() {
+		if run.Load(state.Path("runs"), h.Name+" "+id).Project != "" {
 			return id, true
 		}
 	}

@@ -28,9 +28,10 @@ var claude = Descriptor{
 		{Setting{claudeSettings, []string{"disableAllHooks"}}, true},
 		{Setting{[]Path{claudeManaged}, []string{"allowManagedHooksOnly"}}, true},
 	},
-	OffFlags: []string{"--bare", "--safe-mode", "--settings=*disableAllHooks*", "--setting-sources=|project|local|project,local|local,project", "config set ... *ooks*"},
-	Plugins:  Plugins{".claude-plugin/plugin.json", Setting{claudeSettings, []string{"enabledPlugins"}}},
-	Guarded:  []string{".claude/settings.json", ".claude/settings.local.json", ".claude/hooks", ".claude/plugins"},
+	OffFlags:     []string{"--bare", "--safe-mode", "--settings=*disableAllHooks*", "--setting-sources=|project|local|project,local|local,project", "config set ... *ooks*"},
+	OffVariables: "CLAUDE_CODE_SIMPLE|CLAUDE_CODE_SAFE_MODE",
+	Plugins:      Plugins{".claude-plugin/plugin.json", Setting{claudeSettings, []string{"enabledPlugins"}}},
+	Guarded:      []string{".claude/settings.json", ".claude/settings.local.json", ".claude/hooks", ".claude/plugins"},
 	Mixed: []MixedFile{
 		{Like: "*/.mcp.json", Keys: startsServer},
 		{Like: "*/.claude/agents/*.md|*/.claude/commands/*.md|*/.claude/skills/*/skill.md", FrontMatter: true},

@@ -7,20 +7,23 @@
 // time. Keep calls and maps out of them, and treat them as read-only.
 package host
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
-var all = [...]*Descriptor{&vscode, &copilot, &cursor, &claude, &gemini, &codex, &windsurf}
+var all = [...]*Descriptor{&vscode, &copilot, &cursor, &claude, &gemini, &codex, &windsurf, &opencode, &pi, &qwen, &kimi, &droid, &cline}
 
 // All returns every host, in the order in which people see them.
 func All() []*Descriptor { return all[:] }
 
+// Callers returns All, and the callers that Gate installs nothing into.
+func Callers() []*Descriptor { return slices.Concat(all[:], others[:]) }
+
 // Named returns the host with a short name, or nil.
 func Named(name string) *Descriptor {
-	switch name {
-	case Generic.Name:
-		return &Generic
-	case MCP.Name:
-		return &MCP
+	if i := slices.IndexFunc(others[:], func(d *Descriptor) bool { return d.Name == name }); i >= 0 {
+		return others[i]
 	}
 	return first(func(d *Descriptor) bool { return d.Name == name })
 }
@@ -57,11 +60,12 @@ type Descriptor struct {
 	Managed  BySystem // the folder of an administrator's settings, which other paths call <managed>
 	Signs    []Path   // folders that show that it is installed
 
-	Hooks    Hooks
-	Switches []Switch  // the settings that silence a hook
-	Doubtful []Setting // the lists of silenced hooks in which Gate cannot recognise its own
-	OffFlags []string  // the arguments that do, as patterns of the catalogue
-	Plugins  Plugins
+	Hooks        Hooks
+	Switches     []Switch  // the settings that silence a hook
+	Doubtful     []Setting // the lists of silenced hooks in which Gate cannot recognise its own
+	OffFlags     []string  // the arguments that do, as patterns of the catalogue
+	OffVariables string    // the variables that do, with stars, and | between them
+	Plugins      Plugins
 
 	// Guarded lists, in lower case, the files and folders that set its hooks, wherever they lie.
 	Guarded []string
@@ -97,11 +101,13 @@ func (p Prompt) Holds(choice string) bool {
 
 // Hooks says where and how a host's hooks are registered.
 type Hooks struct {
-	UserFile, ProjectFile Path
-	NewerProjectFile      Path // takes ProjectFile's place if it has any hooks
-	Shared                bool // every JSON file beside that one holds hooks too
-	Versioned             bool // the file needs "version": 1
-	Grouped               bool // handlers sit in groups, which carry the matcher
+	Form                  Form
+	UserFile, ProjectFile Path     // the second is empty if a project can have no hooks
+	Overriding            []string // the files beside those two in which an event, at the top, hides the same one there
+	NewerProjectFile      Path     // takes ProjectFile's place if it has any hooks
+	Shared                bool     // every JSON file beside that one holds hooks too
+	Versioned             bool     // the file needs "version": 1
+	Grouped               bool     // handlers sit in groups, which carry the matcher
 	Syntax                Syntax
 	Handler               Handler
 
@@ -116,12 +122,25 @@ type Hooks struct {
 	Turns    []string // the events of a prompt and of a finish, at which Gate takes checkpoints
 	Desk     []string // the events that say that it stands at a prompt of its own
 
+	Patience time.Duration // the longest that it waits for a hook, if no setting can raise that
+
 	Probe   string // a call in the host's words, with %[1]s for the command and %[2]s for the folder
 	Verdict string // where its answer holds the verdict; "" if the exit code does
 
 	Approvals Path   // the file in which it notes the hooks that a person has approved, if it needs that
 	Next      string // what a person must do before it calls a new hook
 }
+
+// A Form is the kind of file in which a host finds its hooks.
+type Form int
+
+// The forms.
+const (
+	Settings Form = iota // JSON, with a list for each event under "hooks"
+	Tables               // TOML, with a [[hooks]] table for each hook
+	Scripts              // a script for each event, named after it
+	Module               // a plugin in JavaScript, whose text is in install/modules and names its own events
+)
 
 // A Syntax is what a host does not forgive in its file of hooks.
 type Syntax struct {
@@ -134,6 +153,7 @@ type Syntax struct {
 type Handler struct {
 	Named, Typed bool // it has "name" and "type"
 	NamesShell   bool // on Windows, "shell" chooses between Git Bash and PowerShell
+	UsesCmd      bool // on Windows, cmd runs the line
 	ShowsOutput  bool // "show_output" lets the person see a refusal
 	Lines        Lines
 	Timeout      Timeout
@@ -166,10 +186,12 @@ type Failure int
 
 // The ways to fail closed.
 const (
-	LineExits   Failure = iota // the line exits with 2
-	LineAnswers                // the line answers in Gate's place
-	FailClosed                 // the host has "failClosed"
-	OnFailure                  // the host has "onFailure"
+	LineExits     Failure = iota // the line exits with 2
+	LineAnswers                  // the line answers in Gate's place
+	FailClosed                   // the host has "failClosed"
+	OnFailure                    // the host has "onFailure"
+	LineCancels                  // the line answers "cancel"
+	ModuleRefuses                // Gate's plugin does
 )
 
 // A Setting is a key that any of a host's files may hold.

@@ -56,9 +56,9 @@ func TestEveryFileOfHooksIsGuarded(t *testing.T) {
 
 func TestWhichHostsHold(t *testing.T) {
 	for choice, want := range map[string]string{
-		"":       "cursor gemini codex windsurf",
-		"prompt": "codex windsurf",
-		"hold":   "vscode copilot cursor claude gemini codex windsurf",
+		"":       "cursor gemini codex windsurf opencode kimi droid cline",
+		"prompt": "codex windsurf opencode kimi droid cline",
+		"hold":   "vscode copilot cursor claude gemini codex windsurf opencode pi qwen kimi droid cline",
 	} {
 		var got []string
 		for _, d := range host.All() {

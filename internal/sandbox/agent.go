@@ -41,7 +41,13 @@ func agentNamed(name string) (*host.Descriptor, error) {
 // every file in it counts. Those in the project are relative.
 func hookSettings(h *host.Descriptor) (paths []string) {
 	for _, file := range h.LocateAll([]host.Path{h.Hooks.UserFile, h.Hooks.ProjectFile, h.Hooks.NewerProjectFile}) {
-		if h.Hooks.Shared && file != "" {
+		if file == "" {
+			continue
+		}
+		for _, name := range h.Hooks.Overriding {
+			paths = append(paths, filepath.Join(filepath.Dir(file), name))
+		}
+		if h.Hooks.Shared || h.Hooks.Form == host.Module || h.Hooks.Form == host.Scripts {
 			file = filepath.Dir(file)
 		}
 		paths = append(paths, file)

@@ -65,7 +65,7 @@ func leadsTo(p, place string, whole bool) bool {
 		}
 		rest = after
 	}
-	for dir := path.Dir(place); whole && dir[0] == '.' && dir != "." && dir != ".github"; dir = path.Dir(dir) {
+	for dir := path.Dir(place); whole && dir[0] == '.' && dir != "." && dir != ".github" && dir != ".config"; dir = path.Dir(dir) {
 		if strings.HasSuffix(p, "/"+dir) {
 			return true
 		}
