@@ -64,11 +64,13 @@ func (s *Server) session(w http.ResponseWriter, r *http.Request, c caller) error
 }
 
 func (s *Server) describeSession(w http.ResponseWriter, r *http.Request, c caller, session object) error {
-	cursor, err := s.store.Cursor(r.Context())
-	if err != nil {
+	cursor, cursorErr := s.store.Cursor(r.Context())
+	teamPolicy, policyErr := s.store.TeamPolicyTag(r.Context())
+	if err := errors.Join(cursorErr, policyErr); err != nil {
 		return err
 	}
 	maps.Copy(session, object{"device": c.Device, "team": c.Team, "cursor": cursor, "pushKey": s.sender.Keys.Public, "url": s.URL.String(), "phoneReady": phoneReady(s.URL), "now": now()})
+	session["teamPolicy"] = teamPolicy != ""
 	if s.provider != nil {
 		session["provider"] = s.providerLink()
 	}

@@ -62,8 +62,8 @@ func TestInvalidTeamPolicyNamesItsLineAndChangesNothing(t *testing.T) {
 		has(t, refused, object{"line": line})
 		has(t, s.admin.Must(t, "POST", teamPolicyPath+"/check", object{"toml": toml, "command": "ls"}), object{"problem": refused["error"], "line": line, "trial": nil})
 	}
-	draft := object{"toml": `rules = [{ verdict = "ask", command = "npm test" }]`, "command": "npm test"}
-	has(t, s.admin.Must(t, "POST", teamPolicyPath+"/check", draft)["trial"], object{"verdict": "ask"})
+	draft := object{"toml": `rules = [{ verdict = "ask", command = "npm test", approver = "other" }]`, "command": "npm test"}
+	has(t, s.admin.Must(t, "POST", teamPolicyPath+"/check", draft)["trial"], object{"verdict": "ask", "needsOther": true})
 	has(t, s.admin.Must(t, "GET", teamPolicyPath, nil), good)
 }
 

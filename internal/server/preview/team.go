@@ -30,5 +30,5 @@ func Judge(ctx context.Context, team config.Team, command string) Judgement {
 		Dir: workspace.BlankHome + "/project", Tool: Shell,
 		Actions: []gate.Action{{Kind: gate.RunCommand, Command: command}},
 	})
-	return Judgement{Verdict: d.Verdict, Level: d.Level, Rule: d.Rule, Reason: d.Reason}
+	return Judgement{Verdict: d.Verdict, Level: d.Level, Rule: d.Rule, Reason: d.Reason, NeedsOther: d.NeedsOther}
 }

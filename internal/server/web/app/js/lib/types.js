@@ -60,7 +60,7 @@
  * @typedef {Scope & {by: string, createdAt: number, confirmed: string[], unconfirmed: string[], locked?: boolean}} Kill
  * @typedef {{machines: Machine[], runs: Run[], kills: Kill[], away: Away | null, setup: {machine: boolean, push: boolean, answered: boolean}}} Agents
  * @typedef {{date: string, counts: Partial<Record<Ending, number>>}} Day
- * @typedef {{device: Device, team: boolean, cursor: number, pushKey: string, url: string, phoneReady: boolean, machineProblem?: string}} Session
+ * @typedef {{device: Device, team: boolean, cursor: number, teamPolicy: boolean, pushKey: string, url: string, phoneReady: boolean, machineProblem?: string}} Session
  *
  * @typedef {{mode: string, timeoutSeconds: number, timeoutAction: string, pushFirstSeconds: number}} Handling
  * @typedef {Handling & {tool: string}} Rule

@@ -78,8 +78,8 @@ export function shell(signal, session) {
   ];
   if (isAdmin()) pages.push({ path: "#/team", title: "Team", icon: "person", build: (visit) => teamPage(visit, session) });
   const { links, main } = router(signal, pages);
-  // One person alone is not shown the way to that page, though its address works.
-  const showTeamLink = () => links.find(({ hash }) => hash === "#/team")?.toggleAttribute("hidden", !me.inTeam);
+  // One person alone is not shown the way to that page, unless they have set a policy there. Its address always works.
+  const showTeamLink = () => links.find(({ hash }) => hash === "#/team")?.toggleAttribute("hidden", !me.inTeam && !session.teamPolicy);
   listen(signal, ["me"], showTeamLink);
   showTeamLink();
   links[0].append(badge);
