@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -77,8 +78,11 @@ func (a *aim) around(remote string) (around *effect.Target, isHere bool) {
 			isHere = isHere && target.IsHere(a.own())
 		case leaves && a.spec() != nil && !a.is(target.Database):
 			isHere = isHere && classOf(a.own()) == effect.Disposable
-		default:
-			isHere = isHere && !leaves
+		case leaves:
+			isHere = false
+			around = cmp.Or(a.named(nil, a.spec() == nil), around)
+			continue
+		case !a.is(target.Environment) || classOf(a.own()) != effect.Production: // such a wrapper sets the stage for its command
 			continue
 		}
 		if around == nil || classOf(a.own()) > around.Class {
@@ -98,6 +102,12 @@ func classOf(t *effect.Target) effect.Class {
 // lands returns the command's own target as its surroundings leave it.
 func (a *aim) lands() *effect.Target {
 	own := a.own()
+	if a.is(target.Cluster) && a.outer != nil && a.outer.is(target.Cluster) && a.outer.in.place.remote == a.in.place.remote {
+		own = a.outer.own() // as in minikube kubectl
+	}
+	if classOf(own) != effect.Production {
+		own = cmp.Or(a.named(own, !a.fits(a.spec().Tests)), own)
+	}
 	around, isHere := a.outer.around(a.in.place.remote)
 	switch {
 	case classOf(around) == effect.Production && classOf(own) != effect.Production:
@@ -125,16 +135,19 @@ func (a *aim) governs(e *effect.Effect) bool {
 // weigh gives an effect its target, and the level that it has there.
 func (a *aim) weigh(e *effect.Effect) {
 	changesThere := e.Kind.Alters() && e.Remote != "" && !strings.HasPrefix(e.Target, "/dev/")
-	if a == nil || e.Concern != effect.Ordinary || e.Lands != nil || e.Level == effect.Catastrophic {
+	if e.Concern != effect.Ordinary || e.Level == effect.Catastrophic {
 		return
 	}
 	switch {
+	case a == nil, e.Lands != nil:
 	case a.governs(e):
 		e.Lands = a.lands()
 		a.markSpoken()
 	case changesThere, e.Kind == effect.Change && e.Rule != "verb", e.Kind == effect.Git && e.Remote != "":
 		if around, _ := a.around(e.Remote); classOf(around) == effect.Production {
 			e.Lands, a.spoke = around, true
+		} else {
+			e.Lands = a.namedFor(e)
 		}
 	}
 	switch class := classOf(e.Lands); {
@@ -171,7 +184,7 @@ func (a *aim) noteStatements(script string, qualified bool, report query.Report)
 // finish records what a command does to its target although none of its known effects has said so.
 func (a *aim) finish(readOnly bool, known []effect.Effect) {
 	onlyQueries := a.queries && !a.writes
-	if readOnly || onlyQueries || slices.Contains(a.in.cmd.Args, "--help") {
+	if readOnly || onlyQueries || slices.Contains(a.in.cmd.Args, "--help") || a.isOrdinary() {
 		return
 	}
 	if slices.ContainsFunc(known, func(e effect.Effect) bool { return e.Level >= effect.Risky && e.Lands != nil }) {

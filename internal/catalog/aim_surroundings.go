@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -23,13 +24,19 @@ func (a *aim) surroundings() target.Command {
 		if by.spec() != nil && by.spec().Sets != "" {
 			given = append(given, assignments(by.command.Match.Pick(by.spec().Sets)))
 		}
-		if by != a && by.is(target.Variables) {
+		switch {
+		case by != a && by.is(target.Variables):
 			loaded = append(loaded, by.lend(&c)...)
+		case by != a && by.is(target.Compose):
+			loaded = slices.Concat(loaded, by.serviceVariables(&c), by.envFiles(&c))
+		case c.Spec.Kind == target.Database:
+			loaded = append(loaded, by.envFiles(&c)...)
 		}
 		if by.in.place.remote != a.in.place.remote { // what is further out is another machine's
 			break
 		}
 	}
+	c.Names = append(c.Names, path.Base(a.in.call.secrets.loaded))
 	c.Variables = slices.Concat(given, []target.Layer{a.setByCall, a.sourced, a.inherited}, loaded)
 	return c
 }
@@ -41,13 +48,9 @@ func (a *aim) lend(c *target.Command) (layers []target.Layer) {
 		c.Environment = cmp.Or(c.Environment, name)
 	}
 	c.Names, c.Hidden = append(c.Names, wrapper.Values("names")...), c.Hidden || a.spec().Guess
-	for _, file := range wrapper.Values("file") {
-		text, exists := a.readSettings(file)
-		if !exists || strings.Contains(text, settings.Unknown) {
-			c.Names, c.Hidden = append(c.Names, file[strings.LastIndexByte(file, '/')+1:]), true
-		}
-		layers = append(layers, variablesOf(text))
-	}
+	files := slices.Clone(wrapper.Values("file"))
+	slices.Reverse(files) // these wrappers let the first win
+	layers = a.load(c, files)
 	if a.spec().Guess { // its variables come from a service, and win over the project's .env
 		c.Spec = new(*c.Spec)
 		c.Spec.Dotenv = nil
@@ -56,13 +59,17 @@ func (a *aim) lend(c *target.Command) (layers []target.Layer) {
 }
 
 func assignments(words []string) target.Layer {
-	return func(name string) (string, bool) {
-		values := after(name+"=", words...)
-		if len(values) == 0 {
-			return "", false
+	return func(name string) (string, bool) { return valueIn(words, name) }
+}
+
+// valueIn returns the value of the last NAME=value among some words.
+func valueIn(words []string, name string) (value string, isSet bool) {
+	for _, word := range words {
+		if rest, ok := strings.CutPrefix(word, name); ok && strings.HasPrefix(rest, "=") {
+			value, isSet = rest[1:], true
 		}
-		return values[len(values)-1], true
 	}
+	return value, isSet
 }
 
 func variablesOf(text string) target.Layer {
@@ -74,14 +81,25 @@ func variablesOf(text string) target.Layer {
 }
 
 func (a *aim) setByCall(name string) (string, bool) {
-	value := a.in.cmd.Env(name)
-	return value, value != "" && gap.Show(value) != "$"+name
+	for by := a; by != nil && by.in.place.remote == a.in.place.remote; by = by.outer {
+		if _, isSet := valueIn(by.in.cmd.Vars, name); isSet {
+			value := a.in.cmd.Env(name)
+			return value, value != "" && gap.Show(value) != "$"+name
+		}
+	}
+	return "", false
 }
 
 // sourced looks in the .env files that the call has read into its shell, whose values its reader hides.
 func (a *aim) sourced(name string) (string, bool) {
 	trail := &a.in.call.secrets
+	if trail.loaded == "" && len(trail.printers) == 0 {
+		return "", false
+	}
 	for _, file := range append([]string{trail.loaded}, slices.Sorted(maps.Keys(trail.printers))...) {
+		if line, isLine := trail.lines[file]; isLine {
+			file = line.file
+		}
 		if !entry.Like("*.env*", file) {
 			continue
 		}
@@ -98,11 +116,11 @@ func (a *aim) sourced(name string) (string, bool) {
 
 // inherited looks in the hook's own environment, which the agent's terminal most likely shares.
 func (a *aim) inherited(name string) (string, bool) {
-	if a.in.place.remote != "" || a.in.place.cleared || a.in.cmd.Env(name) == "" {
+	if a.in.place.remote != "" || a.in.place.cleared {
 		return "", false
 	}
-	value, _ := assignments(a.in.call.machine.Environ())(name)
-	return value, value != ""
+	value, _ := valueIn(a.in.call.variables(), name)
+	return value, value != "" && a.in.cmd.Env(name) != "" // the call may have unset it
 }
 
 // resolve fills in the gaps of an argument that stand for variables, and names those that it cannot.
@@ -134,10 +152,9 @@ func (a *aim) resolve(argument string) (value string, unset []string) {
 // readSettings returns a file as the command would find it. Looking is no effect of the call's.
 func (a *aim) readSettings(file string) (text string, exists bool) {
 	disk := a.in.disk()
-	if strings.Contains(file, settings.Unknown) || gap.In(disk.abs(file)) {
+	if file = disk.abs(a.in.cmd.expandTilde(file)); strings.Contains(file, settings.Unknown) || gap.In(file) {
 		return settings.Unknown, true
 	}
-	file = a.in.cmd.expandTilde(file)
 	if text, written := disk.written(file); written {
 		if source, isCopy := gap.Find(text, gap.Secret); isCopy && gap.Replace(text, "") == "" {
 			text, _ = a.in.call.machine.ReadFile(disk.abs(a.in.cmd.expandTilde(source)))

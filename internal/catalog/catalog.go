@@ -48,6 +48,7 @@ type Analysis struct {
 	text    string // the command line in hand
 	machine Machine
 	library *library
+	environ []string // the machine's, once needed
 	budget  shell.Budget
 	sink    sink
 

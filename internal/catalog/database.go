@@ -73,7 +73,7 @@ func runSQL(in *invocation, script string) (readOnly bool) {
 		return false
 	}
 	report := query.SQL(script, dialectOf(in))
-	in.place.aim.noteStatements(script, dialectOf(in) == query.MySQL || dialectOf(in) == query.SQLServer, report)
+	in.place.aim.noteStatements(script, dialectOf(in) != query.Postgres && dialectOf(in) != query.SQLite, report)
 	return recordQueries(in, report)
 }
 

@@ -98,8 +98,10 @@ func guessVerb(in *invocation, line grammar.Line, destroys func(grammar.Line) st
 		in.change(effect.Risky, "verb.destroy", "runs "+in.cmd.name+", which by its words will "+verb+" something",
 			"Look first with its list or dry-run command, and leave this one to the person.")
 	} else if verb, name := line.ChangesProduction(in.cmd.Vars, in.call.Targets); verb != "" {
-		in.change(effect.Risky, "verb.production", "runs "+in.cmd.name+", which by its words will "+verb+" something in "+gap.Show(name),
-			"Leave changes to production to the person.")
+		in.emit(effect.Effect{
+			Kind: effect.Change, Target: in.cmd.name, Lands: in.call.Targets.ProductionAmong("target", []string{gap.Show(name)}), Level: effect.Risky,
+			Rule: "verb.production", Does: "runs " + in.cmd.name + ", which by its words will " + verb + " something", Instead: "Leave changes to production to the person.",
+		})
 	}
 }
 

@@ -152,7 +152,7 @@ func sendRequest(in *invocation, r request) string {
 	case !local && (method == "DELETE" || destroys(r)) || wipesService(r):
 		in.change(effect.Risky, "http.delete", "asks "+host+" to delete something", "Look at it with a GET request, and leave deleting to the person.")
 	default:
-		in.change(effect.Notable, "http.send", "sends a "+method+" request to "+host, "")
+		in.sends(r, method, host)
 	}
 	sendsQueries(in, r)
 	if changes := !in.traits.readOnly || strings.HasPrefix(r.url, "smtp"); changes && !local {

@@ -54,6 +54,8 @@ type library struct {
 	user    map[string]*entry.Entry   // those entries by file, once read
 	entries map[string]namedEntry     // by program
 	targets map[string][]entry.Target // likewise
+
+	targetTexts []targetText
 }
 
 // entryFor returns a program's entry with the user's additions, and its name.

@@ -29,20 +29,48 @@ func targetFiles() [4]string {
 
 const targetHeading = "[[target]]\nprograms = \""
 
-// builtInTargets parses only the targets of one program.
-func builtInTargets(program string) (found []entry.Target) {
-	for _, text := range targetFiles() {
-		_, text, _ = strings.Cut(text, targetHeading)
-		for block := range strings.SplitSeq(text, targetHeading) {
-			if programs, _, _ := strings.Cut(block, `"`); !entry.Like(programs, program) {
-				continue
+// A targetText is one built-in target before it is parsed.
+type targetText struct{ programs, text string }
+
+// splitTargets cuts the built-in files at their headings.
+func splitTargets() []targetText {
+	const about = 256
+	all := make([]targetText, 0, about)
+	for _, file := range targetFiles() {
+		for start := strings.Index(file, targetHeading); start >= 0; {
+			file = file[start:]
+			programs, _, _ := strings.Cut(file[len(targetHeading):], `"`)
+			end := len(file)
+			if start = strings.Index(file[1:], targetHeading); start >= 0 {
+				start++
+				end = start
 			}
-			if e, err := entry.Parse([]byte(targetHeading + block)); err == nil { // a test parses them all
-				found = append(found, e.Targets...)
-			}
+			all = append(all, targetText{programs, file[:end]})
 		}
 	}
-	return found
+	return all
+}
+
+// builtInTargets parses only the targets of one program.
+func (l *library) builtInTargets(program string) []entry.Target {
+	if l.targetTexts == nil {
+		l.targetTexts = splitTargets()
+	}
+	var text []byte
+	for _, t := range l.targetTexts {
+		mayFit := strings.Contains(t.programs, program) || strings.Contains(t.programs, "*")
+		if mayFit && entry.Like(t.programs, program) {
+			text = append(text, t.text...)
+		}
+	}
+	if text == nil {
+		return nil
+	}
+	e, err := entry.Parse(text)
+	if err != nil { // a test parses them all
+		return nil
+	}
+	return e.Targets
 }
 
 // targetsOf returns the targets of a program, with the user's own first.
@@ -51,13 +79,17 @@ func (l *library) targetsOf(program string) []entry.Target {
 		return known
 	}
 	var own []entry.Target
-	if e, _, _ := l.entryFor(program); e != nil {
-		own = e.Targets
+	if !strings.HasPrefix(program, "(") {
+		if e, _, _ := l.entryFor(program); e != nil {
+			own = e.Targets
+		}
 	}
 	if l.targets == nil {
 		l.targets = map[string][]entry.Target{}
 	}
-	l.targets[program] = slices.Concat(own, builtInTargets(program))
+	if l.targets[program] = l.builtInTargets(program); own != nil {
+		l.targets[program] = slices.Concat(own, l.targets[program])
+	}
 	return l.targets[program]
 }
 

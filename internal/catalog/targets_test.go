@@ -30,6 +30,29 @@ func TestBuiltInTargetsAreWhole(t *testing.T) {
 	}
 }
 
+// What isOrdinary passes over must be nothing that a target would match.
+func TestTheShortCutKnowsEveryRunnersPatterns(t *testing.T) {
+	l := New(exampleMachine{}, "").library
+	for program := range strings.SplitSeq(runners, "|") {
+		for _, spec := range l.targetsOf(program) {
+			patterns := slices.Concat(spec.Migrates, spec.Changes, spec.Tests)
+			if slices.Contains(patterns, "") {
+				patterns = spec.Patterns
+			}
+			for _, pattern := range patterns {
+				for word := range strings.SplitSeq(pattern[strings.LastIndexByte(pattern, ' ')+1:], "|") {
+					if word != "t" && !mentions([]string{word}, dataWords+"|"+testWords) {
+						t.Errorf("%s: %q is in neither dataWords nor testWords", program, word)
+					}
+				}
+			}
+		}
+	}
+	if files := strings.Join(l.baseTarget("(tests)").Dotenv, "|"); files != testSettings {
+		t.Errorf("test runners read %s", files)
+	}
+}
+
 // A watchedMachine notes the name of each file that is looked for.
 type watchedMachine struct {
 	exampleMachine

@@ -40,34 +40,47 @@ type Target struct {
 	Guess     bool   // the program may well look elsewhere, so what is found is never disposable
 }
 
-func (t *Target) sources() []key {
-	return []key{
+// sources is an array, and not a slice, so that the many calls of a hook's start leave nothing on the heap.
+func (t *Target) sources() [10]source {
+	return [...]source{
 		{"environment", &t.Environment}, {"file", &t.File}, {"address", &t.Address}, {"host", &t.Host}, {"port", &t.Port},
 		{"name", &t.Name}, {"scope", &t.Scope}, {"alias", &t.Alias}, {"names", &t.Names}, {"dotenv", &t.Dotenv},
 	}
 }
 
+type source struct {
+	key  string
+	list *[]string
+}
+
 func (t *Target) field(name string) any {
-	return find(name, append(t.sources(), []key{
+	for _, s := range t.sources() {
+		if s.key == name {
+			return s.list
+		}
+	}
+	return find(name, []key{
 		{"programs", &t.Programs}, {"like", &t.Like}, {"kind", &t.Kind}, {"values", &t.Values}, {"match", &t.Patterns},
 		{"unless", &t.Unless}, {"rules", &t.Rules}, {"changes", &t.Changes}, {"migrates", &t.Migrates}, {"tests", &t.Tests},
 		{"selects", &t.Selects}, {"sets", &t.Sets}, {"otherwise", &t.Otherwise}, {"guess", &t.Guess},
-	}...))
+	})
 }
 
 // Sources returns the list under a key such as "host".
-func (t *Target) Sources(name string) []string {
-	if list, ok := find(name, t.sources()).(*[]string); ok {
-		return *list
+func (t *Target) Sources(key string) []string {
+	for _, s := range t.sources() {
+		if s.key == key {
+			return *s.list
+		}
 	}
 	return nil
 }
 
 // Inherit fills in from base where the target is found, but not which commands change it.
 func (t *Target) Inherit(base *Target) {
-	for _, source := range t.sources() {
-		if list, ok := source.into.(*[]string); ok && *list == nil {
-			*list = base.Sources(source.name)
+	for _, s := range t.sources() {
+		if *s.list == nil {
+			*s.list = base.Sources(s.key)
 		}
 	}
 	t.Kind, t.Otherwise, t.Sets = cmp.Or(t.Kind, base.Kind), cmp.Or(t.Otherwise, base.Otherwise), cmp.Or(t.Sets, base.Sets)
@@ -77,14 +90,15 @@ func (t *Target) Inherit(base *Target) {
 
 // Match reports whether the target is that of a command. An option that is named as a source takes a value.
 func (t *Target) Match(syntax argv.Syntax, arguments []string) (Match, argv.Args, bool) {
-	syntax.Values += " " + t.Values
-	for _, list := range t.sources() {
-		for _, source := range t.Sources(list.name) {
-			if strings.HasPrefix(source, "-") {
-				syntax.Values += " " + source
+	values := append(make([]string, 0, 16), syntax.Values, t.Values)
+	for _, s := range t.sources() {
+		for _, options := range *s.list {
+			if strings.HasPrefix(options, "-") {
+				values = append(values, options)
 			}
 		}
 	}
+	syntax.Values = strings.Join(values, " ")
 	args := syntax.Parse(arguments)
 	m, ok := (&Rule{Patterns: t.Patterns, Unless: t.Unless}).Match(args)
 	return m, args, ok

@@ -165,3 +165,26 @@ func isPlain(name string) bool {
 	const maxName = 200
 	return len(name) <= maxName && !strings.ContainsAny(name, settings.Unknown+"\n\r\t*|$=\"'`<>{}")
 }
+
+// databaseURLs returns the addresses of databases that stand anywhere in a text, such as code.
+func databaseURLs(text string) (urls []string) {
+	if !strings.Contains(text, "://") {
+		return nil
+	}
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(" \t\r\n\"'`<>", r) }) {
+		before, rest, isURL := strings.Cut(word, "://")
+		scheme := before[strings.LastIndexAny(before, "=(")+1:]
+		if isURL && entry.Like("jdbc:*|postgres*|mysql*|mariadb*|mongodb*|redis*|mssql*|sqlserver|clickhouse*|cockroach*|amqp*|neo4j*|bolt*|libsql", scheme) {
+			urls = append(urls, scheme+"://"+rest)
+		}
+	}
+	return urls
+}
+
+// DatabasesIn returns the names of the databases whose addresses stand in a text.
+func DatabasesIn(text string) (names []string) {
+	for _, url := range databaseURLs(text) {
+		names = append(names, namesIn(url)...)
+	}
+	return names
+}

@@ -15,11 +15,12 @@ type Lists struct{ Production, Disposable []string }
 
 // The kinds of target that have a class of their own besides production.
 const (
-	Database  = "database"
-	Cluster   = "cluster"
-	Compose   = "Compose project"
-	Engine    = "container engine"
-	Variables = "variables" // no target, but a wrapper that gives the command inside it its variables
+	Database    = "database"
+	Cluster     = "cluster"
+	Compose     = "Compose project"
+	Engine      = "container engine"
+	Environment = "environment"
+	Variables   = "variables" // no target, but a wrapper that gives the command inside it its variables
 )
 
 // found is what the sources gave.
@@ -54,6 +55,16 @@ func (l Lists) GitRemote(name, url string) *effect.Target {
 		f.names = []string{whole}
 	}
 	return l.classify(f)
+}
+
+// ProductionAmong returns a target that is known only by the first production name among some, or nil.
+func (l Lists) ProductionAmong(kind string, names []string) *effect.Target {
+	for _, name := range names {
+		if name = withoutLogin(name); isPlain(name) && l.IsProduction(name) {
+			return &effect.Target{Kind: kind, ID: name, Names: []string{name}, Marks: []string{name}, Class: effect.Production, Partial: true}
+		}
+	}
+	return nil
 }
 
 // classify returns nil if nothing names a target, and one with no ID if what names it cannot be worked out.
@@ -105,6 +116,21 @@ func (l Lists) IsProduction(name string) bool {
 	return false
 }
 
+// MayNameProduction is a quick look at any text. If it says no, only the person's list can make a name in that text production.
+func MayNameProduction(text string) bool {
+	for i := range len(text) {
+		if letter := text[i] | 0x20; letter != 'p' && letter != 'l' {
+			continue
+		}
+		for _, word := range [...]string{"prod", "prd", "live"} {
+			if strings.EqualFold(text[i:min(len(text), i+len(word))], word) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func (f found) isHere() bool {
 	onEngine := f.kind == Engine || f.kind == Compose
 	otherEngine := onEngine && !entry.Like("|default|desktop-linux|desktop-windows|colima*|orbstack|rancher-desktop|rootless", f.alias)
@@ -121,7 +147,7 @@ func (f found) isDisposable() bool {
 		const local = "kind-*|k3d-*|minikube|docker-desktop|docker-for-desktop|rancher-desktop|orbstack|colima|colima-*|microk8s"
 		return entry.Like(local, f.name) && !isHosted(f.host)
 	case Compose:
-		const tests = "test|tests|testing|e2e"
+		const tests = "test|tests|testing|endtoend"
 		// With another file beside the one for tests, the volumes are that file's too.
 		allForTests := f.files != nil && !slices.ContainsFunc(f.files, func(file string) bool { return !says(base(file), tests) })
 		return f.isHere() && (allForTests || f.isNamed && says(f.name, tests))
@@ -130,7 +156,7 @@ func (f found) isDisposable() bool {
 }
 
 func (f found) isUnnamed() bool {
-	const spare = "dev|devel|develop|development|test|tests|testing|staging|stage|stg|qa|uat|sandbox|preview|demo|ci|e2e|scratch|tmp|temp|preprod|nonprod|pre|non"
+	const spare = "dev|devel|develop|development|test|tests|testing|staging|stage|stg|qa|uat|sandbox|preview|demo|ci|endtoend|scratch|tmp|temp|preprod|nonprod|pre|non"
 	environment := f.environment
 	if entry.Like("dev*|test*", strings.ToLower(environment)) { // a framework is in these whatever database it is given
 		environment = ""
@@ -179,7 +205,9 @@ func Fits(pattern string, t *effect.Target, sure bool) bool {
 }
 
 // says reports whether one of the words is a whole part of the name.
-func says(name, words string) bool { return listed([]string{words}, parts(name)...) }
+func says(name, words string) bool {
+	return listed([]string{words}, parts(strings.ReplaceAll(name, "e2e", "-endtoend-"))...)
+}
 
 // parts splits a name into its words, in lower case: ShopProd, shop-prod and shop_prod01 all have prod.
 func parts(name string) []string {

@@ -44,6 +44,7 @@ type Layer func(name string) (value string, isSet bool)
 func (l Lists) Find(c Command) *effect.Target {
 	f := newFinder(c).find()
 	if f.kind != Database {
+		f.names = append(f.names, c.Statements.databases...)
 		return l.classify(f)
 	}
 	f.partial = f.partial || c.Statements.reachServer
@@ -151,7 +152,7 @@ func namesIn(value string) []string {
 		return []string{value}
 	}
 	a, _ := parseAddress(value)
-	if entry.Like("http*|s3|gs|ssh|tcp", scheme) {
+	if isQueue := strings.HasPrefix(a.host, "sqs."); entry.Like("http*|s3|gs|ssh|tcp", scheme) && !isQueue {
 		return []string{a.host}
 	}
 	return []string{a.host, a.name, join("/", a.host, a.name)}

@@ -200,6 +200,7 @@ func (f *finder) read(file string) (text string, exists bool) {
 }
 
 // setting reads FILE#KEY.KEY. With no file it is those under "file", and with no keys it is the whole text.
+// FILE#:// is the first database address in the file.
 func (f *finder) setting(source string) []string {
 	file, path, _ := strings.Cut(source, "#")
 	files := f.values("file")
@@ -219,6 +220,10 @@ func (f *finder) setting(source string) []string {
 			continue
 		case path == "":
 			return []string{strings.TrimSpace(text)}
+		case path == "://":
+			urls := databaseURLs(text)
+			f.guessed = f.guessed || len(urls) > 0
+			return urls[:min(1, len(urls))]
 		case f.parsed[file] == nil:
 			f.parsed[file] = settings.Parse(file, text)
 		}

@@ -39,7 +39,7 @@ func (s *Statements) add(words []string, qualified bool) {
 		defines := i > 0 && entry.Like("drop|create|alter", strings.ToLower(words[i-1]))
 		isDatabase := word == "database" || qualified && word == "schema"
 		switches := word == "use" || i == 0 && entry.Like("c|connect|u|r", word)
-		namesTable := entry.Like("table|from|update|into|truncate|join", word) || entry.Like("drop|truncate", first)
+		namesTable := entry.Like("table|view|update|into|truncate", word) || entry.Like("drop|truncate|delete|update|with", first)
 		switch {
 		case switches:
 			s.name(next)

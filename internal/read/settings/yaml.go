@@ -56,6 +56,8 @@ func (r *yamlReader) read(lines block, depth int) (all []Setting) {
 			merged = append(merged, r.value(value, first[1:], depth)...)
 		case isPair:
 			all = append(all, r.filed(key, r.value(value, first[1:], depth))...)
+		default: // an item that is only a value
+			all = append(all, Setting{Value: templated(key)})
 		}
 	}
 	for _, s := range merged {

@@ -1,0 +1,66 @@
+package catalog
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"agentgate/internal/catalog/entry"
+	"agentgate/internal/catalog/grammar"
+	"agentgate/internal/catalog/target"
+	"agentgate/internal/effect"
+)
+
+// No description lists every way of naming a target. Where one leaves room for
+// doubt, a production name in the command's own words, or its wrappers', counts too.
+
+// named returns production if the words name it, and else nil. own is what the description gave.
+// With bare, an operand such as the task db:migrate:prod counts as well.
+func (a *aim) named(own *effect.Target, bare bool) *effect.Target {
+	if classOf(own) == effect.Disposable || a.is(target.Engine) || a.is(target.Compose) {
+		return nil
+	}
+	isSure := own != nil && own.ID != "" && !own.Partial
+	isWhole := isSure && (a.is(target.Database) || a.is(target.Cluster)) // an account holds many environments
+	for by := a; by != nil && by.in.place.remote == a.in.place.remote; by = by.outer {
+		places := grammar.Parse(by.in.cmd.name, by.in.cmd.Args[1:]).Places(by.in.cmd.Vars)
+		names := places.Files
+		if !isWhole {
+			names = append(names, places.Given...)
+		}
+		if e, _, _ := by.in.call.library.entryFor(by.in.cmd.name); e == nil && builtin(by.in.cmd.name) == nil {
+			names = append(names, places.Short...) // in a known program, a letter may mean anything
+		}
+		if bare && !isSure && !a.is(target.Cluster) {
+			names = append(names, places.Bare...)
+		}
+		if found := a.in.call.Targets.ProductionAmong(cmp.Or(own, &effect.Target{Kind: "target"}).Kind, names); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+// namedFor is named for an effect of a program that has no description.
+func (a *aim) namedFor(e *effect.Effect) *effect.Target {
+	const elsewhere = "verb*|kill.*|http.*|mail.*|gh.*|*.publish|*.release|*.push|*.expose|*.forget|*.install"
+	if e.Kind != effect.Change || e.Level == effect.Routine || entry.Like(elsewhere, e.Rule) || a.in.call.library.targetsOf(a.in.cmd.name) != nil {
+		return nil
+	}
+	return a.named(nil, entry.Like("sql.*|mongo.*|redis.*|cloud.*|database.*|*.migrate", e.Rule))
+}
+
+// sends records a request that may change something. To production that is risky, unless it is how the service is searched.
+func (in *invocation) sends(r request, method, host string) {
+	e := effect.Effect{Kind: effect.Change, Target: in.cmd.name, Level: effect.Notable, Rule: "http.send", Does: "sends a " + method + " request to " + host}
+	address, _, _ := strings.Cut(strings.ToLower(r.url), "?")
+	asks := slices.ContainsFunc(strings.Split(address, "/")[1:], func(part string) bool {
+		return entry.Like("*search|_count|_mget|_analyze|_explain|_sql|query*|*graphql|login|token|*validate|health*|ping", part)
+	})
+	body := strings.ToLower(strings.TrimSpace(r.body))
+	onlyAsks := method == "POST" && (asks || entry.Like("select *|show *", body)) && !entry.Like("*mutation*|*insert *|*update *|*alter *", body)
+	if !onlyAsks {
+		e.Lands = in.call.Targets.ProductionAmong("host", []string{host})
+	}
+	in.emit(e)
+}
