@@ -31,7 +31,7 @@ func (s *session) host(ctx context.Context) (*phone, error) {
 	account, _ := connect.Find(s.cfg) // one that cannot be read is replaced
 	server := ownServer{Port: cmp.Or(s.Port, before.Port, defaultPort)}
 	if account.URL != server.local() {
-		if err := s.maySwitch(); err != nil {
+		if err := s.maySwitch(server.local(), false); err != nil {
 			return nil, err
 		}
 	}

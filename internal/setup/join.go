@@ -22,7 +22,7 @@ func (s *session) join(ctx context.Context) (*phone, error) {
 	if current, err := connect.Find(s.cfg); err == nil && current.URL == address && !isRefused(ctx, s.cfg, current) {
 		return s.keep(current), nil
 	}
-	if err := s.maySwitch(); err != nil {
+	if err := s.maySwitch(address, false); err != nil {
 		return nil, err
 	}
 	switch {

@@ -49,6 +49,7 @@ func (s *session) connect(ctx context.Context) (*phone, error) {
 	if s.cfg.Offline {
 		return nil, fmt.Errorf("%s sets offline, so Gate contacts nobody; remove that line, or use --phone none", config.Path())
 	}
+	s.URL = cmp.Or(s.URL, s.cfg.PinnedServer()) // an administrator has made the choice
 	current, err := connect.Find(s.cfg)
 	_, answered := current.Answered()
 	switch {
@@ -126,14 +127,14 @@ func (s *session) keep(account connect.Account) *phone {
 }
 
 // maySwitch is asked before anything is made for a new login.
-func (s *session) maySwitch() error {
+func (s *session) maySwitch(address string, ntfy bool) error {
 	switch {
 	case os.Getenv("GATE_KEY") != "":
 		return errors.New("GATE_KEY is set, and would win over a new login; unset it")
 	case s.Ask == nil && connect.ServerKillIsOn(): // a stopped agent must not get past the kill by leaving the server
 		return errors.New("leaving a server whose kill switch is on needs a terminal")
 	}
-	return nil
+	return connect.MayLeaveFor(address, ntfy)
 }
 
 func (s *session) save(ctx context.Context, account connect.Account) (connect.Account, error) {
@@ -149,7 +150,7 @@ func (s *session) useNtfy(ctx context.Context) (*phone, error) {
 	elsewhere := s.URL != "" && s.URL != account.URL
 	var ceiling string
 	if !account.Ntfy || elsewhere {
-		if err := s.maySwitch(); err != nil {
+		if err := s.maySwitch(s.URL, true); err != nil {
 			return nil, err
 		}
 		if s.DryRun {
