@@ -20,6 +20,7 @@ const (
 	watchable   = "watchable"
 	unwatchable = "unwatchable"
 	away        = "away"
+	revoked     = "revoked"
 )
 
 // Everything is the scope of a kill that stops every run. Any other scope is a session id.
@@ -79,6 +80,12 @@ func (c *Cache) Away() bool { return c.has(away) }
 
 // SetAway remembers whether the server says that the person is away.
 func (c *Cache) SetAway(on bool) error { return c.set(away, on) }
+
+// Revoked reports whether the server last said that a person has ended the account's key.
+func (c *Cache) Revoked() bool { return c.has(revoked) }
+
+// SetRevoked remembers whether the server says so.
+func (c *Cache) SetRevoked(is bool) error { return c.set(revoked, is) }
 
 func (c *Cache) kills() (names []string) {
 	entries, _ := os.ReadDir(c.Dir)

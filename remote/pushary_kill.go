@@ -95,7 +95,7 @@ func (p *Pushary) fetchStatus(ctx context.Context, session string) status {
 	if err != nil {
 		return status{session: session, at: time.Now(), killed: remembered, Standing: Standing{Away: p.Cache.Away()}, err: err}
 	}
-	_ = errors.Join(p.Cache.SetWatchable(reply.Watch), p.Cache.SetAway(reply.Away))
+	_ = errors.Join(p.Cache.SetWatchable(reply.Watch), p.Cache.SetAway(reply.Away), p.Cache.SetRevoked(false))
 	switch {
 	case *reply.Kill:
 		_ = p.Cache.SetKilled(session, true)
@@ -116,7 +116,7 @@ func (p *Pushary) fetchStatus(ctx context.Context, session string) status {
 
 // forget is for a key that a person has revoked. Nobody could lift its kill any more, and there is nothing left to watch.
 func (p *Pushary) forget() error {
-	return errors.Join(p.Cache.ReplaceKills(), p.Cache.SetWatchable(false), p.Cache.SetAway(false))
+	return errors.Join(p.Cache.ReplaceKills(), p.Cache.SetWatchable(false), p.Cache.SetAway(false), p.Cache.SetRevoked(true))
 }
 
 func (p *Pushary) mode(ctx context.Context, query url.Values) (modeReply, error) {

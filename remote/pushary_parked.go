@@ -15,6 +15,7 @@ type Standing struct {
 	Away          bool     // the person has said so from the phone
 	Back          bool     // they have ended, from the phone, an away that was set at the desk
 	RevokedGrants []string // the ids of grants that they have ended there
+	KeyRevoked    bool     `json:"-"` // they have ended the machine's key, and with it every grant that was given there
 }
 
 // Standing asks the server. If that fails, Away is what the server last said.

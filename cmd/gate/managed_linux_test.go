@@ -10,7 +10,7 @@ import (
 )
 
 // privateEtc gives a new mount namespace an /etc of its own, with the little that programs need to start.
-const privateEtc = `ip link set lo up && cd "$0" && cp -RP /etc/ld.so.cache /etc/alternatives . 2>/dev/null
+const privateEtc = `ip link set lo up && cd "$0" && mkdir ssl && cp -RP /etc/ld.so.cache /etc/alternatives . && cp -RP /etc/ssl/certs ssl
 echo 127.0.0.1 localhost > "$0/hosts" && touch "$0/private" && mount --bind "$0" /etc && cd "$OLDPWD" && exec "$@"`
 
 // TestManaged runs the transcripts in testdata/managed: one with the hook alone, and one with each real

@@ -23,10 +23,26 @@ func (in Inquiry) standing(p progress) progress {
 		_ = in.Link.SetAway(in.Clock.Work, false, 0) // or the next call does
 	}
 	p.away, p.unsure = p.away || said.Away, err != nil
+	if said.KeyRevoked {
+		said.RevokedGrants = givenElsewhere()
+	}
 	if len(said.RevokedGrants) > 0 {
 		p.unsure = ShareGrants(in.Clock.Work, in.Link, said.RevokedGrants...) != nil
 	}
 	return p
+}
+
+// ByDesk is who gave a grant in a terminal on this machine.
+const ByDesk = "the desk"
+
+func givenElsewhere() (ids []string) {
+	all, _ := grant.List() // a damaged one allows nothing
+	for _, k := range all {
+		if k.By != ByDesk {
+			ids = append(ids, k.ID)
+		}
+	}
+	return ids
 }
 
 // granted lets a call go ahead that the person's grants cover. None counts

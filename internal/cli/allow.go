@@ -92,7 +92,7 @@ func offerGrant(c *console, call approval.Record, scope string, waits bool) erro
 }
 
 func giveGrant(c *console, call approval.Record, scope gate.Scope) error {
-	if err := call.Grant(context.Background(), personsLink(), scope.Name, "the desk"); err != nil {
+	if err := call.Grant(context.Background(), personsLink(), scope.Name, approval.ByDesk); err != nil {
 		return err
 	}
 	notePerson(c, "grant", scope.Words)

@@ -92,6 +92,9 @@ func (l *Link) Standing(ctx context.Context, session string) (said remote.Standi
 		said, err = server.Standing(ctx, session)
 		return err
 	})
+	if account, missing := l.account(); missing == nil {
+		said.KeyRevoked = account.Cache().Revoked() // which the watcher may have been the one to hear
+	}
 	return said, err
 }
 
