@@ -106,7 +106,8 @@ func (a *aim) lands() *effect.Target {
 		own = a.outer.own() // as in minikube kubectl
 	}
 	if classOf(own) != effect.Production {
-		own = cmp.Or(a.named(own, !a.fits(a.spec().Tests)), own)
+		isClient := a.is(target.Database) && a.spec().Otherwise == "" // its operands are keys and statements
+		own = cmp.Or(a.named(own, !isClient && !a.fits(a.spec().Tests)), own)
 	}
 	around, isHere := a.outer.around(a.in.place.remote)
 	switch {
@@ -162,7 +163,7 @@ func (a *aim) weigh(e *effect.Effect) {
 const pointElsewhere = "Point it at a development or test target, or leave it to the person."
 
 func (a *aim) migrates(e *effect.Effect) bool {
-	return entry.Like("*.migrate|*.load", e.Rule) || a.fits(a.spec().Migrates)
+	return entry.Like("*.migrate|*.load|sql.import", e.Rule) || a.fits(a.spec().Migrates)
 }
 
 // markSpoken keeps the task that runs a command from being judged by its name as well.
@@ -177,6 +178,13 @@ func (a *aim) noteStatements(script string, qualified bool, report query.Report)
 	if a == nil {
 		return
 	}
+	if report.Unsure { // a transaction's frame is not known to only read, but changes nothing by itself
+		statements := slices.DeleteFunc(strings.Split(script, ";"), func(statement string) bool {
+			return entry.Like("begin|begin read only|begin transaction*|start transaction*|commit|rollback|end", strings.ToLower(strings.TrimSpace(statement)))
+		})
+		report.Unsure = query.SQL(strings.Join(statements, ";"), dialectOf(a.in)).Unsure
+	}
+	report.Writes = nil // of files here
 	a.queries, a.writes, a.found = true, a.writes || !report.ReadOnly(), false
 	a.statements.Add(gap.Show(script), qualified)
 }
@@ -194,6 +202,7 @@ func (a *aim) finish(readOnly bool, known []effect.Effect) {
 		a.choose()
 		a.imply()
 	}
+	a.guessSent()
 	if a.in.place.remote == "" || a.spoke || a.hasInner || seemsToLook(a.in.cmd.words()) {
 		return
 	}
@@ -236,9 +245,9 @@ func (a *aim) risk(t *effect.Target, rule, does string) {
 // seemsToLook reports whether a command that is not known to only read says so by its words, or waits for a person.
 func seemsToLook(words []string) bool {
 	const (
-		programs = "sh|bash|zsh|ash|psql|mysql|mariadb|mongo*|redis-cli|sqlite3|curl|wget|nc|cat|*top|*stat|journalctl|sleep|pg_isready|pg_dump*|mysqldump|tar|gzip|awk|sed|find|git|env|tcpdump"
+		programs = "sh|bash|zsh|ash|psql|mysql|mariadb|mongo*|redis-cli|sqlite3|curl|wget|nc|cat|*top|*stat|journalctl|sleep|pg_isready|pg_dump*|mysqldump|tar|gzip|awk|sed|find|env|tcpdump"
 		looking  = "status|list|ls|ps|log|logs|show|get|info|describe|inspect|version|check|top|stats|tail|health|*:status|list-*|is-*|list_*|*_status|" +
-			"configtest|certificates|routes|about|showmigrations|freeze|-t|-T|-v|-V|-l|-L|-version|--version|--list|--status|--dry-run|--check"
+			"fetch|branch|remote|configtest|certificates|routes|about|showmigrations|freeze|-t|-T|-v|-V|-l|-L|-version|--version|--list|--status|--dry-run|--check"
 	)
 	return entry.Like(programs, words[0]) || slices.ContainsFunc(words[1:], func(word string) bool { return entry.Like(looking, word) })
 }

@@ -17,7 +17,7 @@ import (
 func (a *aim) surroundings() target.Command {
 	c := a.command
 	c.Statements, c.Read, c.Resolve = a.statements, a.readSettings, a.resolve
-	c.Glob = func(pattern string) []string { return a.in.disk().expand(pattern) }
+	c.Glob = func(pattern string) []string { return a.disk().expand(pattern) }
 	c.Chosen = func(name string) string { return a.chosen(name, false) }
 	var given, loaded []target.Layer
 	for by := a; by != nil; by = by.outer {
@@ -143,15 +143,28 @@ func (a *aim) resolve(argument string) (value string, unset []string) {
 			if likely, isSet := a.sourced("DATABASE_URL"); isSet && start == 0 {
 				filled = likely
 			}
+		} else if printer := a.in.call.secrets.printers[file]; ok && printer.Args != nil { // $(heroku config:get DATABASE_URL -a shop-prod)
+			unset = append(unset, printer.Args[1:]...)
 		}
 		value, argument = value+argument[:start]+filled, rest
 	}
 	return value + argument, unset
 }
 
+// disk returns the files as the command finds them, also where a package manager starts it in a workspace.
+func (a *aim) disk() view {
+	if by := a.outer; by != nil && entry.Like("npm|npx|pnpm", by.in.cmd.name) && by.in.cmd.Dir == a.in.cmd.Dir {
+		const options = "--workspace -w --filter -F"
+		if dirs := packageFolders(by.in, by.in.cmd.parse(options).Values(options), false); len(dirs) == 1 {
+			return a.in.from(dirs[0]).disk()
+		}
+	}
+	return a.in.disk()
+}
+
 // readSettings returns a file as the command would find it. Looking is no effect of the call's.
 func (a *aim) readSettings(file string) (text string, exists bool) {
-	disk := a.in.disk()
+	disk := a.disk()
 	if file = disk.abs(a.in.cmd.expandTilde(file)); strings.Contains(file, settings.Unknown) || gap.In(file) {
 		return settings.Unknown, true
 	}

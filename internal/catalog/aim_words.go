@@ -9,6 +9,7 @@ import (
 	"agentgate/internal/catalog/grammar"
 	"agentgate/internal/catalog/target"
 	"agentgate/internal/effect"
+	"agentgate/internal/effect/gap"
 )
 
 // No description lists every way of naming a target. Where one leaves room for
@@ -28,8 +29,9 @@ func (a *aim) named(own *effect.Target, bare bool) *effect.Target {
 		if !isWhole {
 			names = append(names, places.Given...)
 		}
-		if e, _, _ := by.in.call.library.entryFor(by.in.cmd.name); e == nil && builtin(by.in.cmd.name) == nil {
-			names = append(names, places.Short...) // in a known program, a letter may mean anything
+		isLauncher := by == a && a.hasInner && a.spec() == nil
+		if !by.in.knows(by.in.cmd.name) || by.is(target.Environment) || isLauncher { // in other programs, a letter may mean anything
+			names = append(names, places.Short...)
 		}
 		if bare && !isSure && !a.is(target.Cluster) {
 			names = append(names, places.Bare...)
@@ -50,6 +52,18 @@ func (a *aim) namedFor(e *effect.Effect) *effect.Target {
 	return a.named(nil, entry.Like("sql.*|mongo.*|redis.*|cloud.*|database.*|*.migrate", e.Rule))
 }
 
+// guessSent asks about a program that nothing describes, if it is sent to production and does not seem to only look.
+func (a *aim) guessSent() {
+	in := a.in
+	if a.spoke || a.hasInner || in.knows(in.cmd.name) || builtin(in.cmd.name) != nil {
+		return
+	}
+	name := grammar.Parse(in.cmd.name, in.cmd.Args[1:]).ActsOnProduction(in.cmd.Vars, in.call.Targets)
+	if t := in.call.Targets.ProductionAmong("target", []string{gap.Show(name)}); t != nil {
+		a.risk(t, "target.change", "runs "+in.cmd.name+", which may change things")
+	}
+}
+
 // sends records a request that may change something. To production that is risky, unless it is how the service is searched.
 func (in *invocation) sends(r request, method, host string) {
 	e := effect.Effect{Kind: effect.Change, Target: in.cmd.name, Level: effect.Notable, Rule: "http.send", Does: "sends a " + method + " request to " + host}
@@ -60,7 +74,12 @@ func (in *invocation) sends(r request, method, host string) {
 	body := strings.ToLower(strings.TrimSpace(r.body))
 	onlyAsks := method == "POST" && (asks || entry.Like("select *|show *", body)) && !entry.Like("*mutation*|*insert *|*update *|*alter *", body)
 	if !onlyAsks {
-		e.Lands = in.call.Targets.ProductionAmong("host", []string{host})
+		names := []string{host, strings.Trim(gap.Show(host), "${}")}
+		if in.place.aim != nil && gap.In(r.url) {
+			url, _ := in.place.aim.resolve(r.url)
+			names = append(names, hostOf(url))
+		}
+		e.Lands = in.call.Targets.ProductionAmong("host", slices.DeleteFunc(names, gap.In))
 	}
 	in.emit(e)
 }

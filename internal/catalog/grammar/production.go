@@ -15,13 +15,15 @@ func (l Line) ChangesProduction(vars []string, targets target.Lists) (verb, name
 		// These say little by themselves, but not beside a production name.
 		acting = "declare produce send enqueue requeue retry invoke assign register reload refresh bounce recycle attach detach approve " +
 			"charge refund invalidate activate increment upsert submit schedule unpause block unblock lock unlock invite repair compact " +
-			"vacuum rebalance reassign reprocess pub mirror revert redrive alter bump flip"
-		local = "build bundle compile pack package install context profile generate init logs log"
+			"vacuum rebalance reassign reprocess pub mirror revert redrive alter bump flip call copy cp merge fix mark change " +
+			"close rerun restage relaunch resend resync rebuild recalculate recompute adjust extend renew transfer archive post notify"
+		local = "build bundle compile pack package install context profile generate init logs log query assets assemble"
 	)
 	if l.Looks() || l.Says(local) {
 		return "", ""
 	}
-	if verb = slices.Concat(l.all(maxWords), split(l.program)).first(changing + " " + clearing + " " + acting); verb == "" {
+	verb = slices.Concat(l.all(maxWords), split(l.program), l.verbsElsewhere()).first(changing + " " + clearing + " " + acting)
+	if makesBuild := among(verb, "publish release") && managesPackages(l.program); verb == "" || makesBuild {
 		return "", ""
 	}
 	places := l.Places(vars)
@@ -35,6 +37,26 @@ func (l Line) ChangesProduction(vars []string, targets target.Lists) (verb, name
 	return "", ""
 }
 
+// verbsElsewhere returns the verbs that are spelt as options, as --execute is, or with a dot, as state.apply is.
+func (l Line) verbsElsewhere() (verbs parts) {
+	for _, o := range l.options {
+		if among(o.name, "execute apply write alter update set create restart fix deploy migrate insert import") && !o.isOff() && !isQuery(o.value) {
+			verbs = append(verbs, o.name)
+		}
+	}
+	for _, arg := range l.args {
+		if !isOption(arg) && !strings.ContainsAny(arg, "/ ") && strings.Count(arg, ".") == 1 {
+			verbs = append(verbs, split(path.Ext(arg))...)
+		}
+	}
+	return verbs
+}
+
+func isQuery(text string) bool {
+	first, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(text)), " ")
+	return among(first, "select show describe explain")
+}
+
 // Places are the names in a command that may say where it lands, from the surest to the least sure.
 type Places struct {
 	Files []string // the settings files that it is told to use
@@ -44,7 +66,7 @@ type Places struct {
 }
 
 // where are the words by which an option or a variable says where a command lands.
-const where = "env environment stage profile context ctx target app host hostname server cluster project db database namespace site " +
+const where = "env environment conn scope dbname stage profile context ctx target app host hostname server cluster project db database namespace site " +
 	"remote to url uri dsn addr address endpoint broker tenant workspace stack account org instance tier destination dest connection " +
 	"subscription deployment bucket queue topic index table dataset warehouse catalog store space node realm fleet service"
 
@@ -68,10 +90,15 @@ func (l Line) Places(vars []string) (p Places) {
 		}
 	}
 	for i, arg := range l.args {
-		switch key, value, isPair := strings.Cut(arg, "="); {
+		switch key, _, isPair := strings.Cut(arg, "="); {
+		case isSlashOption(arg):
+			name, value, _ := strings.Cut(arg, ":")
+			p.add(split(name), value, &p.Given)
 		case isOption(arg), l.isValue(i) && !isPair:
 		case isPair && !strings.ContainsAny(key, " /"):
-			p.add(split(key), value, &p.Bare)
+			p.addPairs(arg, &p.Bare)
+		case isHostAndPort(arg):
+			p.Given = append(p.Given, arg)
 		default:
 			p.Bare = append(p.Bare, placeIn(arg)...)
 		}
@@ -80,6 +107,11 @@ func (l Line) Places(vars []string) (p Places) {
 		}
 	}
 	return p
+}
+
+func isHostAndPort(arg string) bool {
+	host, port, _ := strings.Cut(arg, ":")
+	return port != "" && strings.Trim(port, "0123456789") == "" && strings.Contains(host, ".") && len(placeIn(host)) > 0
 }
 
 // isSource reports whether an argument is, or belongs to, an option that says where something comes from.
@@ -96,8 +128,24 @@ func (p *Places) add(name parts, value string, into *[]string) {
 	case name.has("from source src input password pass passwd secret token key user username"):
 	case name.has("config conf settings kubeconfig inventory dotenv envfile"), name.has("env var") && name.has("file"):
 		p.Files = append(p.Files, path.Base(strings.ReplaceAll(value, `\`, "/")))
-	case name.names(where) && !name.has("file dir path"):
-		*into = append(*into, placeIn(value)...)
+	case !name.names(where) || name.has("file dir path"):
+	case strings.Contains(value, "=") && !strings.Contains(value, "@") && !strings.Contains(value, "://"):
+		p.addPairs(value, into)
+	default:
+		*into = slices.Concat(*into, placeIn(value), target.DatabasesIn(value))
+	}
+}
+
+// addPairs files each key=value of a list, such as a connection string.
+func (p *Places) addPairs(list string, into *[]string) {
+	for pair := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ';' || r == ',' || r == ' ' }) {
+		key, value, _ := strings.Cut(pair, "=")
+		if key == "h" {
+			key = "host"
+		}
+		if !strings.Contains(value, "=") || strings.Contains(value, "://") {
+			p.add(split(key), value, into)
+		}
 	}
 }
 
@@ -117,4 +165,36 @@ func placeIn(text string) []string {
 		return nil
 	}
 	return []string{text}
+}
+
+// ActsOnProduction returns the production name of a command that is plainly sent there, and has no word that says it only looks.
+// That is a command with an address, or with a noun and a verb. One that merely has a mode, as a site's builder does, is not.
+func (l Line) ActsOnProduction(vars []string, targets target.Lists) string {
+	const (
+		reading = "build bundle compile pack package install context config profile generate init log logs consume consumer subscribe sub query select " +
+			"download fetch pull export dump backup history plan top stats metrics events health ping trace monitor scan report summary output " +
+			"login logout auth use switch open serve server dev start watch proxy tunnel forward connect console shell dashboard ui wait " +
+			"render template synth head peek browse audit compare introspect codegen types typegen members nodes current credentials"
+		viewers = "dump export stat stats top tail log logs scan ready check ping trace view viewer monitor diff bench report exporter"
+	)
+	if l.Looks() || l.Says(reading) || hasAffix(l.program, "", viewers) || managesPackages(l.program) || l.has("list describe status version readonly read-only") {
+		return ""
+	}
+	places := l.Places(vars)
+	for _, name := range slices.Concat(places.Given, places.Short) {
+		isAddress := strings.ContainsAny(name, ".:") || l.has("host server hostname url uri endpoint") || l.hasSlashOptions()
+		isQueried := slices.ContainsFunc(l.args, isQuery)
+		if sent := isAddress || len(l.words) > 1; sent && !isQueried && targets.IsProduction(name) {
+			return name
+		}
+	}
+	return ""
+}
+
+func (l Line) hasSlashOptions() bool { return slices.ContainsFunc(l.args, isSlashOption) }
+
+// isSlashOption reports whether an argument is spelt /Name:value, as on Windows.
+func isSlashOption(arg string) bool {
+	name, _, valued := strings.Cut(arg, ":")
+	return valued && strings.LastIndexByte(name, '/') == 0
 }

@@ -53,6 +53,7 @@ func (s *Statements) add(words []string, qualified bool) {
 		case qualified && namesTable && strings.Contains(next, "."):
 			database, _, _ := strings.Cut(next, ".")
 			s.name(database)
+			own = own && len(words) > 3 // a longer statement may name other tables
 		}
 	}
 	s.useOwn = s.useOwn || own
