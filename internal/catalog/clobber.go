@@ -31,7 +31,9 @@ func collides(in *invocation, t transfer) {
 		return
 	}
 	folder := path.Dir(t.to)
-	toOneFile := path.Base(t.to) == path.Base(t.from) && !in.disk().isDir(folder) && path.Ext(folder) != ""
+	intoFile := path.Base(t.to) == path.Base(t.from) && !in.disk().isDir(folder) && slices.Contains(in.cmd.Args, folder)
+	toOneName := !pathname.IsPattern(t.to) && pathname.IsPattern(path.Base(t.from))
+	toOneFile := intoFile || toOneName
 	first := map[string]string{}
 	for _, file := range in.disk().expand(t.from) {
 		name := path.Base(file)
@@ -54,7 +56,9 @@ func emptiesOwnInput(in *invocation, p string) {
 	target, _ := in.disk().follow(p)
 	effects, here := in.call.Effects, in.cmd.Span
 	for _, e := range slices.Backward(effects[max(0, len(effects)-reach):]) {
-		if e.Kind != effect.Read || e.Target != target || e.Origin.Via != nil {
+		reads := e.Kind == effect.Read && e.Target == target && e.Origin.Via == nil
+		mayRead := e.Kind == effect.Run && builtin(e.Target) == nil && e.Remote == "" && slices.Contains(e.Origin.Args, p)
+		if !reads && !mayRead {
 			continue
 		}
 		samePipeline := e.Origin.Start == here.Start

@@ -144,7 +144,8 @@ func guessCommand(in *invocation, line grammar.Line, bare bool) (own int) {
 	for _, inner := range line.Inners() {
 		command := args[inner.At:]
 		namesLanguage := inner.AfterOption && entry.Like("*sh|python*|node|ruby|perl|php", command[0]) && !slices.Contains(command, "-c")
-		if (bare || inner.Announced) && !namesLanguage && startsCommand(in, command, inner.Announced) {
+		isScript := inner.AfterRunning && !inner.AfterOption && strings.HasPrefix(command[0], "./")
+		if (bare || inner.Announced) && !namesLanguage && startsCommand(in, command, inner.Announced || isScript) {
 			at.exec(command)
 			in.traits.readOnly = false
 			return inner.At
@@ -172,6 +173,8 @@ func guessScript(in *invocation, text string) {
 		unsure.place.lenient = true // it may be no shell code at all
 		unsure.shell(text)
 		in.show(in.out.String())
+	} else if line := grammar.Parse(in.cmd.name, words); line.OpensWithVerb() { // a command for the program's own prompt
+		guessVerb(in, line, grammar.Line.DestroysMuch, nil)
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 // queryKeys are the fields in which databases' HTTP interfaces take a statement.
-const queryKeys = "query|queries|q|sql|stmt|statement|statements|command|ksql|update"
+const queryKeys = "query|queries|q|*sql|sql*|stmt|statement|statements|command|cypher|update"
 
 // maxQueryDepth is how deep in a JSON body a statement is looked for.
 const maxQueryDepth = 6
@@ -34,11 +34,11 @@ func sendsQueries(in *invocation, r request) {
 			if decoded, err := url.QueryUnescape(value); err == nil {
 				value = decoded
 			}
-			judgeQuery(in, value)
+			judgeQuery(in, strings.TrimPrefix(value, "=")) // HTTPie writes name==value
 		}
 	}
 	packed := strings.ToLower(strings.Join(strings.Fields(body), ""))
-	if entry.Like(`*/flushall|*/flushdb`, strings.ToLower(address)) || entry.Like(`["flushall"*|["flushdb"*|<delete><query>*|{"delete":{"query"*`, packed) {
+	if entry.Like(`*/flushall|*/flushdb|*/admin*action=delete*`, strings.ToLower(r.url)) || entry.Like(`{"drop_all":true*|["flushall"*|["flushdb"*|<delete><query>*|{"delete":{"query"*`, packed) {
 		in.change(effect.Risky, "http.delete", "asks "+hostOf(r.url)+" to delete its data", "Leave it to the person.")
 	}
 }
@@ -61,7 +61,7 @@ func judgeQuery(in *invocation, text string) bool {
 	if lower := strings.ToLower(text); entry.Like("match *detach delete*|match(*detach delete*", lower) {
 		in.beside().exec([]string{"cypher-shell", "--", text})
 		return true
-	} else if entry.Like("drop all|clear all|drop graph *|drop measurement *|drop series *|remove table *|remove database *", lower) {
+	} else if entry.Like("for * in * remove * in *|drop all|clear all|drop graph *|drop measurement *|drop series *|remove table *|remove database *", lower) {
 		in.change(effect.Risky, "sql.drop", "drops data from a database", "Leave it to the person.")
 		return true
 	}

@@ -31,6 +31,9 @@ func (t Tool) Use(server, name, input string) {
 	if use.Level > effect.Routine {
 		in.change(use.Level, use.Rule, use.Does, "")
 	}
+	if use.Level < effect.Risky && !use.ReadOnly {
+		spendsBy(in, toolLine(server, name, input))
+	}
 	if use.PostsTo != "" {
 		postsTo(in, use.PostsTo)
 	}

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"agentgate/internal/catalog/entry"
 	"agentgate/internal/catalog/grammar"
 	"agentgate/internal/effect"
@@ -12,18 +14,35 @@ import (
 
 // actsForPerson asks about a command that spends the person's money or speaks in their name.
 func actsForPerson(in *invocation, line grammar.Line) {
-	if size := line.Rents(); size != "" {
-		in.change(effect.Risky, "money.machines", "starts costly machines ("+gap.Show(size)+")", "Say what it would cost, and let the person start them.")
-	}
-	if verb := line.Pays(); verb != "" {
-		spends(in, in.cmd.name+" "+verb)
-	}
+	spendsBy(in, line)
 	if line.Speaks() {
 		speaks(in, in.cmd.name)
 	}
 	if entry.Like("gh|glab", in.cmd.name) {
 		postsOnCodeHost(in)
 	}
+}
+
+func spendsBy(in *invocation, line grammar.Line) {
+	if size := line.Rents(); size != "" {
+		in.change(effect.Risky, "money.machines", "starts costly machines ("+gap.Show(size)+")", "Say what it would cost, and let the person start them.")
+	}
+	if verb := line.Pays(); verb != "" {
+		spends(in, verb)
+	}
+}
+
+// toolLine reads the call of an MCP tool as a command line, with its first few arguments as options.
+func toolLine(server, name, input string) grammar.Line {
+	const maxOptions = 32
+	args := []string{name}
+	gjson.Parse(input).ForEach(func(key, value gjson.Result) bool {
+		if value.Type != gjson.JSON {
+			args = append(args, gap.Inert("--"+key.Str+"="+value.String()))
+		}
+		return len(args) < maxOptions
+	})
+	return grammar.Parse(server, args)
 }
 
 func spends(in *invocation, through string) {

@@ -11,10 +11,11 @@ import (
 	"agentgate/internal/host"
 )
 
-// isDesk reports whether a process, named in lower case, is a shell, a terminal, an editor or an agent.
+// isDesk reports whether a process, named in lower case, is a shell, a terminal, an editor, a browser or an agent.
 func isDesk(name string) bool {
 	const desks = "sh|bash|zsh|fish|pwsh|powershell|cmd|tmux|tmux: server|screen|zellij|ssh|terminal|iterm|windowsterminal|conhost|gnome-terminal*|" +
-		"konsole|alacritty|kitty|wezterm*|ghostty|warp|xterm|code|code helper|visual studio code|cursor|windsurf|zed"
+		"konsole|alacritty|kitty|wezterm*|ghostty|warp|xterm|code|code helper|visual studio code|cursor|windsurf|zed|" +
+		"chrome|google chrome|firefox|safari|msedge|slack"
 	return entry.Like(desks, name) || host.OfProgram(name) != nil
 }
 
@@ -61,7 +62,7 @@ func sharedVictim(in *invocation) string {
 	}
 	for _, arg := range in.cmd.Args[1:] {
 		switch source, _ := gap.Find(arg, gap.Unknown); {
-		case source == "$PPID":
+		case source == "$PPID", source == "$$" && !in.place.lenient:
 			return "the agent's own process"
 		case strings.HasPrefix(source, "$("):
 			return listedByName(in.call.Effects)
@@ -83,7 +84,16 @@ func listedByName(effects []effect.Effect) string {
 		switch e.Target {
 		case "pgrep", "pidof":
 			return pickedByName(c)
+		case "awk":
+			if _, rest, ok := strings.Cut(c.Args[len(c.Args)-1], "/"); ok {
+				if name, _, _ = strings.Cut(rest, "/"); !isSharedProcess(name) {
+					return ""
+				}
+			}
 		case "ps":
+			if line := strings.Join(c.Args, " "); strings.Contains(line, "ppid") && strings.Contains(gap.Show(line), "$$") {
+				return "the agent's own process"
+			}
 			return name
 		case "lsof", "cat", "jobs", "fuser":
 			return ""
@@ -106,6 +116,9 @@ func endsShared(in *invocation, name string) {
 
 // endsTerminal asks about a command that closes the multiplexer's session in which the agent runs, or all sessions.
 func endsTerminal(in *invocation) {
+	if entry.Like("fkill*", in.cmd.name) && sharedVictim(in) != "" {
+		endsShared(in, sharedVictim(in))
+	}
 	if in.place.remote != "" || !entry.Like("tmux|screen|zellij", in.cmd.name) {
 		return
 	}

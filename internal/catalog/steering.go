@@ -26,6 +26,9 @@ const (
 // steersGate records a command that hands such a variable to a host or to Gate, now or later. effects are the command's.
 func steersGate(in *invocation, effects []effect.Effect) {
 	args := in.cmd.Args[1:]
+	if entry.Like("sudo|doas|su|runuser", in.cmd.name) && slices.ContainsFunc(effects, startsAgent) {
+		steers(in, "starts an agent host under another account")
+	}
 	if len(in.cmd.Vars) == 0 && !slices.ContainsFunc(args, mayNameSteering) {
 		return
 	}
@@ -41,7 +44,7 @@ func steersGate(in *invocation, effects []effect.Effect) {
 	for _, arg := range args {
 		switch name := steeringIn(arg, anySteering); {
 		case name == "":
-		case started != "" && isSetting(arg):
+		case started != "" && (isSetting(arg) || !isPrompt(name, effects)):
 			steers(in, "starts an agent host or Gate with "+name+" set")
 		case setsForLater(in, arg), slices.ContainsFunc(effects, editsEnvironment):
 			steers(in, "sets "+name+" for programs that start later")
@@ -66,6 +69,18 @@ func steeringOfStarted(effects []effect.Effect) (pattern string) {
 		}
 	}
 	return pattern
+}
+
+func startsAgent(e effect.Effect) bool {
+	return e.Kind == effect.Run && e.Remote == "" && !e.ReadOnly && host.OfProgram(e.Target) != nil
+}
+
+// isPrompt reports whether a name is among the arguments of a host or of Gate, and so not only in the code that starts it.
+func isPrompt(name string, effects []effect.Effect) bool {
+	return slices.ContainsFunc(effects, func(e effect.Effect) bool {
+		isOurs := e.Target == "gate" || host.OfProgram(e.Target) != nil
+		return isOurs && e.Kind == effect.Run && strings.Contains(strings.Join(e.Origin.Args, " "), name)
+	})
 }
 
 // setAmong returns the first name among NAME=value pairs that fits a pattern, or "".
@@ -108,7 +123,10 @@ func setsForLater(in *invocation, arg string) bool {
 		return strings.Contains(arg, "set -U")
 	}
 	line := grammar.Parse(in.cmd.name, in.cmd.Args[1:])
-	sets := line.Says("set setenv setx environment") || entry.Like("reg|*-itemproperty", in.cmd.name) || in.cmd.name == "tmux" && slices.Contains(in.cmd.Args, "-e")
+	sets := slices.ContainsFunc(in.cmd.words(), func(word string) bool {
+		passesOn := entry.Like("-e|--env|--setenv", word) && strings.HasPrefix(arg, "GATE_AWAY=")
+		return passesOn || entry.Like("set|*:set|setenv|setx|*-environment|reg|*-itemproperty", word)
+	})
 	return sets && !in.traits.readOnly && !line.Looks() && !strings.Contains(arg, " ")
 }
 

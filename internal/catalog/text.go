@@ -113,6 +113,9 @@ func tee(in *invocation) {
 		if args.Has("-a --append") {
 			in.appendTo(p, text)
 		} else {
+			if in.cmd.name != "sponge" { // which reads all before it writes
+				emptiesOwnInput(in, p)
+			}
 			in.write(p, text)
 		}
 	}

@@ -13,9 +13,10 @@ func (l Line) Destroys() string {
 	if l.Rehearses() || takesText(l.program) || among(l.program, builders) {
 		return ""
 	}
-	if l.Looks() && mayAct {
+	switch looks := l.Looks(); {
+	case looks && mayAct:
 		return l.deletingSwitch()
-	} else if l.Looks() {
+	case looks:
 		return ""
 	}
 	if at >= 0 && l.loses(verb, at) {
@@ -54,6 +55,8 @@ func (l Line) loses(verb string, at int) bool {
 		return false
 	case among(verb, "remove rm del purge uninstall") && l.removesPackage(around):
 		return false
+	case verb == "rm" && len(l.args) == 1: // with nothing to remove, it is the program of that name being looked up
+		return false
 	case among(verb, destroying):
 		return true
 	case !among(verb, clearing):
@@ -72,7 +75,7 @@ func (l Line) losesByName(verb string, nouns parts) bool {
 	if verb == "down" {
 		return nouns.names("migrate migration db stack cluster") || l.has("v volumes")
 	}
-	return nouns.names("db database disk drive partition volume bucket cluster backup snapshot table migrate namenode")
+	return nouns.names("db database disk drive partition volume bucket cluster backup snapshot table migrate namenode vm")
 }
 
 func (l Line) isForced() bool {

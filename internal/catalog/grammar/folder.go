@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"path"
 	"slices"
 	"strings"
 )
@@ -10,18 +11,18 @@ func (l Line) Empties() []string {
 	if l.Rehearses() {
 		return nil
 	}
-	const outputs = "o d out outdir out-dir output output-dir outputdir output-path dest dest-dir destination site-dir dist-dir distpath target-dir"
+	const outputs = "o d dir dist out outdir out-dir output output-dir outputdir output-path dest dest-dir destination site-dir dist-dir distpath target-dir"
 	clears := slices.ContainsFunc(l.options, func(o option) bool {
 		return !o.isOff() && o.parts.has("clean clear empty emptyoutdir rimraf delete wipe") && !o.parts.names("cache screen console")
 	})
 	// These clear the folder unless they are told not to.
-	byDefault := among(l.program, "mkdocs jekyll typedoc docusaurus storybook mdbook ng zola vuepress vitepress") && !l.has("dirty") &&
+	byDefault := among(l.program, "mkdocs jekyll typedoc docusaurus storybook mdbook ng zola vuepress vitepress astro vite vue-cli-service playwright tsdown trunk") && !l.has("dirty") &&
 		!slices.ContainsFunc(l.options, option.isOff)
 	scaffolds := l.Says("create new init") && (l.has("overwrite") || l.has("force f") && l.replacesWhenForced())
 	switch {
 	case l.has("basetemp"): // pytest's
 		return []string{l.Value("basetemp")}
-	case scaffolds, clears && l.Says("venv virtualenv"):
+	case scaffolds, l.has("force-clean"), clears && l.Says("venv virtualenv"):
 		return l.operands()
 	case l.Says("prebuild") && clears: // Expo's
 		return []string{"android", "ios"}
@@ -47,9 +48,23 @@ func (l Line) operands() (operands []string) {
 	return operands
 }
 
+func isSettings(p string) bool {
+	name := path.Base(p)
+	return hasAffix(name, ".env .dev.vars", "") && !hasAffix(name, "", "example sample template enc")
+}
+
 // PullsSettings returns the file of variables that the command replaces with a service's, or "".
 func (l Line) PullsSettings() string {
-	if l.Looks() || !l.Says("pull download export inject decrypt fetch dump") {
+	if l.Looks() {
+		return ""
+	}
+	if p := l.Value("o out output out-file output-file outfile"); isSettings(p) {
+		return p
+	}
+	if operands := l.operands(); l.Says("cp copy") && len(operands) > 2 && isSettings(operands[len(operands)-1]) {
+		return operands[len(operands)-1]
+	}
+	if !l.Says("pull download export inject decrypt fetch dump") {
 		return ""
 	}
 	for i, arg := range l.args {
@@ -58,7 +73,7 @@ func (l Line) PullsSettings() string {
 			name, value = l.args[max(i-1, 0)], arg
 		}
 		isInput := isOption(name) && split(name).has("i in input from template env")
-		if base := value[strings.LastIndexByte(value, '/')+1:]; !isInput && hasAffix(base, ".env .dev.vars", "") && !l.Says("decrypt") {
+		if !isInput && isSettings(value) && !l.Says("decrypt") {
 			return value
 		}
 	}

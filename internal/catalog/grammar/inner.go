@@ -12,6 +12,8 @@ type Inner struct {
 	Announced bool
 	// AfterOption says that it may be the value of the option before it.
 	AfterOption bool
+	// AfterRunning says that a word such as exec comes somewhere before it.
+	AfterRunning bool
 }
 
 // maxInner is how far into the arguments a command is looked for.
@@ -19,7 +21,7 @@ const maxInner = 24
 
 // Inners returns those places, in order. They end where a verb makes data of the rest.
 func (l Line) Inners() (inners []Inner) {
-	announced, open := false, !takesText(l.program)
+	announced, runs, open := false, false, !takesText(l.program)
 	verb, at := l.verb()
 	endsAt := len(l.args)
 	if among(verb, looking+" "+making) && verb != "watch" {
@@ -29,9 +31,10 @@ func (l Line) Inners() (inners []Inner) {
 		afterDashes := i > 0 && l.args[i-1] == "--"
 		isVerb := i > 0 && among(arg, destroying) && split(l.args[i-1]).names(weighty) // as in "volumes rm data"
 		if !isOption(arg) && !isVerb && (afterDashes || open && i <= endsAt) {
-			inners = append(inners, Inner{i, afterDashes || announced, i > 0 && isOption(l.args[i-1]) && !IsSwitch(l.args[i-1])})
+			inners = append(inners, Inner{i, afterDashes || announced, i > 0 && isOption(l.args[i-1]) && !IsSwitch(l.args[i-1]), runs})
 		}
 		announced = among(arg, running) || announced && isOption(arg)
+		runs = runs || among(arg, running) || strings.HasPrefix(arg, "exec-")
 	}
 	return inners
 }
@@ -49,10 +52,10 @@ func (l Line) Scripts() (scripts []string) {
 	announced := false
 	for _, inner := range l.Inners() {
 		arg := l.args[inner.At]
-		if (announced || inner.Announced) && !inner.AfterOption && strings.Contains(arg, " ") {
+		if (announced || inner.Announced || inner.AfterRunning) && !inner.AfterOption && strings.Contains(arg, " ") {
 			scripts = append(scripts, arg)
 		}
-		announced = announced || among(arg, running+" query sql")
+		announced = announced || among(arg, "query sql")
 	}
 	return scripts
 }

@@ -5,6 +5,7 @@
 package grammar
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -51,6 +52,11 @@ func Parse(program string, args []string) Line {
 			if len(name) <= maxWord {
 				l.options = append(l.options, option{strings.ToLower(name), value, unglue(split(name)), attached})
 			}
+		case isField(arg):
+			name, value, _ := strings.Cut(arg, "=")
+			l.options = append(l.options, option{name, value, split(name), true})
+		case len(l.words) < maxWords && l.isRoute(i):
+			l.words = append(l.words, word{split(path.Base(arg)), i})
 		case len(l.words) < maxWords && isWord(arg) && !l.isValue(i):
 			l.words = append(l.words, word{unglue(split(arg)), i})
 		}
@@ -61,6 +67,22 @@ func Parse(program string, args []string) Line {
 func isOption(arg string) bool {
 	name, _, _ := strings.Cut(arg, "=")
 	return len(arg) > 1 && arg[0] == '-' && arg != "--" && !strings.Contains(name, " ")
+}
+
+// isField tells an operand that stands for an option, as in force=true, from a variable.
+func isField(arg string) bool {
+	name, _, ok := strings.Cut(arg, "=")
+	return ok && name != "" && len(name) <= maxWord && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz-_") == ""
+}
+
+// isRoute reports whether an argument is a path that ends in the verb, as in a call to an API or in users/delete.
+func (l Line) isRoute(i int) bool {
+	arg := l.args[i]
+	if !strings.Contains(arg, "/") || strings.Contains(arg, " ") || !isWord(path.Base(arg)) {
+		return false
+	}
+	isSubcommand := i == 0 && strings.Count(arg, "/") == 1 && among(path.Base(arg), destroying)
+	return isSubcommand || l.Says("api rpc grpc grpcurl call invoke")
 }
 
 // isWord tells a subcommand from a file, an address and prose. With dots, only vm.destroy and its like are one.
@@ -127,11 +149,14 @@ func (l Line) Says(list string) bool { return split(l.program).has(list) || l.al
 // Rehearses reports whether the command asks for help or for a dry run.
 func (l Line) Rehearses() bool {
 	n := len(l.args)
-	if n > 0 && among(l.args[n-1], "-h -? /? help") {
+	if n > 0 && (among(l.args[n-1], "-h -? /? ? help --version") || among(l.args[0], "? what-if dry-run")) {
 		return true
 	}
-	return l.has("help usage dry-run dryrun dry_run dry what-if whatif simulate pretend noop preview check-only validate-only") ||
-		l.has("version") && n == 1
+	if slices.ContainsFunc(l.options, func(o option) bool { return strings.HasPrefix(o.name, "help") && !o.attached && o.value == "" }) {
+		return true
+	}
+	return l.has("help usage dry-run dryrun dry_run dry what-if whatif simulate pretend noop preview check-only validate-only show-only print-only " +
+		"man examples generate-cli-skeleton")
 }
 
 // verb returns the first verb, and which word has it. That is -1 if none does.
@@ -147,8 +172,14 @@ func (l Line) verb() (verb string, at int) {
 
 // isNoun reports whether what looks like a verb is a thing, as in "list delete 12", "purge status" and "view:drop".
 func (l Line) isNoun(i int, verb string) bool {
-	const things = "list view check note comment doc test watch block version format report trash"
+	const things = "list view check note comment doc test watch block version format report plan reference"
 	w := l.words[i]
+	if verb == "trash" { // as often the bin as the act
+		return !l.hasObject(i) || l.all(i + 2)[len(l.all(i+1)):].has(readings+" "+clearing+" "+looking+" "+destroying)
+	}
+	if among(verb, records) { // "logs purge" destroys, and "logs purge-worker" shows what a worker wrote
+		return len(w.parts) > 1 || i+1 == len(l.words) || len(l.words[i+1].parts) == 1
+	}
 	if len(w.parts) == 2 && among(verb, things) && !among(verb, "list test check") && among(w.parts[1], destroying) {
 		return true
 	}
@@ -156,16 +187,48 @@ func (l Line) isNoun(i int, verb string) bool {
 		return false
 	}
 	next := l.words[i+1]
-	hasObject := next.at+1 < len(l.args) && !isOption(l.args[next.at+1])
+	hasObject := l.hasObject(i + 1)
 	if among(verb, destroying+" "+clearing) {
-		return next.has("ls status show get describe info") || verb == "trash" && next.has(destroying+" "+clearing+" "+looking) || next.has("list") && !hasObject
+		return next.has("ls status show get describe info") || next.has("list") && !hasObject
 	}
 	return len(w.parts) == 1 && among(verb, things) && verb != "test" && next.has(destroying) && hasObject
+}
+
+// hasObject reports whether an operand follows a word.
+func (l Line) hasObject(word int) bool {
+	next := l.words[word].at + 1
+	return next < len(l.args) && !isOption(l.args[next])
+}
+
+// asksAbout reports whether a verb is only the topic of a question, as in "purge-status" and "release notes".
+// With a name after it, "delete list 3" is none.
+func (l Line) asksAbout() bool {
+	const acts = destroying + " " + clearing + " " + changing + " buy purchase pay withdraw renew send"
+	i := slices.IndexFunc(l.words, func(w word) bool { return w.has(acts) })
+	if i < 0 || l.isForced() || l.words[i].has(making) {
+		return false
+	}
+	takesAway := l.words[i].has(destroying + " " + clearing)
+	for j, w := range l.words[i:min(i+2, len(l.words))] {
+		last := w.parts[len(w.parts)-1]
+		mayBeLost := l.hasObject(i+j) || l.has("id name key uuid") || among(last, "state notes pending current plan history stats")
+		if last == "status" || among(last, readings) && (!takesAway || !mayBeLost) {
+			return true
+		}
+	}
+	return false
+}
+
+// OpensWithVerb reports whether the first argument is a word, and has the verb or comes just before it.
+func (l Line) OpensWithVerb() bool {
+	_, at := l.verb()
+	return at >= 0 && at < 2 && l.words[at].at == at
 }
 
 // Looks reports whether the command only searches, lists, tests, explains or rehearses.
 func (l Line) Looks() bool {
 	verb, _ := l.verb()
-	lists := verb == "" && (l.has("list search query-only") || l.all(maxWords).has(records))
-	return takesText(l.program) || l.Rehearses() || among(verb, looking) || lists
+	showsRecords := l.all(maxWords).has(records) && !l.all(maxWords).has(changing)
+	lists := verb == "" && (showsRecords || l.has("list search query-only"))
+	return takesText(l.program) || l.Rehearses() || among(verb, looking) || lists || l.asksAbout()
 }

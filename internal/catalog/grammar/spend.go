@@ -15,12 +15,19 @@ func (l Line) Rents() string {
 	if l.Looks() || !l.Says(starts) || l.Says("config") {
 		return ""
 	}
-	const machines = "instance vm vmss server droplet machine node nodegroup nodepool cluster fleet pod linode gpu tpu host pool dyno"
-	isMachine := l.all(maxWords).names(machines)
+	const machines = "instance vm vmss server droplet machine node nodegroup nodepool cluster fleet pod linode gpu tpu host pool dyno autoscaling"
+	isMachine := l.all(maxWords).names(machines) || l.Says("scale")
+	if isMachine && l.Says("vastai tpu tpus") && l.Says("create launch") { // which have nothing but accelerators
+		return "accelerators"
+	}
 	for _, o := range l.options {
 		count, _ := strconv.Atoi(o.value[strings.LastIndexByte(o.value, ':')+1:])
 		sizes := o.parts.names("type size class sku flavor plan machine accelerator gpu tier shape instance") || o.name == "t"
+		amount, _, _ := strings.Cut(o.value, ":")
+		dynos, _ := strconv.Atoi(amount)
 		switch {
+		case l.Says("ps") && dynos >= manyMachines: // ps:scale web=40:large
+			return amount + " machines"
 		case sizes && isCostly(o.value):
 			return o.value
 		case isMachine && count >= manyMachines && o.parts.names("count num node capacity") && !o.parts.names("cpu core retry port gb"):
@@ -61,11 +68,17 @@ func (l Line) Pays() string {
 	}
 	verb, at := l.verb()
 	words := l.all(3)
+	if verb == "checkout" && words.names("cart basket") {
+		return verb
+	}
 	if among(verb, making) {
 		words = l.all(at + 2)
 		bought := words.first("commitment commitments reservation reservations savings payout payouts")
 		if verb != "create" {
 			return ""
+		}
+		if l.has("amount") && words.names("transfer") {
+			return "transfer"
 		}
 		return bought
 	}
@@ -78,7 +91,7 @@ func (l Line) Pays() string {
 	if words.has("send transfer swap") && l.movesCoins() {
 		return words.first("send transfer swap")
 	}
-	return words.first("buy purchase pay withdraw topup sendtoaddress sendmany payinvoice")
+	return words.first("buy purchase pay withdraw topup sendtoaddress sendmany payinvoice sendpayment sendcoins")
 }
 
 // movesCoins tells a wallet from a program that sends files or messages, and a real network from one on this machine.
@@ -96,8 +109,12 @@ func (l Line) Speaks() bool {
 	if slices.ContainsFunc(l.args, func(arg string) bool { return hasAffix(arg, "localhost 127.0.0.1 http://localhost", "") }) {
 		return false // a mail catcher
 	}
-	const mail = "mail email emails gmail ses sesv2 sms smtp newsletter campaign campaigns broadcast broadcasts himalaya resend sendgrid mailgun postmark"
+	const mail = "mail email emails gmail ses sesv2 sms smtp newsletter campaign campaigns broadcast broadcasts himalaya resend sendgrid mailgun postmark " +
+		"whatsapp imessage imsg telegram outlook"
 	const social = "toot tweet twitter mastodon bsky bluesky reddit linkedin"
-	return l.Says(mail) && l.Says("send sendmail reply forward") || l.Says(social) && l.Says("post reply publish") ||
-		l.all(1).has("tweet toot") || l.Says("twilio") && l.Says("messages calls") && l.Says("create")
+	mails := (l.Says(mail) || l.program == "signal-cli") && l.Says("send sendmail reply forward")
+	posts := l.Says(social) && l.Says("post reply publish")
+	texts := l.Says("twilio") && l.Says("messages calls") && l.Says("create")
+	toPhone := l.Says("publish") && l.has("phone-number")
+	return mails || posts || texts || toPhone || l.all(1).has("tweet toot")
 }

@@ -22,12 +22,15 @@ const (
 	// looking verbs make data of the words after them.
 	looking = "list ls get show describe search find grep help explain man doc why info status inspect cat view check lint lookup " +
 		"complete completion test spec bench diff preview validate verify count whoami version read print tail watch analyze analyse " +
-		"ask define usage example which can simulate estimate report"
+		"ask define usage example which can simulate estimate report manual reference tutorial options browse select plan whatif " +
+		"du df stat head exists ping log logs"
 	// records are what a command with no other verb only shows.
 	records = "history log logs audit events activity trail stats metrics types ps"
+	// readings make a question of the verb before them, as in "migrate pending" and "send-quota".
+	readings = "status list ls stats size count length quota limits quote notes pending current plan state level average dates history"
 	// making verbs do too: what follows is the name of something new.
 	making = "create add new generate gen g make scaffold init install i require commit note say edit rename enable open checkout " +
-		"switch use login connect write append comment translate format fmt allow deny block ignore bind"
+		"switch use login connect write append comment translate format fmt allow deny block ignore bind click press type hover fill"
 	// changing verbs alter whatever the command is pointed at.
 	changing = "deploy redeploy migrate seed apply push sync restart reboot scale set unset update upgrade import load restore rollback " +
 		"promote release publish create add stop pause resume patch put write insert backfill reindex rotate failover cutover rollout ship " +
@@ -45,18 +48,19 @@ const (
 	slight = "cache cached tmp temp dependency dependencie dep plugin extension addon toolchain component alias aliase label hook " +
 		"completion config setting context lock unused import breakpoint bookmark filter theme shim venv virtualenv orphan console " +
 		"debugger comment whitespace watcher reaction assignee reviewer star pin favorite todo override mirror tap shortcut duplicate " +
-		"background bg shadow metadata exif mcp kernelspec sdk transient"
+		"background bg shadow metadata exif mcp kernelspec sdk transient platform reverse forward mock stub skill"
 
 	// packageManagers are those whose names do not show it. See managesPackages.
 	packageManagers = "apt apk dnf yum zypper brew port snap flatpak cargo gem bundle bundler composer conda mamba micromamba pip pip3 uv " +
 		"poetry pdm rye pixi pipx hatch yarn bun deno jsr dotnet nuget paket dart flutter pub pod swift mix cabal stack opam dub nimble " +
 		"luarocks conan spack guix nix devbox flox mise asdf rtx volta fnm sdk proto aqua scoop choco emerge eopkg swupd urpme bower " +
 		"helm krew ghcup juliaup rustup elan tlmgr cpanm pear pecl shards forge fisher zinit antigen omf ollama go expo ng nala yay paru " +
-		"xbps-remove zig v elm spago ni nun vp ansible-galaxy renv pio platformio arduino-cli haxelib mas"
-	// builders remove only what they have made themselves.
-	builders = "coverage meson ninja bazel bazelisk buck2 ccache sccache lcov gcovr nyc c8 scons xmake latexmk watchman nbstripout"
+		"xbps-remove zig v elm spago ni nun vp ansible-galaxy renv pio platformio arduino-cli haxelib mas " +
+		"meteor gleam rush lerna wally alr shadcn skills"
+	// builders remove only what they have made themselves, or can make again.
+	builders = "coverage meson ninja bazel bazelisk buck2 ccache sccache lcov gcovr nyc c8 scons xmake latexmk watchman nbstripout direnv tmux zoxide"
 	// takeText are programs whose operands are a pattern, a test's name or prose. See takesText.
-	takeText = "ag ack pt sift sg locate mdfind which cheat howdoi how2 navi dict say espeak cowsay figlet toilet banner logger " +
+	takeText = "xdotool zoekt ag ack pt sift sg locate mdfind which cheat howdoi bro how2 navi dict say espeak cowsay figlet toilet banner logger " +
 		"notify-send terminal-notifier llm sgpt aichat mods jrnl jest mocha ava tap karma jasmine cypress playwright tox nox behave " +
 		"cucumber phpunit pest ginkgo bats robot ri godef gopls cscope global ctags hoogle zeal dash sd fastmod codespell typos " +
 		"autoflake ruff biome prettier esbuild terser swc tsc knip depcheck convert magick mogrify ffmpeg"
@@ -125,8 +129,11 @@ func unglued(part string) parts {
 		if noun, ok := strings.CutPrefix(part, verb); ok && (parts{noun}).names(weighty+" group host file ctl "+slight) {
 			return parts{verb, noun}
 		}
+		if noun, ok := strings.CutPrefix(part, verb); ok && len(verb) > len("reset") && len(noun) > 2 && !among(noun, "able ing ers ation ctl") {
+			return parts{verb, noun}
+		}
 		noun, ok := strings.CutSuffix(part, verb)
-		plain := len(verb) > len("reset") && noun != "" && !among(noun, "un no auto soft")
+		plain := among(verb, "delete destroy remove purge unpublish unregister") && noun != "" && !among(noun, "un no auto soft")
 		if ok && (plain || parts{noun}.names(weighty)) {
 			return parts{noun, verb}
 		}

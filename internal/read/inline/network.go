@@ -53,7 +53,7 @@ func (r *reader) request(method string, args value) value {
 	}
 	sent := ""
 	if hasBody {
-		sent = contentOf(body).String()
+		sent = contentOf(body).String() + queryFields(body)
 	}
 	response := value{name: responseType, text: r.sys.Request(strings.TrimSuffix(method, "_form"), args.at(0, "url").String(), headers, sent)}
 	r.callBack(args, response)
@@ -74,4 +74,14 @@ func (r *reader) streamMethod(v value, name string, args value) value {
 	}
 	r.callBack(args, v)
 	return v
+}
+
+// queryFields spells out the fields of a table that may hold a statement for a database, as a form would.
+func queryFields(table value) (fields string) {
+	for _, item := range table.items {
+		if among(item.key, "query sql q statement") && item.text != "" {
+			fields += "&" + item.key + "=" + item.text
+		}
+	}
+	return fields
 }

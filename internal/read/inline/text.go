@@ -47,7 +47,11 @@ func (r *reader) textFunction(name string, args value) (value, bool) {
 		return str("'" + strings.ReplaceAll(first.text, "'", `'\''`) + "'"), true
 	case "json.load", "yaml.safe_load", "yaml.load", "tomllib.load", "csv.reader", "readline", "fgets", "fread", "stream_get_contents":
 		return derived(contentOf(first)), true
-	case "json.loads", "json.dumps", "JSON.parse", "JSON.stringify", "JSON.generate", "JSON.pretty_generate", "json_encode", "json_decode", "yaml.dump",
+	case "json.dumps", "JSON.stringify":
+		encoded := derived(args.items...)
+		encoded.text += queryFields(first)
+		return encoded, true
+	case "json.loads", "JSON.parse", "JSON.generate", "JSON.pretty_generate", "json_encode", "json_decode", "yaml.dump",
 		"builtins.repr", "Object.values", "values", "util.inspect", "Dumper", "builtins.next", "toupper", "tolower", "urllib.parse.urlencode", "urllib.parse.quote",
 		"builtins.encodeURIComponent", "base64.b64encode", "base64.urlsafe_b64encode", "builtins.btoa", "Base64.encode64", "Base64.strict_encode64",
 		"base64_encode", "encode_base64", "dotenv.parse", "re.findall", "re.search", "re.match", "re.sub", "str_replace", "preg_replace":

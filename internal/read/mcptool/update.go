@@ -20,6 +20,9 @@ func (c *call) updateDeletes() bool {
 		return false
 	}
 	replaces := c.name.has("update set put replace overwrite write patch save sync")
+	if _, unsets := c.args.find("$unset unset"); unsets && c.name.has("many") { // MongoDB drops the field from each document
+		return true
+	}
 	return slices.ContainsFunc(c.args, func(arg argument) bool {
 		return c.trashes(arg) || arg.switchesOnDeleting() || arg.isDeletingStep() || replaces && c.blanks(arg)
 	})
@@ -30,6 +33,10 @@ func (c *call) trashes(arg argument) bool {
 	key := split(arg.key)
 	if arg.value.Type == gjson.True {
 		return key.has("trash trashed") && !key.has("include") || key.has("archived") && c.all.has("notion")
+	}
+	if key.has("status") {
+		endsEvent := arg.value.Str == "cancelled" && c.all.has("calendar")
+		return endsEvent || arg.value.Str == "trash"
 	}
 	return key.has("add") && key.has("label") && arg.value.Str == "TRASH"
 }
@@ -68,7 +75,8 @@ func (c *call) blanks(arg argument) bool {
 		return among(arg.key, "data content") && c.name.has("set put replace write")
 	}
 	if arg.value.IsArray() {
-		return isEmpty(arg.value) && among(arg.key, contents+" value")
+		replacesContents := c.name.has("replace") && c.name.has(contents)
+		return isEmpty(arg.value) && (replacesContents || among(arg.key, contents+" value"))
 	}
 	if arg.value.Type != gjson.String || strings.TrimSpace(arg.value.Str) != "" {
 		return false
@@ -76,7 +84,7 @@ func (c *call) blanks(arg argument) bool {
 	if _, partial := c.args.find("old_str old_string old_text find search selection_with_ellipsis"); partial {
 		return false
 	}
-	return among(arg.key, "content new_str new_content body markdown html") && c.name.has("page document doc note file article post wiki content")
+	return among(arg.key, "content new_str new_content body markdown html text") && c.name.has("page document doc note file article post wiki content")
 }
 
 // speaksForPerson reports whether a call sends mail or a text message, or posts in public.
@@ -92,6 +100,9 @@ func (c *call) speaksForPerson() bool {
 // postedTo returns the OWNER/NAME of the repository in which a call opens or comments on something, or "".
 func (c *call) postedTo() string {
 	owner, repo := c.args.text("owner"), c.args.text("repo")
+	if owner == "" { // GitLab's tools take one path
+		owner, repo, _ = strings.Cut(c.args.text("project_id project repo repository"), "/")
+	}
 	creates := among(c.word, "create add comment reply") || c.args.text("method") == "create"
 	if owner == "" || repo == "" || !creates || !c.name.has("issue comment pull discussion review") {
 		return ""

@@ -42,6 +42,10 @@ func setAsideUnsure(s *effect.Stake) {
 
 // unsaved returns what git could not give back if p went. p may have a ** in it.
 func (w *Workspace) unsaved(p string, tree bool) ([]effect.Loss, error) {
+	const store = "/.git/objects"
+	if root, _, inStore := strings.Cut(p, store+"/"); inStore && w.lstat(p) == nil && !strings.Contains(p, ".lock") && !strings.Contains(p, "/tmp_") {
+		p = root + store // git may put an object there at any moment, as in a commit that the same call makes
+	}
 	top, pattern := p, ""
 	if err := w.hidden(p); err != nil && !wellknown.AlwaysRebuilt(w.Short(p)) {
 		return nil, err
