@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 
 	"agentgate/internal/server/store"
 )
@@ -120,7 +121,22 @@ func (s *Server) mayAnswer(ctx context.Context, c caller, id, value string) erro
 }
 
 // mayLift keeps a member from resuming what someone else stopped.
-func (c caller) mayLift(k store.Kill) bool { return c.sees().Has(k.SetterID) }
+func (c caller) mayLift(k store.Kill) bool {
+	ownSwitch := k.MachineID != "" && k.SetterID == c.Person.ID
+	return ownSwitch || c.sees() == store.Everyone
+}
+
+// mayRevoke counts revoking a key as lifting its switches, since none reaches the machine afterwards.
+func (s *Server) mayRevoke(ctx context.Context, c caller, machineID string) error {
+	if err := s.machineWithin(ctx, c.manages(), machineID); err != nil {
+		return err
+	}
+	kills, err := s.store.Kills(ctx, machineID)
+	if slices.ContainsFunc(kills, func(k store.Kill) bool { return !c.mayLift(k) }) {
+		return forbidden("someone else has stopped this machine, and revoking its key would lift that; ask an admin")
+	}
+	return err
+}
 
 // isRungFor keeps a team's questions off its approvers' phones, except those that the owner cannot answer or would not hear.
 func (c caller) isRungFor(q store.Question, ownerRings bool) bool {

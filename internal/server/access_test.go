@@ -112,6 +112,7 @@ func testSwitchesStayWithinReach(t *testing.T, tm team) {
 	tm.approver.Must(t, "PUT", "/api/v1/kill", object{"on": true, "machineId": tm.ann.laptopID})
 	tm.ann.Must(t, "PUT", "/api/v1/kill", on)
 	tm.ann.Want(t, 403, "PUT", "/api/v1/kill", off)
+	tm.ann.Want(t, 403, "DELETE", "/api/v1/machines/"+tm.ann.laptopID, nil)
 	has(t, first(tm.ann.Must(t, "GET", "/api/v1/agents", nil), "kills"), object{"locked": true, "by": "Priya on phone"})
 	tm.approver.Must(t, "PUT", "/api/v1/kill", on)
 	has(t, first(tm.bob.Must(t, "PUT", "/api/v1/kill", off), "stillStopped"), object{"locked": true, "unconfirmed": []string{tm.bob.laptopID}})

@@ -99,7 +99,7 @@ func (s *Server) addMachine(w http.ResponseWriter, r *http.Request, c caller) er
 }
 
 func (s *Server) revokeMachine(w http.ResponseWriter, r *http.Request, c caller) error {
-	if err := s.machineWithin(r.Context(), c.manages(), r.PathValue("id")); err != nil {
+	if err := s.mayRevoke(r.Context(), c, r.PathValue("id")); err != nil {
 		return err
 	}
 	withdrawn, err := s.store.RevokeMachine(r.Context(), r.PathValue("id"), c.Signature())

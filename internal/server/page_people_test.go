@@ -57,7 +57,7 @@ func TestPageManagesPeople(t *testing.T) {
 	b.shows("dialog", "last admin")
 	b.gallery("edit-person", "dialog")
 	b.press("Close", "Edit <b>Dana</b>", "Remove")
-	b.shows("dialog", "signs out 1 device")
+	b.shows("dialog", "stop working at once")
 	b.counts("dialog", 1)
 	b.gallery("remove-person", "dialog")
 	b.press("Remove")

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"agentgate/internal/server/openid"
 	"agentgate/internal/server/store"
@@ -79,31 +80,34 @@ func (s *Server) goToProvider(w http.ResponseWriter, r *http.Request) (string, e
 		return "", fmt.Errorf("%w: %w", providerDown, err)
 	}
 	kept := url.Values{"state": {a.State}, "nonce": {a.Nonce}, "verifier": {a.Verifier}, "name": {shorten(r.URL.Query().Get("name"), 60)}}
+	if page := r.URL.Query().Get("page"); strings.HasPrefix(page, "/") && len(page) <= maxLabel {
+		kept.Set("page", page)
+	}
 	http.SetCookie(w, s.attemptCookie(r, kept.Encode(), int(store.SignInLife.Seconds())))
 	return address, s.store.StartSignIn(r.Context(), a.State)
 }
 
-// takeAttempt returns the sign-in that this browser began, if the reply is to it and is the first in time.
-func (s *Server) takeAttempt(w http.ResponseWriter, r *http.Request) (a openid.Attempt, deviceName string, err error) {
+// takeAttempt returns the sign-in that this browser began, and the rest of its cookie, if the reply is to it and is the first in time.
+func (s *Server) takeAttempt(w http.ResponseWriter, r *http.Request) (a openid.Attempt, kept url.Values, err error) {
 	spent := s.attemptCookie(r, "", -1)
 	cookie, err := r.Cookie(spent.Name)
 	if err != nil {
-		return a, "", staleReply
+		return a, nil, staleReply
 	}
-	kept, _ := url.ParseQuery(cookie.Value)
+	kept, _ = url.ParseQuery(cookie.Value)
 	a = openid.Attempt{State: kept.Get("state"), Nonce: kept.Get("nonce"), Verifier: kept.Get("verifier")}
 	if subtle.ConstantTimeCompare([]byte(a.State), []byte(r.URL.Query().Get("state"))) != 1 {
-		return a, "", staleReply
+		return a, nil, staleReply
 	}
 	http.SetCookie(w, spent)
 	if err = s.store.EndSignIn(r.Context(), a.State); errors.Is(err, store.ErrNotFound) {
 		err = staleReply
 	}
-	return a, cmp.Or(kept.Get("name"), unnamedDevice), err
+	return a, kept, err
 }
 
 func (s *Server) backFromProvider(w http.ResponseWriter, r *http.Request) (string, error) {
-	a, deviceName, err := s.takeAttempt(w, r)
+	a, kept, err := s.takeAttempt(w, r)
 	if err != nil {
 		return "", err
 	}
@@ -114,7 +118,7 @@ func (s *Server) backFromProvider(w http.ResponseWriter, r *http.Request) (strin
 	if err != nil {
 		return "", fmt.Errorf("%w: %w", unverified, err)
 	}
-	d, cookie, err := s.store.SignInAs(r.Context(), who, deviceName)
+	d, cookie, err := s.store.SignInAs(r.Context(), who, cmp.Or(kept.Get("name"), unnamedDevice))
 	switch {
 	case errors.Is(err, store.ErrNoRole):
 		return "", fmt.Errorf("%w: the claim %q has no value that --oidc-admin, --oidc-approver or --oidc-member names", roleless, s.OpenID.RoleClaim)
@@ -125,5 +129,5 @@ func (s *Server) backFromProvider(w http.ResponseWriter, r *http.Request) (strin
 	}
 	s.Log.Info("signed in by the provider", "device", d.ID, "person", d.Person.ID, "role", d.Person.Role)
 	http.SetCookie(w, s.cookie(r, cookie))
-	return "/", nil
+	return s.URL.String() + "/#" + cmp.Or(kept.Get("page"), "/"), nil
 }

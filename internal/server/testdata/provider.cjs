@@ -23,6 +23,10 @@ const server = createServer().listen(0, "127.0.0.1", async () => {
     const now = Date.now;
     Date.now = () => now() + skewMs;
     await next().finally(() => (Date.now = now));
+    // Its pages would fetch a font, and draw hints in the console, which the tests take for faults of the app's.
+    if (typeof ctx.body === "string") {
+      ctx.body = ctx.body.replace(/@import url\(.*?\);|autofocus(="on")?/g, "").replaceAll("<input ", '<input autocomplete="off" ');
+    }
     if (forge && ctx.body.id_token) {
       const [header, payload, signature] = ctx.body.id_token.split(".");
       const claims = { ...JSON.parse(Buffer.from(payload, "base64url")), name: "Forged", groups: ["gate-admin"] };

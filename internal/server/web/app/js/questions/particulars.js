@@ -104,5 +104,5 @@ export const particulars = (q) => [
   q.stakes && h("div", "stakes", ...q.stakes.map((stake) => note("alert", "", stake))),
   ...files(q),
   q.undo && note("undo", "muted", q.undo),
-  q.needsOther && note("person", "caution other", `This needs a yes from an approver or an admin other than ${q.owner ?? "you"}.`),
+  q.needsOther && note("person", "caution other", `This ${q.status === "pending" ? "needs" : "needed"} a yes from an approver or an admin other than ${q.owner ?? "you"}.`),
 ];

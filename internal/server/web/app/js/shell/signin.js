@@ -1,6 +1,5 @@
 import { api } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { keepDraft, readDraft } from "../lib/drafts.js";
 import { field, form } from "../ui/controls.js";
 
 /** @import { Provider, Session } from "../lib/types.js" */
@@ -31,20 +30,22 @@ const setbacks = new Map([
   ["removed", "An admin has removed you from Gate, and can let you back in."],
 ]);
 
-const DESTINATION = "destination";
-
-/** Returns why a sign-in through the provider failed, if one just did. Otherwise it goes back to the page that was asked for. */
-export function returnFromProvider() {
+/** Returns why a sign-in through the provider failed, if one just did, and removes that from the address. */
+export function takeSetback() {
   const setback = new URLSearchParams(location.hash.slice(1)).get("setback");
-  const destination = location.hash === "" || setback ? readDraft(DESTINATION) : "";
-  if (destination || setback) history.replaceState(null, "", "/" + (destination ?? ""));
-  keepDraft(DESTINATION, "");
+  if (setback !== null) history.replaceState(null, "", "/");
   return setbacks.get(setback ?? "") ?? "";
 }
 
-/** @param {Provider} provider */
-const providerButton = ({ name, url }) =>
-  h("a", { class: "button primary provider", href: `${url}?${new URLSearchParams({ name: deviceName() })}`, click: () => keepDraft(DESTINATION, location.hash) }, `Sign in with ${name}`);
+/**
+ * The person comes back to the page that they asked for, such as the link that gate login shows.
+ * @param {Provider} provider
+ */
+function providerButton({ name, url }) {
+  const address = () => `${url}?${new URLSearchParams({ name: deviceName(), page: location.hash.slice(1) })}`;
+  const link = h("a", { class: "button primary provider", href: address(), click: () => link.setAttribute("href", address()) }, `Sign in with ${name}`);
+  return link;
+}
 
 /**
  * The way in for a browser that no link can reach, such as an iPhone's Home Screen app.

@@ -10,7 +10,7 @@ import { button } from "../ui/controls.js";
 import { closeDialogs } from "../ui/dialog.js";
 import { toast } from "../ui/toast.js";
 import { shell } from "./shell.js";
-import { logo, redeem, returnFromProvider, signInPage } from "./signin.js";
+import { logo, redeem, signInPage, takeSetback } from "./signin.js";
 
 /** @import { Provider, Session } from "../lib/types.js" */
 
@@ -110,6 +110,5 @@ addEventListener("hashchange", () => {
   const token = takeToken();
   if (token) start(token);
 });
-const setback = returnFromProvider();
-start(takeToken(), setback);
+start(takeToken(), takeSetback());
 push.startWorker().catch(() => {}); // turning notifications on tries again, and shows the cause

@@ -43,10 +43,10 @@ function addPerson() {
 }
 
 /** @param {Listed} person */
-function remove({ id, name, devices, machines, provider }) {
+function remove({ id, name, machines, provider }) {
   confirmThen(`Remove ${name}?`, [
-    `This signs out ${count(devices, "device")} and revokes ${count(machines, "machine key")} at once, with the codes that they made and the approvals that they gave. The history stays.`,
-    machines > 0 && "No kill switch here reaches those machines afterwards.",
+    "Their devices, keys and codes stop working at once, and so do the approvals of theirs that still stand. The history stays.",
+    machines > 0 && `No kill switch here reaches their ${machines === 1 ? "machine" : count(machines, "machine")} afterwards.`,
     provider && "They cannot sign in through your provider until you let them back in.",
     id === me.id && "You will be signed out.",
   ], "Remove", () => api("DELETE", `people/${id}`));
