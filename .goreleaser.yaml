@@ -79,6 +79,7 @@ nfpms:
 # Both manifests are written to dist/, and pushed nowhere.
 homebrew_casks:
   - description: Judges a coding agent's tool calls before they run
+    repository: {name: homebrew-gate}
     skip_upload: true
     url: {template: "{{ .Env.ARCHIVES }}/{{ .ArtifactName }}"}
     binary: gate
@@ -95,6 +96,7 @@ homebrew_casks:
 scoops:
   - description: Judges a coding agent's tool calls before they run
     license: MIT
+    repository: {name: scoop-gate}
     skip_upload: true
     url_template: "{{ .Env.ARCHIVES }}/{{ .ArtifactName }}"
     post_install: ["Write-Host 'Run gate setup to guard your agents and connect your phone.'"]
