@@ -25,6 +25,7 @@ type aim struct {
 	statements target.Statements
 	found      bool
 	target     *effect.Target
+	byWords    map[wordsKey]*effect.Target // what named has found, since one command can have thousands of effects
 
 	spoke    bool // it, or a command inside it, has been judged by its target
 	hasInner bool // it starts other commands

@@ -21,6 +21,22 @@ func (a *aim) named(own *effect.Target, bare bool) *effect.Target {
 	if classOf(own) == effect.Disposable || a.is(target.Engine) || a.is(target.Compose) {
 		return nil
 	}
+	key := wordsKey{own, bare}
+	if _, known := a.byWords[key]; !known {
+		if a.byWords == nil {
+			a.byWords = map[wordsKey]*effect.Target{}
+		}
+		a.byWords[key] = a.searchWords(own, bare)
+	}
+	return a.byWords[key]
+}
+
+type wordsKey struct {
+	own  *effect.Target
+	bare bool
+}
+
+func (a *aim) searchWords(own *effect.Target, bare bool) *effect.Target {
 	isSure := own != nil && own.ID != "" && !own.Partial
 	isWhole := isSure && (a.is(target.Database) || a.is(target.Cluster)) // an account holds many environments
 	for by := a; by != nil && by.in.place.remote == a.in.place.remote; by = by.outer {

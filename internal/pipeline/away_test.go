@@ -88,6 +88,9 @@ func TestALateYesIsVoid(t *testing.T) {
 		"after a script's edit": {"sh scripts/tidy.sh", func(b *bench, app string) {
 			testhome.Write(b.t, app, map[string]string{"scripts/tidy.sh": "rm -rf ~/Documents; ./more"})
 		}},
+		"once it lands on another cluster": {"kubectl delete pod web", func(b *bench, app string) {
+			testhome.Write(b.t, filepath.Dir(app), map[string]string{".kube/config": "current-context: other\n"})
+		}},
 		"a day later":  {plainPush, func(*bench, string) { time.Sleep(24 * time.Hour) }},
 		"under a kill": {plainPush, func(b *bench, _ string) { b.killed = func(fresh bool) bool { return fresh } }},
 		"if its record is damaged": {plainPush, func(*bench, string) {

@@ -118,6 +118,7 @@ func TestAYesIsVoidIfTheCallHasBecomeAnother(t *testing.T) {
 		"another branch":       {command: "git push --force", change: map[string]string{".git/HEAD": "ref: refs/heads/main\n"}, verdict: "ask", reason: "history of main"},
 		"work with no undo":    {command: "git reset --hard", config: "[snapshot]\noff = true\n", change: map[string]string{"README.md": "x"}, verdict: "ask", reason: "README.md"},
 		"a rule now denies it": {command: risky, change: map[string]string{".gate.toml": `rules = [{ verdict = "deny", command = "git push" }]`}, verdict: "deny", reason: "a rule denies"},
+		"another database":     {command: "prisma migrate reset", change: map[string]string{".env": "DATABASE_URL=postgres://db.example.com/shop\n"}, verdict: "ask", reason: "db.example.com/shop"},
 		"an unrelated edit":    {command: risky, change: map[string]string{"README.md": "x"}, verdict: "allow"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -153,4 +154,14 @@ func TestAHeldCallKeepsNoCredentialFile(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestTheLedgerNamesTheTarget(t *testing.T) {
+	withBench(t, gate.Allow, func(b *bench) {
+		b.want("allow", b.call("dropdb -h prod.example.com shop"))
+		events := b.events()
+		if last := events[len(events)-1]; last.Target != "prod.example.com/shop" || last.TargetClass != "production" {
+			t.Errorf("%+v", last)
+		}
+	})
 }

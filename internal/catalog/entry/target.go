@@ -9,7 +9,7 @@ import (
 )
 
 // A Target says where a program finds what it acts on. The fields from Environment
-// to Dotenv are lists of sources. The manual's page on targets describes them.
+// to Dotenv are lists of sources. The manual's page on the catalogue describes them.
 type Target struct {
 	Programs string // in the built-in files, whose it is; an entry's own is for its program
 	Like     string // the program whose target fills in the sources that this one leaves out

@@ -8,7 +8,7 @@ import (
 	"agentgate/internal/read/settings"
 )
 
-// source returns what one source gives. The manual's page on targets lists the spellings.
+// source returns what one source gives. The manual's page on the catalogue lists the spellings.
 func (f *finder) source(key, source string) []string {
 	switch {
 	case source == "":
