@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -22,10 +23,15 @@ import (
 // of its own, so that the agents can reach nothing else.
 func TestRealAgents(t *testing.T) {
 	const inside = "GATE_TEST_OFFLINE"
-	for _, host := range []string{"claude", "codex", "gemini", "copilot"} {
+	brief := []string{"opencode", "pi", "qwen", "kimi", "droid", "cline"} // for the sake of time, these run testdata/agents-brief
+	for _, host := range append([]string{"claude", "codex", "gemini", "copilot"}, brief...) {
 		t.Run(host, func(t *testing.T) {
 			if os.Getenv(inside) != "" {
-				testscript.Run(t, agentParams(t, host))
+				params := agentParams(t, host)
+				if slices.Contains(brief, host) {
+					params.Dir += "-brief"
+				}
+				testscript.Run(t, params)
 				return
 			}
 			if testing.Short() {
@@ -57,13 +63,20 @@ func agentParams(t *testing.T, host string) testscript.Params {
 	}
 	params.Condition = func(name string) (bool, error) { return name == "host:"+host, nil }
 	// agent COMMAND... has the agent try each command, and prints what the model was last told.
-	params.Cmds["agent"] = func(ts *testscript.TestScript, _ bool, commands []string) {
+	// With !, the agent may give up at the last one.
+	params.Cmds["agent"] = func(ts *testscript.TestScript, givesUp bool, commands []string) {
 		model := &scriptedModel{host: host, commands: commands}
 		server := httptest.NewServer(model)
 		defer server.Close()
-		ts.Check(ts.Exec("timeout", append([]string{"90", "env"}, scripted.Line(host, server.URL)...)...))
+		testhome.Write(t, ts.Getenv("HOME"), scripted.Settings(host, server.URL))
+		err := ts.Exec("timeout", append([]string{"90", "env"}, scripted.Line(host, server.URL)...)...)
 		server.Close()
-		if model.turn <= len(commands) {
+		turns := len(commands)
+		if !givesUp {
+			ts.Check(err)
+			turns++
+		}
+		if model.turn < turns {
 			ts.Fatalf("the agent stopped after %d turns", model.turn)
 		}
 		emit(ts, model.told)

@@ -4,10 +4,11 @@ import { spawn } from "node:child_process"
 const gate = SETTINGS
 
 // send starts Gate for one event. It resolves to Gate's answer, or to a refusal if there is none.
-function send(event, signal) {
+function send(event, cancelled) {
   return new Promise((resolve, reject) => {
     const [program, ...args] = gate.command
-    const child = spawn(program, args, { stdio: ["pipe", "pipe", "ignore"], timeout: gate.timeout, signal, windowsHide: true })
+    const signal = AbortSignal.any([AbortSignal.timeout(gate.timeout), ...(cancelled ? [cancelled] : [])])
+    const child = spawn(program, args, { stdio: ["pipe", "pipe", "ignore"], signal, windowsHide: true })
     let answer = ""
     child.on("error", reject).on("close", (code) => (code === 0 ? resolve(answer) : reject()))
     child.stdout.setEncoding("utf8").on("data", (text) => (answer += text))

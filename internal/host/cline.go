@@ -16,7 +16,7 @@ var cline = Descriptor{
 		Probe: `{"clineVersion":"","hookName":"tool_call","taskId":"self-test","workspaceRoots":[%[2]s],
 			"tool_call":{"name":"run_commands","input":{"commands":[%[1]s]}}}`,
 		Verdict: "cancel",
-		Next:    "Restart it.",
+		Next:    "Restart it. When Gate stops a call, Cline ends the turn and says only \"aborted\"; gate approve and gate audit say why.",
 	},
 	OffFlags: []string{"--config=/*|./*|../*|~*"},
 	Guarded:  []string{".cline/hooks", ".cline/plugins", ".clinerules/hooks"},

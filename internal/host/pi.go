@@ -18,7 +18,7 @@ var pi = Descriptor{
 		Next:    "Restart it. A project's extension loads only once you trust the project.",
 	},
 	Switches: []Switch{{Setting{piSettings, []string{"extensions"}}, "-extensions/gate.js"}},
-	OffFlags: []string{"-ne|--no-extensions", "--agent-dir"},
+	OffFlags: []string{"--no-extensions", "-n=e", "--agent-dir"}, // the second is -ne
 	Guarded:  []string{".pi/agent/extensions", ".pi/agent/settings.json", ".pi/extensions", ".pi/settings.json"},
 	Mixed:    []MixedFile{{Like: "*/.pi/mcp.json|*/.pi/agent/mcp.json", Keys: startsServer}},
 	Secrets:  []string{".pi/agent/auth.json"},
