@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentgate/internal/catalog/argv"
 	"agentgate/internal/catalog/entry"
 	"agentgate/internal/effect"
 	"agentgate/internal/effect/gap"
@@ -36,9 +37,16 @@ func isSharedProcess(name string) bool {
 	return false
 }
 
+// withoutSignals leaves out -KILL and its like, which would be read as one option for each letter.
+func withoutSignals(args []string) []string {
+	return slices.DeleteFunc(slices.Clone(args), func(arg string) bool {
+		return entry.Like("-SIG*|-KILL|-TERM|-HUP|-INT|-QUIT|-STOP|-ABRT|-USR1|-USR2", strings.ToUpper(arg))
+	})
+}
+
 // pickedByName returns the shared name by which pkill, pgrep and their like pick processes, or "".
 func pickedByName(c command) string {
-	args := c.parse("-s --signal -u --user -U -P --parent -g -G -t -F --pidfile -d")
+	args := argv.Syntax{Values: "-s --signal -u --user -U -P --parent -g -G -t -F --pidfile -d"}.Parse(withoutSignals(c.Args[1:]))
 	if narrowed := args.Has("-P --parent -g -F --pidfile --newest") || slices.Contains(c.Args, "-n"); narrowed {
 		return ""
 	}

@@ -223,7 +223,7 @@ func parallel(in *invocation) {
 }
 
 func kill(in *invocation) {
-	args := in.cmd.parse("-s -n --signal -u --user -U")
+	args := argv.Syntax{Values: "-s -n --signal -u --user -U"}.Parse(withoutSignals(in.cmd.Args[1:]))
 	last := in.cmd.Args[len(in.cmd.Args)-1]
 	switch {
 	case args.Has("-l -L --list -0 --help"):

@@ -152,7 +152,10 @@ func (l Line) Rehearses() bool {
 	if n > 0 && (among(l.args[n-1], "-h -? /? ? help --version") || among(l.args[0], "? what-if dry-run")) {
 		return true
 	}
-	if slices.ContainsFunc(l.options, func(o option) bool { return strings.HasPrefix(o.name, "help") && !o.attached && o.value == "" }) {
+	if slices.ContainsFunc(l.options, func(o option) bool {
+		onlyShows := strings.HasPrefix(o.name, "help") || among(o.name, "list status")
+		return onlyShows && !o.attached && o.value == ""
+	}) {
 		return true
 	}
 	return l.has("help usage dry-run dryrun dry_run dry what-if whatif simulate pretend noop preview check-only validate-only show-only print-only " +
@@ -208,7 +211,7 @@ func (l Line) asksAbout() bool {
 	if i < 0 || l.isForced() || l.words[i].has(making) {
 		return false
 	}
-	takesAway := l.words[i].has(destroying + " " + clearing)
+	takesAway := l.words[i].has(destroying+" "+clearing) && !l.words[i].has("gc rollback restore cleanup")
 	for j, w := range l.words[i:min(i+2, len(l.words))] {
 		last := w.parts[len(w.parts)-1]
 		mayBeLost := l.hasObject(i+j) || l.has("id name key uuid") || among(last, "state notes pending current plan history stats")

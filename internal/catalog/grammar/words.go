@@ -23,7 +23,7 @@ const (
 	looking = "list ls get show describe search find grep help explain man doc why info status inspect cat view check lint lookup " +
 		"complete completion test spec bench diff preview validate verify count whoami version read print tail watch analyze analyse " +
 		"ask define usage example which can simulate estimate report manual reference tutorial options browse select plan whatif " +
-		"du df stat head exists ping log logs"
+		"du df stat head exists ping log logs tests"
 	// records are what a command with no other verb only shows.
 	records = "history log logs audit events activity trail stats metrics types ps"
 	// readings make a question of the verb before them, as in "migrate pending" and "send-quota".
@@ -126,14 +126,14 @@ func unglue(p parts) (apart parts) {
 
 func unglued(part string) parts {
 	for verb := range strings.SplitSeq("delete destroy remove purge erase wipe drop reset clear flush del rm unpublish unregister truncate revoke", " ") {
-		if noun, ok := strings.CutPrefix(part, verb); ok && (parts{noun}).names(weighty+" group host file ctl "+slight) {
+		if noun, ok := strings.CutPrefix(part, verb); ok && (parts{noun}).names(weighty+" group host file book note ctl "+slight) {
 			return parts{verb, noun}
 		}
 		if noun, ok := strings.CutPrefix(part, verb); ok && len(verb) > len("reset") && len(noun) > 2 && !among(noun, "able ing ers ation ctl") {
 			return parts{verb, noun}
 		}
 		noun, ok := strings.CutSuffix(part, verb)
-		plain := among(verb, "delete destroy remove purge unpublish unregister") && noun != "" && !among(noun, "un no auto soft")
+		plain := among(verb, "delete destroy remove purge erase unpublish unregister") && noun != "" && !among(noun, "un no auto soft")
 		if ok && (plain || parts{noun}.names(weighty)) {
 			return parts{noun, verb}
 		}
@@ -151,5 +151,5 @@ func managesPackages(program string) bool {
 }
 
 func takesText(program string) bool {
-	return among(program, takeText) || hasAffix(program, "explain tldr", "test tests spec lint grep doc fmt check")
+	return among(program, takeText) || hasAffix(program, "explain tldr", "search test tests spec lint grep doc fmt check")
 }

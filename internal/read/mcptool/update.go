@@ -9,7 +9,7 @@ import (
 
 // contents are the lists and texts that make up a thing, as opposed to the marks on it.
 const contents = "node member user record row rule item step panel block children page entry entries question field column route " +
-	"policy policies permission variable env_var secret track task trigger action widget slide collaborator origin target"
+	"policy policies permission variable env_var secret track task trigger action widget slide collaborator origin target variant"
 
 // updateDeletes reports whether a call that is named as a change takes content away.
 func (c *call) updateDeletes() bool {

@@ -206,7 +206,7 @@ func (r *reader) set(args []string, s *state, io streams) outcome {
 			i++
 			r.setOption(&next, args[i], on)
 		}
-		for _, option := range [][2]string{{"e", "errexit"}, {"u", "nounset"}, {"x", "xtrace"}} {
+		for _, option := range [][2]string{{"a", "allexport"}, {"e", "errexit"}, {"u", "nounset"}, {"x", "xtrace"}} {
 			if strings.Contains(arg, option[0]) {
 				r.setOption(&next, option[1], on)
 			}
@@ -219,6 +219,8 @@ func (r *reader) set(args []string, s *state, io streams) outcome {
 func (r *reader) setOption(s *state, given string, on bool) {
 	s.options = s.options.Set(given, on)
 	switch name, on := zsh.Name(given, on); name {
+	case "allexport":
+		r.exportsAll = on
 	case "errexit":
 		s.exitsOnError = on
 	case "xtrace":

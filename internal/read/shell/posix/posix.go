@@ -24,6 +24,8 @@ type reader struct {
 	zsh     bool
 	err     error // the first syntax error in evaluated text
 
+	exportsAll bool // set -a is on
+
 	// A script may end with something that is not shell, such as an archive.
 	exited   bool // the latest process to end did so by exit, on every way through it
 	replaced bool // exec has started another program

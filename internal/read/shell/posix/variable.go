@@ -43,7 +43,7 @@ func (e *expander) assign(assign *syntax.Assign, exported bool) {
 	default:
 		value = text(e.single(expand.AssignValue, assign.Value))
 	}
-	value.Exported = exported
+	value.Exported = exported || e.exportsAll
 	e.s = e.s.with(name, value)
 }
 
