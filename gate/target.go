@@ -52,6 +52,9 @@ func (f *fact) onTarget() string {
 	if f.lands() == nil {
 		return ""
 	}
+	if f.Kind.OnPath() && f.Remote == f.lands().ID { // the path's own words end in that name
+		return ", a production " + f.lands().Kind
+	}
 	return ", on " + f.lands().String()
 }
 

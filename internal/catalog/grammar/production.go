@@ -132,7 +132,7 @@ func (p *Places) add(name parts, value string, into *[]string) {
 	case strings.Contains(value, "=") && !strings.Contains(value, "@") && !strings.Contains(value, "://"):
 		p.addPairs(value, into)
 	default:
-		*into = slices.Concat(*into, placeIn(value), target.DatabasesIn(value))
+		*into = append(append(*into, placeIn(value)...), target.DatabasesIn(value)...)
 	}
 }
 
@@ -180,18 +180,18 @@ func (l Line) ActsOnProduction(vars []string, targets target.Lists) string {
 	if l.Looks() || l.Says(reading) || hasAffix(l.program, "", viewers) || managesPackages(l.program) || l.has("list describe status version readonly read-only") {
 		return ""
 	}
+	if slices.ContainsFunc(l.args, isQuery) {
+		return ""
+	}
 	places := l.Places(vars)
+	isSent := len(l.words) > 1 || l.has("host server hostname url uri endpoint") || slices.ContainsFunc(l.args, isSlashOption)
 	for _, name := range slices.Concat(places.Given, places.Short) {
-		isAddress := strings.ContainsAny(name, ".:") || l.has("host server hostname url uri endpoint") || l.hasSlashOptions()
-		isQueried := slices.ContainsFunc(l.args, isQuery)
-		if sent := isAddress || len(l.words) > 1; sent && !isQueried && targets.IsProduction(name) {
+		if sent := isSent || strings.ContainsAny(name, ".:"); sent && targets.IsProduction(name) {
 			return name
 		}
 	}
 	return ""
 }
-
-func (l Line) hasSlashOptions() bool { return slices.ContainsFunc(l.args, isSlashOption) }
 
 // isSlashOption reports whether an argument is spelt /Name:value, as on Windows.
 func isSlashOption(arg string) bool {
