@@ -78,8 +78,9 @@ func TestFleetMarksTheSilentAndTheOutdated(t *testing.T) {
 	query := followTeam(t, s.bob.laptop)
 	cursor := must(s.store.Cursor(t.Context()))
 	s.bob.laptop.Must(t, "GET", query+"&wait=100", nil)
+	s.bob.laptop.Must(t, "PUT", wire.StatusPath, statusOf("1.9.2", 1))
 	if must(s.store.Cursor(t.Context())) != cursor {
-		t.Error("a poll that said nothing new was written")
+		t.Error("a poll or a status that said nothing new was written")
 	}
 }
 

@@ -65,7 +65,7 @@ func (s *Server) machinePolicy(w http.ResponseWriter, r *http.Request, _ store.M
 func (s *Server) mode(w http.ResponseWriter, r *http.Request, m store.Machine) error {
 	query := r.URL.Query()
 	if query.Has("watch") {
-		return s.watchMode(w, r, m.ID)
+		return s.watchMode(w, r, m)
 	}
 	session := query.Get("session")
 	// A run that cannot be listed must still hear of a kill.
@@ -97,18 +97,22 @@ func (s *Server) mode(w http.ResponseWriter, r *http.Request, m store.Machine) e
 
 // watchMode replies once the state differs from the version that the caller has.
 // A watcher names a version only once it has stored it, so that confirms its kills.
-func (s *Server) watchMode(w http.ResponseWriter, r *http.Request, machineID string) error {
+func (s *Server) watchMode(w http.ResponseWriter, r *http.Request, m store.Machine) error {
 	wait, err := number(r, "wait", watchLimit.Milliseconds(), 100, watchLimit.Milliseconds())
 	if err != nil {
 		return err
 	}
 	query := r.URL.Query()
 	var state watchedState
-	err = s.await(r.Context(), []string{modeEvent, machineTopic(machineID)}, time.Duration(wait)*time.Millisecond, func() (bool, error) {
-		m, err := s.keyHolder(r) // the key may have been revoked since
-		if err != nil {
-			return false, err
+	woken := false
+	err = s.await(r.Context(), []string{modeEvent, machineTopic(m.ID)}, time.Duration(wait)*time.Millisecond, func() (bool, error) {
+		var err error
+		if woken { // perhaps by the revocation of its key
+			if m, err = s.keyHolder(r); err != nil {
+				return false, err
+			}
 		}
+		woken = true
 		kills, killsErr := s.store.Kills(r.Context(), m.ID)
 		teamPolicy, teamErr := s.store.TeamPolicyTag(r.Context())
 		state = newWatchedState(kills, teamPolicy)

@@ -94,7 +94,7 @@ func TestPageListsTheFleetWithItsMarks(t *testing.T) {
 	b.sees("4 machines · 1 silent · 3 outdated")
 	b.becomes(`text(".member .pill")`, "Old policy | Silent | Old policy | Old version | Too old for a team policy")
 	b.shows(".member:first-child", "Ann-laptop Ann", "revision 1", "revision 2 cannot be read")
-	b.shows(".member:last-child", "admin-laptop admin Version 1.10.0 · linux/amd64 Hosts claude, codex Mode auto Policy revision 2 Seen just now")
+	b.shows(".member:last-child", "admin-laptop admin · linux/amd64 Version 1.10.0 Hosts claude, codex Mode auto Policy revision 2 Seen just now")
 	b.write("[name=machines]", "silent bob")
 	b.becomes(`text(".member .name")`, "Bob-laptop")
 

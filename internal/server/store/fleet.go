@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"reflect"
 	"slices"
 
 	"agentgate/internal/sys/wire"
@@ -64,8 +65,13 @@ func (s *Store) writeReport(ctx context.Context, apply func(*change) error) erro
 	})
 }
 
-// SetStatus keeps what a machine says of itself.
+// SetStatus keeps what a machine says of itself. Most only repeat it, and those write nothing and wake no page.
 func (s *Store) SetStatus(ctx context.Context, m Machine, status wire.MachineStatus) error {
+	var kept wire.MachineStatus
+	sealed, err := one(ctx, s.reader, column[[]byte], `SELECT status FROM machines WHERE id = $1 AND status IS NOT NULL`, m.ID)
+	if err == nil && s.unseal("status of "+m.ID, sealed, &kept) == nil && reflect.DeepEqual(kept, status) {
+		return nil
+	}
 	return s.writeReport(ctx, func(c *change) error {
 		if err := c.exec(`UPDATE machines SET status = $2 WHERE id = $1`, m.ID, s.seal("status of "+m.ID, status)); err != nil {
 			return err

@@ -29,7 +29,7 @@ const marks = (m) => [...(m.silent ? ["Silent"] : []), ...m.outdated.map((cause)
 
 /** @param {FleetMachine} m */
 const facts = ({ status, revision, seenAt }) => ({
-  Version: status ? dotted(status.version, status.system) : "",
+  Version: status?.version ?? "",
   Hosts: status ? status.hosts?.join(", ") || "none" : "",
   Mode: status ? dotted(status.mode, status.managed && "managed") : "",
   Policy: revision ? `revision ${revision}` : "none",
@@ -39,7 +39,7 @@ const facts = ({ status, revision, seenAt }) => ({
 /** @param {FleetMachine} m */
 function machineRow(m) {
   return h("li", "member",
-    h("div", "who", h("div", "name", m.name), h("div", "muted small", m.person)),
+    h("div", "who", h("div", "name", m.name), h("div", "muted small", dotted(m.person, m.status?.system))),
     h("dl", "small", ...Object.entries(facts(m)).map(([name, value]) => h("div", {}, h("dt", "muted", name), h("dd", {}, value || "–")))),
     needsLook(m) && h("div", "standing", ...marks(m).map((mark) => h("span", { class: "pill", "data-ending": "expired" }, mark)),
       m.status?.problem && h("span", "small", m.status.problem)));
@@ -56,7 +56,7 @@ export function fleetSection(signal) {
   function show() {
     const words = search.value.toLowerCase().split(/\s+/);
     const found = machines.filter((m) => {
-      const text = [m.name, m.person, ...Object.values(facts(m)), ...marks(m), m.outdated.length > 0 ? "outdated" : ""].join(" ").toLowerCase();
+      const text = [m.name, m.person, m.status?.system, ...Object.values(facts(m)), ...marks(m), m.outdated.length > 0 ? "outdated" : ""].join(" ").toLowerCase();
       return words.every((word) => text.includes(word));
     });
     const more = () => {

@@ -3,7 +3,7 @@
 import { api, statusOf } from "../lib/api.js";
 import { fill, h, say } from "../lib/dom.js";
 import { keepDraft, readDraft } from "../lib/drafts.js";
-import { moment } from "../lib/format.js";
+import { dotted, moment } from "../lib/format.js";
 import { button, field, form } from "../ui/controls.js";
 import { dialog } from "../ui/dialog.js";
 import { note, panel } from "../ui/layout.js";
@@ -40,7 +40,7 @@ const asTyped = (/** @type {string} */ text) => text.replace(/\r\n?/g, "\n");
 function judgement({ verdict, level, rule, reason, needsOther }) {
   const { name, ending } = verdicts[verdict];
   return [
-    h("p", "standing", h("span", { class: "pill", "data-ending": ending }, name), h("span", "muted small", level), rule && h("code", "muted", rule)),
+    h("p", "standing", h("span", { class: "pill", "data-ending": ending }, name), h("span", "muted small", dotted(level, rule !== "rule" && rule))),
     reason && h("p", {}, reason),
     needsOther && note("info", "", "The yes must come from someone other than the machine's owner."),
   ];
@@ -76,7 +76,7 @@ class TeamPolicyForm {
     this.#check = loaded(signal, "The check of the policy", [], h("div"), () => this.#predict());
     this.element = form("stack", () => this.#save(),
       panel("Team policy", this.#revision,
-        h("p", "muted small help", "Written like a ", h("code", {}, ".gate.toml"), ". It holds on every machine, and no local setting loosens it."),
+        h("p", "muted small help", "Written like a ", h("code", {}, ".gate.toml"), ". Machines apply it over their own settings, which cannot loosen it."),
         h("div", "fields", h("div", "source", this.#numbers, this.#text), this.#findings)),
       panel("Try a command", h("span", "muted small", "Nothing runs"),
         h("p", "muted small help", "It is judged by the text above, in an empty project. Files, scripts and local settings can make a machine stricter."),
