@@ -55,8 +55,11 @@ func (g *Gate) check(ctx context.Context, call Call, unsaved string) Decision {
 	j.guarded(j.locate)
 	located := j.memory
 	j.guarded(func() { g.gather(j) })
-	j.weigh()
-	j.meetFloors(located)
+	floors := j.followUnderFloors(located)
+	weigh(append(floors, j))
+	for i, under := range floors {
+		j.adopt(&j.policy.Floors[i], under)
+	}
 	markHarmless(j.facts)
 	j.expectOutcome(combine(j.facts))
 	_ = g.remember(call, before, j.memory)                          // without it, the next call is judged from its own folder
@@ -69,10 +72,14 @@ func (g *Gate) check(ctx context.Context, call Call, unsaved string) Decision {
 }
 
 // weigh gives each fact its verdict. What can be seen without git is decided first, so that a slow git cannot hide a deny.
-func (j *judge) weigh() {
-	j.guarded(j.decideAtBest)
-	if combine(j.facts) != Deny {
-		j.guarded(j.measure)
+func weigh(judges []*judge) {
+	for _, j := range judges {
+		j.guarded(j.decideAtBest)
+	}
+	for _, j := range judges {
+		if !slices.ContainsFunc(judges, func(each *judge) bool { return combine(each.facts) == Deny }) {
+			j.guarded(j.measure)
+		}
 	}
 }
 

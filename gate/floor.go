@@ -16,32 +16,31 @@ type Floor struct {
 	Name string // for people, such as "the team's policy"
 }
 
-// meetFloors makes the call's facts as strict as each floor finds them. The call is followed
-// afresh, since a person's own catalogue and targets change what Gate sees in it.
-func (j *judge) meetFloors(memory run.Memory) {
-	for i := range j.policy.Floors {
-		if combine(j.facts) == Deny {
-			return
-		}
-		floor := &j.policy.Floors[i]
+// followUnderFloors returns a judge for each floor. Each follows the call afresh,
+// since a person's own catalogue and targets change what Gate sees in it.
+func (j *judge) followUnderFloors(memory run.Memory) (judges []*judge) {
+	for _, floor := range j.policy.Floors {
 		under := &judge{call: j.call, unsaved: j.unsaved, project: j.project, space: j.space, memory: memory, policy: floor.Policy}
 		under.guarded(under.follow)
-		under.weigh()
-		j.adopt(floor, under.facts)
-		if under.analysis != nil && j.analysis != nil { // a yes must be void once any of them changes
-			unseen := slices.DeleteFunc(under.analysis.Scripts, func(path string) bool { return slices.Contains(j.analysis.Scripts, path) })
-			j.analysis.Scripts = append(j.analysis.Scripts, unseen...)
-		}
+		judges = append(judges, under)
 	}
+	return judges
 }
 
-// adopt takes over the facts at which a floor stops the call. Each replaces its like, if it has one.
-func (j *judge) adopt(floor *Floor, facts []fact) {
+// adopt takes over the facts at which a floor stops the call. Each replaces its like, unless that is stricter.
+func (j *judge) adopt(floor *Floor, under *judge) {
+	if under.analysis != nil && j.analysis != nil { // a yes must be void once any script changes
+		unseen := slices.DeleteFunc(under.analysis.Scripts, func(path string) bool { return slices.Contains(j.analysis.Scripts, path) })
+		j.analysis.Scripts = append(j.analysis.Scripts, unseen...)
+	}
+	if verdict := combine(under.facts); verdict != Ask && verdict != Deny {
+		return
+	}
 	places := map[gist]int{}
 	for i := range j.facts {
 		places[j.facts[i].gist()] = i
 	}
-	for _, f := range facts {
+	for _, f := range under.facts {
 		if f.verdict != Ask && f.verdict != Deny {
 			continue
 		}
@@ -49,7 +48,7 @@ func (j *judge) adopt(floor *Floor, facts []fact) {
 		switch i, found := places[f.gist()]; {
 		case !found:
 			j.facts = append(j.facts, f)
-		case f.verdict == Deny || !j.facts[i].needsOther():
+		case f.verdict == Deny, j.facts[i].verdict != Deny && !j.facts[i].needsOther():
 			j.facts[i] = f
 		}
 	}
@@ -74,10 +73,11 @@ func (f *fact) needsOther() bool {
 
 // wordFloor says whose policy stops the call, so that nobody looks for the cause in their own settings.
 func (f *fact) wordFloor() string {
+	underAnyPolicy := f.ground == byLevel && (f.verdict == Deny || f.assessed.alwaysAsked())
 	switch {
 	case f.needsOther():
 		return "It needs a yes from someone other than this machine's owner."
-	case f.floor == nil || f.assessed.alwaysAsked():
+	case f.floor == nil || underAnyPolicy:
 		return ""
 	}
 	return "That is " + f.floor.Name + "."

@@ -13,9 +13,9 @@ import (
 
 // The options of Gate's own programs. They are read in the long style, so that -name counts as --name does.
 const (
-	sandboxValues = "--timeout --write --project --agent --resume --deadline"  // of run and shadow
-	setUpValues   = "--wait --binary --plugin --run --to --phone --url --port" // of the commands that have a preview
-	setUpFlags    = "--dry-run --list --all --yes --project --takeover --stat --keep --discard --service --no-keychain"
+	sandboxValues = "--timeout --write --project --agent --resume --deadline"         // of run and shadow
+	setUpValues   = "--wait --binary --plugin --run --to --phone --url --port --mode" // of the commands that have a preview
+	setUpFlags    = "--dry-run --list --all --yes --project --takeover --stat --keep --discard --service --no-keychain --managed"
 	serverValues  = "--data --database --listen --url --tls-cert --tls-key --retention"
 )
 

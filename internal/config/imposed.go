@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/adrg/xdg"
-
 	"agentgate/gate"
+	"agentgate/internal/sys/state"
 )
 
 // Imposed holds the settings that a team or an administrator makes for other people.
@@ -26,9 +25,9 @@ func (c Config) imposeAll(p *gate.Policy, trees []string) error {
 	}
 	if c.Managed != nil {
 		c.Managed.impose(p, "set for this machine in "+ManagedPath(), trees)
-		for i := range p.Floors {
-			pinHome(p.Floors[i].Rules)
-		}
+	}
+	for i := range p.Floors {
+		pinHome(p.Floors[i].Rules)
 	}
 	return err
 }
@@ -76,8 +75,8 @@ func (from Imposed) impose(p *gate.Policy, name string, trees []string) {
 func pinHome(rules []gate.Rule) {
 	for i, rule := range rules {
 		for path := range strings.SplitSeq(rule.Path, "|") {
-			if rest, ok := strings.CutPrefix(path, "~"); ok && rule.Verdict != gate.Allow {
-				rules[i].Path += "|" + filepath.ToSlash(xdg.Home) + rest
+			if rest, ok := strings.CutPrefix(path, "~"); ok && rule.Verdict != gate.Allow && state.AccountHome() != "" {
+				rules[i].Path += "|" + filepath.ToSlash(state.AccountHome()) + rest
 			}
 		}
 	}

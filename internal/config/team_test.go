@@ -10,6 +10,7 @@ import (
 
 	"agentgate/gate"
 	"agentgate/internal/config"
+	"agentgate/internal/sys/state"
 	"agentgate/internal/sys/wire"
 	"agentgate/internal/testkit/testhome"
 	"agentgate/policycache"
@@ -70,6 +71,7 @@ func TestNothingLocalLoosensATeamsPolicy(t *testing.T) {
 		"its allow is no opinion":  {auto + "\n" + allowPush, "", pushMain, gate.Pass, false},
 		"its allow under own rule": {allowPush, askPush, pushMain, gate.Ask, true},
 		"its allow under own mode": {allowPush, `mode = "confirm"`, pushMain, gate.Ask, true},
+		"a stricter rule stays":    {askPush, `rules = [{ verdict = "deny", command = "git push" }]`, "git push", gate.Deny, false},
 		"a stricter mode stays":    {auto, `mode = "plan"`, "ls", gate.Deny, false},
 	} {
 		joinTeam(t, "", c.team)
@@ -119,6 +121,19 @@ func TestVariablesNeitherHideNorPlantATeam(t *testing.T) {
 	t.Setenv("GATE_KEY", "")
 	if d := judgeInApp(t, home, "pwd"); d.Verdict != gate.Pass {
 		t.Errorf("the policy outlasted the variable that brought it: %s", d.Reason)
+	}
+}
+
+func TestHOMEDoesNotMoveATeamsPath(t *testing.T) {
+	home := testhome.New(t)
+	if state.AccountHome() == "" {
+		t.Skip("this account has no home on record")
+	}
+	joinTeam(t, "", `rules = [{ verdict = "deny", path = "~/no-such-ledger" }]`)
+	for _, dir := range []string{home, state.AccountHome()} {
+		if d := judgeInApp(t, home, "cat '"+dir+"/no-such-ledger/a'"); d.Verdict != gate.Deny {
+			t.Errorf("in %s: %s", dir, d.Verdict)
+		}
 	}
 }
 

@@ -32,16 +32,22 @@ var account struct {
 	home string
 }
 
-// PinToAccount makes this process keep Gate's files in their usual places below the
-// home that the system has on record for the user, whatever HOME and XDG_* say.
+// AccountHome returns the home that the system has on record for the user, whatever HOME says, or "".
+func AccountHome() string {
+	account.once.Do(func() { account.home = lookUpHome() })
+	return account.home
+}
+
+// PinToAccount makes this process keep Gate's files in their usual places below
+// AccountHome, whatever HOME and XDG_* say.
 func PinToAccount() error {
-	account.once.Do(func() { account.home = accountHome() })
-	if !filepath.IsAbs(account.home) {
+	home := AccountHome()
+	if !filepath.IsAbs(home) {
 		return fmt.Errorf("this machine is managed, and its user database has no home for user %d; ask its administrator to add one", os.Getuid())
 	}
-	config, state := usualHomes(account.home)
-	if xdg.Home != account.home || xdg.ConfigHome != config || xdg.StateHome != state { // a watcher comes here again while it reads them
-		xdg.Home, xdg.ConfigHome, xdg.StateHome = account.home, config, state
+	config, state := usualHomes(home)
+	if xdg.Home != home || xdg.ConfigHome != config || xdg.StateHome != state { // a watcher comes here again while it reads them
+		xdg.Home, xdg.ConfigHome, xdg.StateHome = home, config, state
 	}
 	return nil
 }
@@ -58,7 +64,7 @@ func usualHomes(home string) (config, state string) {
 	return filepath.Join(home, ".config"), filepath.Join(home, ".local", "state")
 }
 
-func accountHome() string {
+func lookUpHome() string {
 	if runtime.GOOS != "linux" {
 		if u, err := user.Current(); err == nil {
 			return u.HomeDir
