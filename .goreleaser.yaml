@@ -31,7 +31,7 @@ archives:
     files:
       - LICENSE
       - "*.md"
-      - "docs/*.md"
+      - "docs/**/*"
       - install.sh
       - "packaging/*.service"
       - "packaging/recipes/*"
@@ -51,7 +51,8 @@ nfpms:
     recommends: [git]
     contents:
       - {src: LICENSE, dst: /usr/share/doc/gate/copyright}
-      - {src: "docs/*.md", dst: /usr/share/doc/gate/}
+      - {src: "*.md", dst: /usr/share/doc/gate/}
+      - {src: docs, dst: /usr/share/doc/gate/docs, type: tree}
       - {src: bin/share/man/gate.1.gz, dst: /usr/share/man/man1/gate.1.gz}
       - {src: bin/share/completions/gate.bash, dst: /usr/share/bash-completion/completions/gate}
       - {src: bin/share/completions/gate.fish, dst: /usr/share/fish/vendor_completions.d/gate.fish}

@@ -8,7 +8,7 @@ import (
 	"agentgate/gate"
 )
 
-// genericVersion is that of the contract in docs/other-agents.md.
+// genericVersion is that of the contract in docs/guides/other-agents.md.
 const genericVersion = "1"
 
 // The generic dialect is Gate's own, for agents that have no other. It is spoken only when the hook's line names it.

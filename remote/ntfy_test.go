@@ -167,7 +167,7 @@ func TestNtfy(t *testing.T) {
 	}
 }
 
-// TestNtfyAccessControl follows the set-up in docs/phone.md.
+// TestNtfyAccessControl follows the set-up in docs/guides/phone.md.
 func TestNtfyAccessControl(t *testing.T) {
 	t.Parallel()
 	address, run := startNtfy(t, true)

@@ -16,7 +16,7 @@ func TestTheManualsGenericExampleRuns(t *testing.T) {
 		t.Skip("python3 is not installed")
 	}
 	var example string
-	for _, s := range readSections(t, "../../docs/other-agents.md") {
+	for _, s := range readSections(t, "../../docs/guides/other-agents.md") {
 		for _, b := range s.blocks {
 			if b.language == "python" {
 				example += b.text

@@ -27,8 +27,11 @@ func TestManual(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
-	pages = append(pages, filepath.Join(root, "README.md"), filepath.Join(root, "SECURITY.md"))
+	var pages []string
+	for _, pattern := range []string{"*.md", "docs/*.md", "docs/*/*.md"} {
+		found, _ := filepath.Glob(filepath.Join(root, pattern))
+		pages = append(pages, found...)
+	}
 
 	m := &manual{home: testhome.New(t)}
 	t.Setenv("XDG_CONFIG_HOME", filepath.Join(m.home, ".config")) // as the pages show it, on any system
@@ -184,6 +187,12 @@ func (m *manual) checkBlock(t *testing.T, b block) {
 // checkSettings puts a block where its first line says, by default in
 // config.toml, and loads it. It stays there until the section ends.
 func checkSettings(t *testing.T, text string) {
+	if strings.HasPrefix(text, "# team policy\n") {
+		if _, err := config.ParseTeam(text); err != nil {
+			t.Errorf("%v, in:\n%s", err, text)
+		}
+		return
+	}
 	name := "config.toml"
 	if named := fileComment.FindStringSubmatch(text); named != nil {
 		name = named[1]

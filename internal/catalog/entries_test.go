@@ -1,17 +1,15 @@
 package catalog
 
 import (
-	"flag"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"slices"
 	"strings"
 	"testing"
-)
 
-var update = flag.Bool("update", false, "write aliases.txt and the manual's table of rules")
+	"agentgate/internal/testkit/manual"
+)
 
 func allEntries(t *testing.T) (all []namedEntry) {
 	t.Helper()
@@ -31,7 +29,7 @@ func allEntries(t *testing.T) (all []namedEntry) {
 	return all
 }
 
-func TestAliases(t *testing.T) {
+func TestGeneratedAliases(t *testing.T) {
 	all := allEntries(t)
 	owner := map[string]string{}
 	var exact, starred []string
@@ -51,33 +49,22 @@ func TestAliases(t *testing.T) {
 		}
 	}
 	slices.Sort(exact)
-	golden(t, "aliases.txt", strings.Join(append(exact, starred...), ""))
+	manual.File(t, "aliases.txt", strings.Join(append(exact, starred...), ""))
 }
 
-func TestManualsTable(t *testing.T) {
-	var table strings.Builder
-	table.WriteString("# The catalogue's rules\n\n<!-- Written by: go test ./internal/catalog -update -->\n\n" +
-		"Each row is a rule that raises a command above routine. An entry also covers the other names in its file.\n" +
-		"Rules that depend on the workspace are in [the policy](policy.md#gates-own-rules).\n\n" +
-		"| Rule | Level | The command | Example |\n|---|---|---|---|\n")
+func TestGeneratedListOfRules(t *testing.T) {
+	marks := map[string]string{"notable": "*", "risky": "", "catastrophic": "**"}
+	var list strings.Builder
 	for _, e := range allEntries(t) {
+		var names []string
 		for _, rule := range e.Rules {
-			if rule.Level != "" && rule.Level != "routine" && len(rule.Yes) > 0 {
-				fmt.Fprintf(&table, "| `%s.%s` | %s | %s | `%s` |\n", e.name, rule.Name, rule.Level, rule.Does, strings.ReplaceAll(parseExample(rule.Yes[0]).line, "|", `\|`))
+			if mark, raises := marks[rule.Level]; raises {
+				names = append(names, mark+rule.Name+mark)
 			}
 		}
-	}
-	golden(t, "../../docs/rules.md", table.String())
-}
-
-func golden(t *testing.T, file, want string) {
-	t.Helper()
-	if *update {
-		if err := os.WriteFile(file, []byte(want), 0o644); err != nil {
-			t.Fatal(err)
+		if names != nil {
+			fmt.Fprintf(&list, "- `%s`: %s\n", e.name, strings.Join(names, ", "))
 		}
 	}
-	if got, _ := os.ReadFile(file); string(got) != want {
-		t.Errorf("%s is out of date; run go test ./internal/catalog -update", file)
-	}
+	manual.Part(t, "../../docs/reference/rules.md", "catalogue", list.String())
 }

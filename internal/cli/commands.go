@@ -12,7 +12,7 @@ import (
 	"agentgate/internal/sys/version"
 )
 
-// A command is one subcommand of gate. Its help, its completion and its part of docs/commands.md are made from this.
+// A command is one subcommand of gate. Its help, its completion and its part of docs/reference/commands.md are made from this.
 type command struct {
 	name     string
 	args     string   // what follows the flags, as help shows it

@@ -28,7 +28,7 @@ type Config struct {
 	Offline  bool              `toml:"offline" about:"Gate itself sends nothing."`
 	Away     bool              `toml:"away" about:"Park a question that nobody answers, and let the agent go on."`
 	Approver Approver          `toml:"approver" about:"How Gate reaches you."`
-	Hosts    map[string]string `toml:"hosts" about:"By host, what becomes of an unanswered question." oneof:"hold prompt"`
+	Hosts    map[string]string `toml:"hosts" about:"By host, what becomes of an unanswered question: hold or prompt." oneof:"hold prompt"`
 	Ledger   Ledger            `toml:"ledger" about:"The record of calls."`
 	Snapshot Snapshot          `toml:"snapshot" about:"Saving work before a call destroys it."`
 	Sandbox  Sandbox           `toml:"sandbox" about:"What gate run allows."`
@@ -39,8 +39,8 @@ type Config struct {
 // Policy holds the settings that a repository may have too.
 type Policy struct {
 	Mode    string  `toml:"mode" about:"How much an agent may do without asking." oneof:"auto confirm readonly plan yolo"`
-	AskAt   string  `toml:"ask_at" about:"The lowest level that Gate asks about." oneof:"risky notable"`
-	Confine *bool   `toml:"confine" about:"Deny all file access outside the project."`
+	AskAt   string  `toml:"ask_at" about:"The lowest level that Gate asks about: risky, by default, or notable." oneof:"risky notable"`
+	Confine *bool   `toml:"confine" about:"If true, deny all file access outside the project."`
 	Rules   []Rule  `toml:"rules" about:"Exceptions. Among those that fit, the strictest wins."`
 	Egress  Egress  `toml:"egress" about:"Which hosts an agent may contact."`
 	Targets Targets `toml:"targets" about:"Which databases, clusters, hosts and the like matter most, and least."`
@@ -88,14 +88,14 @@ const DefaultLedgerMB = 256
 // Ledger holds the settings for the record of calls.
 type Ledger struct {
 	Off   bool `toml:"off" about:"Record nothing."`
-	MaxMB int  `toml:"max_mb" about:"The size past which the oldest records go."`
+	MaxMB int  `toml:"max_mb" about:"The size past which the oldest records go; 256 by default."`
 }
 
 // Snapshot holds the settings for saving work before it is destroyed.
 type Snapshot struct {
-	Off     bool `toml:"off" about:"Save nothing."`
-	MaxMB   int  `toml:"max_mb" about:"The size past which the oldest snapshots go."`
-	MaxDays int  `toml:"max_days" about:"The age past which a snapshot goes."`
+	Off     bool `toml:"off" about:"Save nothing, which also turns rewind and review off."`
+	MaxMB   int  `toml:"max_mb" about:"The size past which the oldest snapshots go; 1024 by default."`
+	MaxDays int  `toml:"max_days" about:"The age past which a snapshot goes; 14 by default."`
 }
 
 // Sandbox holds the settings for gate run.

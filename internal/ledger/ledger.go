@@ -1,5 +1,5 @@
 // Package ledger keeps the record of calls: append-only, hash-chained, redacted
-// and encrypted. docs/ledger.md gives the format.
+// and encrypted. docs/reference/formats.md gives the format.
 //
 // Recording is on the path of every call, so it reads one small file, the
 // head, and appends to one other, however long the ledger is. An error means

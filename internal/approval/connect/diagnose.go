@@ -105,7 +105,7 @@ func diagnosePhone(account Account, said remote.Account) Check {
 	case said.Paired != nil && !*said.Paired:
 		return Check{Name: "phone", Detail: "no device is signed in", Fix: "run gate-server link on the server, and open the link on the phone"}
 	case said.Local:
-		return warn("none can ring, since the server has no HTTPS address that a phone can open", "publish it as docs/server.md shows, or use gate setup")
+		return warn("none can ring, since the server has no HTTPS address that a phone can open", "publish it as docs/guides/server.md shows, or use gate setup")
 	case said.Silent:
 		return warn("a device is signed in, but none gets notifications, so a question is seen only in an open page", "turn notifications on under Devices, on the phone")
 	case said.DeskOnly:

@@ -33,13 +33,13 @@ func NewNtfy(ctx context.Context, address, token, topic string) (_ Account, ceil
 	}
 	switch exposed, err := topics.Exposed(ctx); {
 	case err != nil:
-		return Account{}, "", fmt.Errorf("reading the reply topic: %w; nothing was saved (see docs/phone.md for access control)", err)
+		return Account{}, "", fmt.Errorf("reading the reply topic: %w; nothing was saved (see docs/guides/phone.md for access control)", err)
 	case !exposed:
 		return account, "This machine can ask but cannot read the questions, so an agent cannot approve itself.", nil
 	case len(topic) < 20:
-		return Account{}, "", errors.New("that topic can be guessed and read, so others could approve; leave out --topic, or set up access control as docs/phone.md shows")
+		return Account{}, "", errors.New("that topic can be guessed and read, so others could approve; leave out --topic, or set up access control as docs/guides/phone.md shows")
 	}
-	return account, "Whoever learns that address can read and approve questions, an agent included.\nAccess control closes that gap: see docs/phone.md.", nil
+	return account, "Whoever learns that address can read and approve questions, an agent included.\nAccess control closes that gap: see docs/guides/phone.md.", nil
 }
 
 // MachineName is what a server is asked to call this machine.
