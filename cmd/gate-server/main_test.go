@@ -11,8 +11,10 @@ import (
 	"strings"
 	"testing"
 
+	"agentgate/gate"
 	"agentgate/internal/sys/version"
 	"agentgate/internal/testkit/apitest"
+	"agentgate/internal/testkit/testhome"
 )
 
 func TestFirstRun(t *testing.T) {
@@ -120,6 +122,18 @@ func TestMistakesNameTheWayOut(t *testing.T) {
 		code := run(t.Context(), append([]string{"--data", t.TempDir()}, strings.Fields(c.line)...), &out, &out)
 		if code != c.code || !strings.Contains(out.String(), c.want) || strings.Contains(out.String(), "\x1b") {
 			t.Errorf("%q: exit %d, %q; want %d and %q", c.line, code, out.String(), c.code, c.want)
+		}
+	}
+}
+
+func TestAnAgentMayRunNoCommand(t *testing.T) {
+	home := testhome.Empty(t)
+	for _, command := range rootCommand().Commands() {
+		if name := command.Name(); name != "help" && name != "completion" {
+			call := gate.Call{Dir: home, Actions: []gate.Action{{Kind: gate.RunCommand, Command: "gate-server " + name + " a"}}}
+			if d := new(gate.Gate).Check(t.Context(), call); d.Verdict != gate.Deny {
+				t.Errorf("gate-server %s: %s", name, d.Verdict)
+			}
 		}
 	}
 }

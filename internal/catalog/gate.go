@@ -59,7 +59,7 @@ func gateServer(in *invocation) {
 	// Any word may be the command, since one before it may be the value of an option that is not listed.
 	for _, word := range args.Words() {
 		switch {
-		case entry.Like("link|key|backup|restore", word): // a backup holds the key
+		case entry.Like("link|key|user|token|backup|restore", word): // a backup holds the key
 			usesControl(in, word)
 			return
 		case gap.In(word):
