@@ -3,6 +3,7 @@ package mcpproxy
 import (
 	"errors"
 	"os/exec"
+	"unsafe"
 
 	"golang.org/x/sys/windows"
 )
@@ -13,6 +14,12 @@ type group struct{ job windows.Handle }
 func startGroup(cmd *exec.Cmd) (group, error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
+		return group{}, err
+	}
+	// A client on Windows ends Gate with no warning, and the job's handle closes with it.
+	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	if _, err := windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits))); err != nil {
 		return group{}, err
 	}
 	if err := cmd.Start(); err != nil {

@@ -27,17 +27,20 @@ const (
 
 var errTooLong = errors.New("the message is over 30 MiB")
 
-// readLine returns the next line with its ending. Of one that is too long it returns the start, and errTooLong.
-func readLine(in *bufio.Reader) (line []byte, err error) {
+// readLine returns the next line with its ending. Of one that is over limit it returns the outline, and errTooLong.
+func readLine(in *bufio.Reader, limit int) (line []byte, err error) {
+	var top outline
 	for size := 0; ; {
 		part, err := in.ReadSlice('\n')
-		if size += len(part); size <= maxMessage {
-			line = append(line, part...)
+		size, line = size+len(part), append(line, part...)
+		if size > limit {
+			top.add(line)
+			line = line[:0]
 		}
 		switch {
 		case errors.Is(err, bufio.ErrBufferFull):
-		case size > maxMessage:
-			return line, errTooLong
+		case size > limit:
+			return top.text, errTooLong
 		case size > 0: // the last line may have no ending
 			return line, nil
 		default:
@@ -46,27 +49,67 @@ func readLine(in *bufio.Reader) (line []byte, err error) {
 	}
 }
 
-// checkRequest refuses a line that a server might read as another message than Gate does.
-func checkRequest(line string) (code int, _ error) {
-	message := gjson.Parse(line)
+// An outline is a message with its inner objects and lists emptied. It has the
+// id wherever that stands, and the TypeScript SDK writes it last.
+type outline struct {
+	text            []byte
+	depth           int
+	quoted, escaped bool
+}
+
+const maxOutline = 64 << 10
+
+func (o *outline) add(part []byte) {
+	for _, c := range part {
+		before := o.depth
+		switch {
+		case o.escaped:
+			o.escaped = false
+		case o.quoted:
+			o.quoted, o.escaped = c != '"', c == '\\'
+		case c == '"':
+			o.quoted = true
+		case c == '{' || c == '[':
+			o.depth++
+		case c == '}' || c == ']':
+			o.depth--
+		}
+		if min(before, o.depth) <= 1 && len(o.text) < maxOutline {
+			o.text = append(o.text, c)
+		}
+	}
+}
+
+// checkLine refuses a client's line that a server might read as another message than Gate does.
+func checkLine(line string) (code int, _ error) {
 	switch {
 	case !json.Valid([]byte(line)) || !utf8.ValidString(line):
 		return parseError, errors.New("the message is not valid JSON")
 	case strings.Contains(strings.TrimRight(line, "\r\n"), "\r"):
 		return invalidRequest, errors.New("the message has a line break inside it")
-	case message.IsArray():
-		for _, part := range message.Array() {
-			if _, err := checkRequest(part.Raw); err != nil || isToolCall(part) {
-				return invalidRequest, cmp.Or(err, errors.New("a tool call must not be part of a batch"))
-			}
-		}
-		return 0, nil
-	case !message.IsObject():
-		return invalidRequest, errors.New("the message is not a JSON object")
-	case isToolCall(message):
-		return invalidRequest, cmp.Or(checkKeys(message, "id", "method", "params"), checkKeys(message.Get("params"), "name", "arguments"))
 	}
-	return invalidRequest, checkKeys(message, "id", "method", "params")
+	message := gjson.Parse(line)
+	if !message.IsArray() {
+		return invalidRequest, checkMessage(message)
+	}
+	for _, part := range message.ForEach {
+		if err := checkMessage(part); err != nil || isToolCall(part) {
+			return invalidRequest, cmp.Or(err, errors.New("a tool call must not be part of a batch"))
+		}
+	}
+	return 0, nil
+}
+
+func checkMessage(message gjson.Result) error {
+	switch method := message.Get("method"); {
+	case !message.IsObject():
+		return errors.New("the message is not a JSON object")
+	case method.Type != gjson.String && method.Type != gjson.Null: // JavaScript would take a list of one text for that text
+		return errors.New("the method is not text")
+	case isToolCall(message):
+		return cmp.Or(checkKeys(message, "id", "method", "params"), checkKeys(message.Get("params"), "name", "arguments"))
+	}
+	return checkKeys(message, "id", "method", "params")
 }
 
 // checkKeys fails if one of the keys is there twice or in other letters, as some parsers accept it.
@@ -83,6 +126,16 @@ func checkKeys(object gjson.Result, keys ...string) error {
 }
 
 func isToolCall(message gjson.Result) bool { return message.Get("method").Str == "tools/call" }
+
+// outcomeOf returns the key under which a response has its outcome, or "" for any other message.
+func outcomeOf(message gjson.Result) string {
+	for _, key := range []string{"result", "error"} {
+		if message.Get(key).Exists() && !message.Get("method").Exists() {
+			return key
+		}
+	}
+	return ""
+}
 
 // idOf gives a request's id in one spelling, or "" for a notification.
 func idOf(id gjson.Result) string {
@@ -124,13 +177,17 @@ func textPart(text string) json.RawMessage {
 	return encode(map[string]any{"type": "text", "text": text})
 }
 
-// withResult returns a response with another result, to whose content a note for the agent is added.
-func withResult(response, result gjson.Result, note string) []byte {
+// withNote adds a note for the agent to the content of a result, or to the message of an error.
+func withNote(outcome gjson.Result, note string) json.RawMessage {
 	var fields map[string]json.RawMessage
 	var content []json.RawMessage
-	if note != "" && json.Unmarshal([]byte(result.Raw), &fields) == nil && json.Unmarshal(fields["content"], &content) == nil {
+	switch message := outcome.Get("message"); {
+	case note == "" || json.Unmarshal([]byte(outcome.Raw), &fields) != nil:
+		return raw(outcome, "{}")
+	case json.Unmarshal(fields["content"], &content) == nil:
 		fields["content"] = encode(append(content, textPart(note)))
-		result = gjson.ParseBytes(encode(fields))
+	case message.Type == gjson.String:
+		fields["message"] = encode(message.Str + "\n\n" + note)
 	}
-	return encode(map[string]any{"jsonrpc": "2.0", "id": raw(response.Get("id"), "null"), "result": raw(result, "{}")})
+	return encode(fields)
 }

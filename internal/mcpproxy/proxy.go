@@ -62,19 +62,21 @@ func (p *Proxy) start(client, server io.Writer) {
 // fromClient passes the client's messages on until it ends.
 func (p *Proxy) fromClient(ctx context.Context, in io.Reader, calls *sync.WaitGroup) {
 	for lines := bufio.NewReader(in); ; {
-		line, err := readLine(lines)
+		line, err := readLine(lines, maxMessage)
 		if ended := err != nil && !errors.Is(err, errTooLong); ended || ctx.Err() != nil {
 			return
 		}
 		text := strings.TrimPrefix(string(line), "\ufeff")
-		if strings.TrimSpace(text) == "" {
+		if err == nil && strings.TrimSpace(text) == "" {
 			continue
 		}
 		code := invalidRequest
 		if err == nil {
-			code, err = checkRequest(text)
+			code, err = checkLine(text)
 		}
 		switch message := gjson.Parse(text); {
+		case err != nil && outcomeOf(message) != "": // it is the server that waits, and the id is the server's
+			p.server.send(failure(message.Get("id"), internalError, fmt.Errorf("from the client, %w", err)))
 		case err != nil:
 			p.client.send(failure(message.Get("id"), code, err))
 		case isToolCall(message):
@@ -161,18 +163,20 @@ func (p *Proxy) ask(hook pipeline.Hook, event string, request, output gjson.Resu
 // fromServer passes the server's messages on until it ends.
 func (p *Proxy) fromServer(out io.Reader) {
 	for lines := bufio.NewReader(out); ; {
-		line, err := readLine(lines)
+		line, err := readLine(lines, maxMessage)
 		if err != nil && !errors.Is(err, errTooLong) {
 			return
 		}
 		message := gjson.ParseBytes(line)
 		request, isResult := p.answered(message)
 		switch {
+		case err != nil && message.Get("method").Exists(): // the server may read nothing until its output is taken
+			go p.server.send(failure(message.Get("id"), invalidRequest, err))
 		case err != nil:
 			p.client.send(failure(message.Get("id"), internalError, fmt.Errorf("from the server, %w", err)))
 		case isResult && !json.Valid(line):
 			p.client.send(failure(request.Get("id"), internalError, errors.New("the server's result is not valid JSON")))
-		case isResult && message.Get("result").Exists():
+		case isResult && outcomeOf(message) != "":
 			p.client.send(p.screened(request, message, line))
 		default:
 			p.client.send(line)
@@ -197,13 +201,14 @@ func (p *Proxy) answered(message gjson.Result) (request gjson.Result, found bool
 }
 
 func (p *Proxy) screened(request, response gjson.Result, line []byte) []byte {
-	result := response.Get("result")
-	answer := p.ask(p.Hook, "after", request, result)
+	key := outcomeOf(response)
+	outcome := response.Get(key)
+	answer := p.ask(p.Hook, "after", request, outcome)
 	cleaned, note := answer.Get("output"), answer.Get("context").Str
 	if cleaned.Exists() {
-		result = cleaned
+		outcome = cleaned
 	} else if note == "" {
 		return line
 	}
-	return withResult(response, result, note)
+	return encode(map[string]any{"jsonrpc": "2.0", "id": raw(response.Get("id"), "null"), key: withNote(outcome, note)})
 }

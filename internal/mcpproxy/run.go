@@ -9,8 +9,12 @@ import (
 	"time"
 )
 
-// grace is how long a server gets to end by itself, and then again after it has been told to.
-const grace = 2 * time.Second
+// A server gets grace to end by itself, and lastGrace once it has been told to. Together they
+// are under the four seconds after which the official SDKs' clients kill Gate.
+const (
+	grace     = 2 * time.Second
+	lastGrace = time.Second
+)
 
 // Run starts the server and stands between it and the client. When either side
 // ends, or ctx does, so does every process that the server started. It returns the server's exit code.
@@ -32,6 +36,7 @@ func (p *Proxy) Run(ctx context.Context, server *exec.Cmd, clientIn io.Reader, c
 	}
 	p.start(clientOut, serverIn)
 
+	signalled := ctx.Done()
 	ctx, end := context.WithCancel(ctx)
 	var calls sync.WaitGroup
 	exited, relayed := make(chan struct{}), make(chan struct{})
@@ -41,9 +46,13 @@ func (p *Proxy) Run(ctx context.Context, server *exec.Cmd, clientIn io.Reader, c
 
 	<-ctx.Done()
 	serverIn.Close()
-	within(exited, grace)
+	select {
+	case <-exited:
+	case <-signalled: // the client meant the signal for the server, and may not wait long
+	case <-time.After(grace):
+	}
 	group.interrupt()
-	within(exited, grace)
+	within(exited, lastGrace)
 	group.kill()
 	<-exited
 	within(relayed, grace)
