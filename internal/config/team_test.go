@@ -1,8 +1,10 @@
 package config_test
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -198,4 +200,45 @@ func TestManagedTextKeepsWhatItIsNotTold(t *testing.T) {
 	if _, _, err := config.ManagedText([]byte("mod = 1"), "", ""); err == nil {
 		t.Error("took a broken file")
 	}
+}
+
+func FuzzATeamsPolicyHoldsOrLeavesTheLastGoodOne(f *testing.F) {
+	f.Add("mode = \"Confirm\"\r\nreport = true\nexceptions = true\n[egress]\nallow = []")
+	f.Add("[[rules]]\nverdict = 'ask'\ncommand = 'git push'\napprover = 'other'\n[[rules]]\nverdict = 'deny'")
+	f.Add(`rules = [{ verdict = "deny", path = "~/a" }, { verdict = "allow", tool = "*" }]`)
+	f.Add("version = 2\nreport = true")
+	f.Fuzz(func(t *testing.T, text string) {
+		team, err := config.ParseTeam(text)
+		held := config.ReadMembership(policycache.Team{
+			Latest: wire.TeamPolicy{Revision: 2, TOML: text}, LastGood: wire.TeamPolicy{Revision: 1, TOML: `mode = "plan"`},
+		})
+		if err != nil {
+			if held.Problem == nil || held.Revision != 1 || held.Mode != "plan" {
+				t.Fatalf("after %v, what holds is %+v", err, held)
+			}
+			return
+		}
+		policy, _ := team.For("")
+		if held.Revision != 2 || config.Strictness(policy.Mode) < config.Strictness(gate.Mode(team.Mode)) {
+			t.Fatalf("revision %d holds, in the mode %q", held.Revision, policy.Mode)
+		}
+		written, binding := map[string]int{}, map[string]int{}
+		for _, rule := range team.Rules {
+			if rule.Verdict != "allow" && rule.Project == "" {
+				written[rule.Verdict+rule.Approver]++
+			}
+		}
+		for _, floor := range policy.Floors {
+			for _, rule := range floor.Rules {
+				if rule.NeedsOther {
+					binding["askother"]++
+				} else if rule.Verdict != gate.Allow {
+					binding[rule.Verdict.String()]++
+				}
+			}
+		}
+		if !maps.Equal(written, binding) || slices.ContainsFunc(policy.Rules, func(r gate.Rule) bool { return r.Verdict == gate.Allow }) {
+			t.Fatalf("the rules %+v became %+v", team.Rules, policy)
+		}
+	})
 }
