@@ -69,7 +69,7 @@ func TestDevContainerKeepsItsStateOverARebuild(t *testing.T) {
 	defer server.Stop()
 
 	create := recipe.OnCreateCommand + " && " + recipe.PostCreateCommand
-	holds(t, m.shell(create), "Self-test passed", "Gate is set up.")
+	m.sitAt("sh", "-c", create).ends(0, "Self-test passed", "Gate is set up.") // on a terminal at which nobody types
 	m.gate("login --url "+server.URL+" --key "+testserver.Key, 0)
 	m.gate("mode confirm", 0)
 	holds(t, m.shell("claude 'rm -rf ~'"), `"deny"`)

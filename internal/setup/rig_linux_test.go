@@ -220,9 +220,11 @@ type person struct {
 	screen string
 }
 
-func (m *machine) sit(args string) *person {
+func (m *machine) sit(args string) *person { return m.sitAt(strings.Fields("gate " + args)...) }
+
+func (m *machine) sitAt(argv ...string) *person {
 	keyboard, terminal := testterm.Open(m.t)
-	p := &person{t: m.t, cmd: m.command(strings.Fields("gate " + args)...), keyboard: keyboard, closed: make(chan struct{})}
+	p := &person{t: m.t, cmd: m.command(argv...), keyboard: keyboard, closed: make(chan struct{})}
 	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = terminal, terminal, terminal
 	check(m.t, p.cmd.Start())
 	terminal.Close()
