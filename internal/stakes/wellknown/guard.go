@@ -13,6 +13,9 @@ import (
 // whole, the folders that hold such files count too.
 func Guard(p string, whole bool) effect.Guard {
 	p = strings.ToLower(p)
+	if isManaged(p) {
+		return effect.HookSettings
+	}
 	if !strings.Contains(p, "/.") && !strings.Contains(p, "/user") && !strings.HasSuffix(p, "profile.ps1") {
 		return ""
 	}
@@ -28,6 +31,22 @@ func Guard(p string, whole bool) effect.Guard {
 		return effect.GitHooks
 	}
 	return ""
+}
+
+// isManaged reports whether p lies among a host's managed settings, which an agent can write where it runs as root.
+func isManaged(p string) bool {
+	p = strings.TrimPrefix(p, "/private") // where macOS keeps /etc
+	if !strings.HasPrefix(p, "/etc/") && !strings.HasPrefix(p, "/library/") && !strings.HasPrefix(p, "c:/program") {
+		return false
+	}
+	for _, h := range host.All() {
+		for _, dir := range []string{h.Managed.Linux, h.Managed.Darwin, h.Managed.Windows} {
+			if dir != "" && strings.HasPrefix(p+"/", strings.ToLower(strings.ReplaceAll(dir, `\`, "/"))+"/") {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func gateFiles() []string { return []string{".gate.toml", ".gateignore", ".sidecarignore", ".pushary"} }
