@@ -12,7 +12,7 @@ import (
 func (h Host) Managed() (Host, bool) {
 	facts, hooks := *h.facts, *h.hooks
 	facts.Switches, facts.Doubtful = hooks.ManagedOff, nil
-	hooks.UserFile, hooks.Shared, hooks.Approvals = hooks.ManagedFile, false, ""
+	hooks.UserFile, hooks.Shared, hooks.Approvals, hooks.Overriding = hooks.ManagedFile, false, "", nil
 	h.facts, h.hooks, h.managed, h.Next = &facts, &hooks, true, "Restart it."
 	return h, hooks.ManagedFile != ""
 }
@@ -25,14 +25,14 @@ func (h Host) Registered() bool {
 
 // forceOn sets, in managed settings, the switch with which a user could turn hooks off.
 func (h Host) forceOn(doc *jsonedit.Document) error {
-	key := h.hooks.ManagedOn
+	key, value := h.hooks.ManagedOn.Key, h.hooks.ManagedOn.Value
 	switch {
-	case !h.managed || key == nil || doc.Get(key...) == true:
+	case !h.managed || key == nil || doc.Get(key...) == value:
 		return nil
 	case doc.Has(key...):
-		return doc.Replace(true, key...)
+		return doc.Replace(value, key...)
 	}
-	return doc.Default(true, key...)
+	return doc.Default(value, key...)
 }
 
 // requirement keeps a user's config from turning Codex's hooks off.

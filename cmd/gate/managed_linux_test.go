@@ -17,7 +17,7 @@ echo 127.0.0.1 localhost > "$0/hosts" && touch "$0/private" && mount --bind "$0"
 // agent CLI. Each has a mount namespace in which /etc is a scratch folder, and no network.
 func TestManaged(t *testing.T) {
 	const inside = "GATE_TEST_PRIVATE_ETC"
-	for _, host := range []string{"hook", "claude", "codex", "gemini", "copilot"} {
+	for _, host := range []string{"hook", "claude", "codex", "gemini", "copilot", "qwen", "droid"} {
 		t.Run(host, func(t *testing.T) {
 			if os.Getenv(inside) != "" {
 				runManagedScript(t, host)

@@ -15,7 +15,7 @@ var gemini = Descriptor{
 		UserFile: "<own>/settings.json", ProjectFile: ".gemini/settings.json", Grouped: true,
 		Syntax:      Syntax{NoTrailingComma: true, ExpandsDollar: true},
 		Handler:     Handler{Named: true, Typed: true, Timeout: Milliseconds, Failure: LineExits},
-		ManagedFile: "<managed>/settings.json", ManagedOn: []string{"hooksConfig", "enabled"},
+		ManagedFile: "<managed>/settings.json", ManagedOn: Switch{Setting{Key: []string{"hooksConfig", "enabled"}}, true},
 		ManagedOff: []Switch{{Setting{geminiSettings, []string{"hooksConfig", "disabled"}}, "gate"}},
 		Before:     []string{"BeforeTool"}, After: []string{"AfterTool"}, Reported: "run_shell_command|web_fetch|google_web_search|read_mcp_resource|mcp_.*",
 		Turns: []string{"BeforeAgent", "AfterAgent"},

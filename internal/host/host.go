@@ -112,7 +112,7 @@ type Hooks struct {
 	Handler               Handler
 
 	ManagedFile  Path     // where an administrator registers hooks for every user, if anywhere
-	ManagedOn    []string // the setting there that, if true, keeps users from switching hooks off
+	ManagedOn    Switch   // the setting there, and its value, that keeps users from switching hooks off
 	Requirements Path     // the file that does that instead
 	ManagedOff   []Switch // the settings that silence even a managed hook
 

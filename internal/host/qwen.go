@@ -13,7 +13,8 @@ var qwen = Descriptor{
 	Signs:    []Path{"<own>"},
 	Hooks: Hooks{
 		UserFile: "<own>/settings.json", ProjectFile: ".qwen/settings.json", Grouped: true,
-		Syntax: Syntax{NoTrailingComma: true, ExpandsDollar: true},
+		Syntax:      Syntax{NoTrailingComma: true, ExpandsDollar: true},
+		ManagedFile: "<managed>/settings.json", ManagedOn: Switch{Setting{Key: []string{"disableAllHooks"}}, false},
 		// It takes a timeout of 1000 or more for milliseconds, so seconds would go wrong for a long wait.
 		Handler: Handler{Named: true, Typed: true, NamesShell: true, Timeout: Milliseconds, Failure: LineExits},
 		Before:  []string{"PreToolUse"}, After: []string{"PostToolUse"}, Reported: "run_shell_command|web_fetch|web_search|read_mcp_resource|mcp__.*",
