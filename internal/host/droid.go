@@ -14,7 +14,7 @@ var droid = Descriptor{
 		Syntax:      Syntax{NoTrailingComma: true},
 		Handler:     Handler{Typed: true, UsesCmd: true, Failure: LineExits},
 		ManagedFile: "<managed>/settings.json", ManagedOn: Switch{Setting{Key: []string{"hooks", "hooksDisabled"}}, false},
-		Before:      []string{"PreToolUse"}, After: []string{"PostToolUse"}, Reported: "Execute|FetchUrl|WebSearch|.+__.+",
+		Before: []string{"PreToolUse"}, After: []string{"PostToolUse"}, Reported: "Execute|FetchUrl|WebSearch|.+__.+",
 		Turns: []string{"UserPromptSubmit", "Stop"},
 		Desk:  []string{"Notification"},
 		Probe: `{"hook_event_name":"PreToolUse","session_id":"self-test","cwd":%[2]s,"permission_mode":"off",
