@@ -21,6 +21,7 @@ type judge struct {
 	unsaved  string // why no copy of its files could be made, if that was tried
 	project  string
 	policy   Policy
+	rules    []candidate
 	ignored  []ignore.List
 	space    *workspace.Workspace
 	analysis *catalog.Analysis
@@ -155,6 +156,7 @@ func (j *judge) add(action *Action, effects []effect.Effect) {
 
 // decideAtBest decides each fact as if nothing that is still to be measured were at stake.
 func (j *judge) decideAtBest() {
+	j.rules = j.candidates()
 	for i := range j.facts {
 		f := &j.facts[i]
 		unmeasured := f.stake.Cost

@@ -11,6 +11,7 @@ type fact struct {
 	action    *Action
 	terminal  string // the folder that it comes from, if only an earlier cd could have left the terminal there
 	stake     effect.Stake
+	named     []effect.Stake // the files among its program's arguments; nil until they are looked for
 	pushedTo  *effect.Target // a push's remote, if that is production
 	unlisted  error          // why some paths that its wildcard matches have no fact
 	unchecked error          // why it may cross a fence or fit a rule without that being seen

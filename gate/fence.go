@@ -152,18 +152,19 @@ func (j *judge) reaches(f *fact, within []string, covers func(p string, isDir bo
 }
 
 // namedFiles returns the files that a program's arguments name. What it does with them may not be known.
-func (j *judge) namedFiles(f *fact) (named []effect.Stake) {
-	if f.Kind != effect.Run || f.Remote != "" || len(f.Origin.Args) == 0 || slices.Contains([]string{"echo", "printf", "grep", "rg"}, f.Target) {
-		return nil
+func (j *judge) namedFiles(f *fact) []effect.Stake {
+	if f.named != nil || f.Kind != effect.Run || f.Remote != "" || len(f.Origin.Args) == 0 || slices.Contains([]string{"echo", "printf", "grep", "rg"}, f.Target) {
+		return f.named
 	}
+	f.named = []effect.Stake{}
 	for _, arg := range f.Origin.Args[1:] {
 		// A path may follow an option or a sigil, and may have such characters in its own name.
 		for _, p := range slices.Compact([]string{arg, arg[strings.IndexAny(arg, "=:@")+1:], arg[strings.LastIndexAny(arg, "=:@")+1:]}) {
 			if p != "" && !strings.HasPrefix(p, "//") && !gap.In(p+f.Origin.Dir) {
 				stakes := j.space.Place(effect.Effect{Kind: effect.Read, Target: pathname.Abs(f.Origin.Dir, p)})
-				named = append(named, slices.DeleteFunc(stakes, func(s effect.Stake) bool { return !s.Exists })...)
+				f.named = append(f.named, slices.DeleteFunc(stakes, func(s effect.Stake) bool { return !s.Exists })...)
 			}
 		}
 	}
-	return named
+	return f.named
 }

@@ -44,6 +44,8 @@ type Policy struct {
 	Rules   []Rule  `toml:"rules" about:"Exceptions. Among those that fit, the strictest wins."`
 	Egress  Egress  `toml:"egress" about:"Which hosts an agent may contact."`
 	Targets Targets `toml:"targets" about:"Which databases, clusters, hosts and the like matter most, and least."`
+
+	packed string // the rules, in place of Rules, if they come from parseOnce's file
 }
 
 // Targets holds the names of what commands land on beyond this disk.
@@ -121,9 +123,17 @@ func Load() (Config, error) {
 }
 
 func loadOwn() (Config, error) {
-	data, err := read(Path())
+	data, err := readAsSaved(Path())
 	if data == nil {
 		return Config{}, cmp.Or(err, danglingLink(state.ConfigPath()))
+	}
+	return parseOnce(data, parseOwn)
+}
+
+func parseOwn(saved []byte) (Config, error) {
+	data, err := normalised(Path(), saved)
+	if err != nil {
+		return Config{}, err
 	}
 	config, err := parse(data)
 	if err != nil {
@@ -159,6 +169,14 @@ const maxSize = 1 << 20
 
 // read returns a file as if it had been saved with no BOM and Unix line ends, or nil if it is not there.
 func read(path string) ([]byte, error) {
+	data, err := readAsSaved(path)
+	if data == nil {
+		return nil, err
+	}
+	return normalised(path, data)
+}
+
+func readAsSaved(path string) ([]byte, error) {
 	data, err := state.ReadFile(path, maxSize)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
@@ -166,7 +184,7 @@ func read(path string) ([]byte, error) {
 	case err != nil:
 		return nil, err
 	}
-	return normalised(path, data)
+	return data, nil
 }
 
 func normalised(name string, data []byte) ([]byte, error) {

@@ -95,7 +95,7 @@ func (c Config) holding(trees []string) (keys []string) {
 // MissingProjects returns the folders that have settings of their own and do not exist.
 func (c Config) MissingProjects() []string {
 	folders := slices.Collect(maps.Keys(c.Projects))
-	for _, rule := range c.Rules {
+	for rule := range c.allRules {
 		folders = append(folders, rule.Project)
 	}
 	slices.Sort(folders)
@@ -145,11 +145,7 @@ func (from Policy) overlay(p *gate.Policy, trees []string) {
 	p.Private = append(p.Private, from.Egress.Private...)
 	p.Production = append(p.Production, from.Targets.Production...)
 	p.Disposable = append(p.Disposable, from.Targets.Disposable...)
-	for _, rule := range from.Rules {
-		if rule.holdsIn(trees) {
-			p.Rules = append(p.Rules, rule.forGate())
-		}
-	}
+	p.Rules = joined(p.Rules, from.rulesIn(trees))
 }
 
 // tighten applies only the settings that let less through.
@@ -164,9 +160,13 @@ func (from Policy) tighten(p *gate.Policy, trees []string) {
 	if from.Egress.Allow != nil {
 		p.Allowlists = append(p.Allowlists, *from.Egress.Allow)
 	}
-	for _, rule := range from.Rules {
-		if rule.Verdict != "allow" && rule.holdsIn(trees) {
-			p.Rules = append(p.Rules, rule.forGate())
-		}
+	p.Rules = joined(p.Rules, slices.DeleteFunc(from.rulesIn(trees), func(rule gate.Rule) bool { return rule.Verdict == gate.Allow }))
+}
+
+// joined appends, without copying a long list onto an empty one.
+func joined(rules, more []gate.Rule) []gate.Rule {
+	if len(rules) == 0 && len(more) > 0 {
+		return more
 	}
+	return append(rules, more...)
 }

@@ -29,14 +29,17 @@ func LoadRepository(project string) (Repository, error) {
 	if data == nil {
 		return Repository{}, err
 	}
-	var r Repository
-	err = decode(data, &r)
-	r.project, r.text = project, data
-	if err = first([]error{err, checkVersion(r.Version), r.checkOwn(data)}); err != nil {
+	r, err := parseOnce(data, parseRepository)
+	if r.project, r.text = project, data; err != nil {
 		r.Policy = r.withoutMisread(readRules(data))
 		return r, fmt.Errorf("%s: %w", RepositoryPath(project), err)
 	}
 	return r, nil
+}
+
+func parseRepository(data []byte) (r Repository, err error) {
+	err = decode(data, &r)
+	return r, first([]error{err, checkVersion(r.Version), r.checkOwn(data)})
 }
 
 // loadRepositories reads the policy of each tree that has one. A copy of an earlier one counts once.

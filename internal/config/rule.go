@@ -53,9 +53,26 @@ func (r Rule) fitsEverything() bool {
 	return r == Rule{Verdict: r.Verdict, Reason: r.Reason, Approver: r.Approver, Project: r.Project}
 }
 
-// holdsIn reports whether the rule is for the project that has these trees.
-func (r Rule) holdsIn(trees []string) bool {
-	return r.Project == "" || slices.ContainsFunc(trees, func(tree string) bool { return pathname.Within(projectDir(r.Project), tree) })
+const ruleFields = 11
+
+func (r *Rule) fields() [ruleFields]*string {
+	return [...]*string{&r.Verdict, &r.Reason, &r.Approver, &r.Tool, &r.Command, &r.Rule, &r.Effect, &r.Path, &r.Branch, &r.Target, &r.Project}
+}
+
+// rulesIn returns the rules for the project that has these trees.
+func (p Policy) rulesIn(trees []string) []gate.Rule {
+	holds := map[string]bool{"": true}
+	rules := make([]gate.Rule, 0, len(p.Rules)+strings.Count(p.packed, "\x00")/ruleFields)
+	for rule := range p.allRules {
+		if _, known := holds[rule.Project]; !known {
+			dir := projectDir(rule.Project)
+			holds[rule.Project] = slices.ContainsFunc(trees, func(tree string) bool { return pathname.Within(dir, tree) })
+		}
+		if holds[rule.Project] {
+			rules = append(rules, rule.forGate())
+		}
+	}
+	return rules
 }
 
 func (r Rule) forGate() gate.Rule {
@@ -102,7 +119,8 @@ func readRules(data []byte) (written writtenRules) {
 func (p Policy) withoutMisread(written writtenRules) Policy {
 	var whole []Rule
 	for i, r := range p.Rules {
-		read := slices.DeleteFunc([]string{r.Verdict, r.Reason, r.Approver, r.Tool, r.Command, r.Rule, r.Effect, r.Path, r.Branch, r.Target, r.Project}, func(value string) bool { return value == "" })
+		fields := r.fields()
+		read := slices.DeleteFunc(fields[:], func(value *string) bool { return *value == "" })
 		if !r.fitsEverything() && (i >= len(written.Rules) || len(written.Rules[i]) <= len(read)) {
 			whole = append(whole, r)
 		}

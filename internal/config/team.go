@@ -54,7 +54,7 @@ type Membership struct {
 
 // ReadMembership finds the policy in force: the latest, or else the last good one.
 func ReadMembership(saved policycache.Team) Membership {
-	team, err := ParseTeam(saved.Latest.TOML)
+	team, err := parseOnce([]byte(saved.Latest.TOML), func(text []byte) (Team, error) { return ParseTeam(string(text)) })
 	if err == nil {
 		return Membership{Team: team, Server: saved.Server, Revision: saved.Latest.Revision}
 	}

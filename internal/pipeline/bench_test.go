@@ -15,6 +15,7 @@ import (
 	"agentgate/internal/approval/connect"
 	"agentgate/internal/approval/grant"
 	"agentgate/internal/config"
+	"agentgate/internal/sys/state"
 	"agentgate/internal/testkit/testhome"
 )
 
@@ -22,7 +23,7 @@ import (
 func answer(stdin string) (stops bool) {
 	_, stops = Hook{
 		Deadline:      time.Minute,
-		NewGate:       func(config.Config, error) *gate.Gate { return new(gate.Gate) },
+		NewGate:       func(cfg config.Config, _ error) *gate.Gate { return &gate.Gate{Policy: cfg.For} },
 		Connect:       func(cfg config.Config, sending func(string)) approval.Link { return connect.Open(cfg, sending) },
 		Interruptible: func(ctx context.Context) context.Context { return ctx },
 	}.Run(strings.NewReader(stdin))
@@ -116,6 +117,27 @@ func BenchmarkGrants(b *testing.B) {
 		for name, command := range map[string]string{"ordinary": "npm test", "granted": "git push origin main"} {
 			b.Run(fmt.Sprint(name, "/", stored), func(b *testing.B) {
 				stdin := toolCall(dir, "Bash", map[string]string{"command": command})
+				for b.Loop() {
+					if answer(stdin) {
+						b.Fatal("the call was stopped")
+					}
+				}
+			})
+		}
+	}
+}
+
+// BenchmarkSettings shows how a call's time and memory grow with the rules and targets in the config.
+func BenchmarkSettings(b *testing.B) {
+	for _, count := range []int{20, 200, 2000} {
+		for name, settings := range map[string]string{"rules": testhome.Settings(count, 0), "targets": testhome.Settings(0, count)} {
+			b.Run(fmt.Sprint(name, "/", count), func(b *testing.B) {
+				dir := filepath.Join(testhome.New(b), "app")
+				if err := state.WriteFile(config.Path(), []byte(settings)); err != nil {
+					b.Fatal(err)
+				}
+				stdin := toolCall(dir, "Bash", map[string]string{"command": "cd src && npm test 2>&1 | tail -n 20; psql -h db.test -c 'INSERT INTO t VALUES (1)'"})
+				b.ReportAllocs()
 				for b.Loop() {
 					if answer(stdin) {
 						b.Fatal("the call was stopped")

@@ -151,6 +151,9 @@ func (w *Workspace) Resolve(p string) string {
 		p = "/" + strings.TrimLeft(p, "/") // no share, however many slashes
 	}
 	done := pathname.Volume(p)
+	if len(w.Roots) > 0 && strings.HasPrefix(p, w.Roots[0]+"/") && w.lstat(w.Roots[0]) != nil { // which is resolved already
+		done = w.Roots[0]
+	}
 	rest, links, missing := p[len(done):], 0, 0
 	for rest != "" {
 		var name string
