@@ -76,18 +76,18 @@ func variables(origin *effect.Origin, least wellknown.Influence) (vars []string)
 	return vars
 }
 
-// isRedirected reports whether a wrapper takes the command to another machine, or gives it variables that cannot be seen.
+// isRedirected reports whether a wrapper takes the command to another machine or user, or gives it variables that cannot be seen.
 func isRedirected(origin *effect.Origin) bool {
 	for via := origin.Via; via != nil; via = via.Via {
-		setsVariables := len(via.Args) > 0 && wellknown.SetsVariables(via.Args[0])
-		if setsVariables || via.Remote != "" {
+		changesSetting := len(via.Args) > 0 && (wellknown.SetsVariables(via.Args[0]) || wellknown.ChangesUser(via.Args[0]))
+		if changesSetting || via.Remote != "" {
 			return true
 		}
 	}
 	return false
 }
 
-// isDisguised reports whether a variable or a wrapper changes what a command runs, or where.
+// isDisguised reports whether a variable or a wrapper changes what a command runs, where, or as whom.
 func isDisguised(origin *effect.Origin) bool { return !isJustAsNamed(origin, nil) }
 
 // markHarmless marks the facts that may go along with an allowed one. They only

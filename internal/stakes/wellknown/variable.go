@@ -58,3 +58,8 @@ func namesCode(name string) bool {
 func SetsVariables(program string) bool {
 	return slices.Contains([]string{"dotenv", "dotenvx", "env-cmd", "envdir", "direnv", "op", "aws-vault", "doppler", "infisical", "chamber", "sops", "railway"}, program)
 }
+
+// ChangesUser reports whether a program starts another as somebody else, or under another root.
+func ChangesUser(program string) bool {
+	return slices.Contains([]string{"sudo", "sudo-rs", "doas", "pkexec", "run0", "gsudo", "su", "runuser", "runas", "gosu", "su-exec", "setpriv", "chroot", "nsenter"}, program)
+}
