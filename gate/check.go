@@ -63,7 +63,9 @@ func (g *Gate) check(ctx context.Context, call Call, unsaved string) Decision {
 	}
 	markHarmless(j.facts)
 	j.expectOutcome(combine(j.facts))
-	_ = g.remember(call, before, j.memory)                          // without it, the next call is judged from its own folder
+	if err := g.remember(call, before, j.memory); err != nil {
+		j.unremembered(before, err)
+	}
 	if len(j.facts) > shell.MaxEffects && combine(j.facts) == Ask { // too many to list, and these are beside the point
 		j.facts = slices.DeleteFunc(j.facts, func(f fact) bool { return f.verdict == Pass })
 	}

@@ -47,7 +47,14 @@ func (g *Gate) remember(call Call, before, after run.Memory) error {
 	if g.Runs == "" || call.Session == "" || after.Equal(before) {
 		return nil
 	}
-	return run.Save(g.Runs, call.Host+" "+call.Session, after)
+	return run.Save(g.Runs, call.Host+" "+call.Session, before, after)
+}
+
+// unremembered asks about a cd that could not be stored, since later calls would be judged in the wrong folder.
+func (j *judge) unremembered(before run.Memory, cause error) {
+	if moves := !j.memory.Terminals.Equal(before.Terminals); moves && !j.host().ReportsFolder {
+		j.fail("failure", "changes the terminal's folder, and Gate cannot remember that for the next call: "+cause.Error())
+	}
 }
 
 // host returns what is known of the calling host, which may be nothing.

@@ -150,3 +150,15 @@ func TestADecisionNamesTheFolderOfItsRisk(t *testing.T) {
 		}
 	}
 }
+
+func TestACdThatCannotBeRememberedIsAskedAbout(t *testing.T) {
+	home := caseHome(t)
+	s := &session{T: t, gate: gate.Gate{Runs: home + "/.bashrc/runs"}, host: "vscode", home: home}
+	if d := s.expect(sh("cd ~/app"), gate.Ask); !strings.Contains(d.Reason, "cannot remember") {
+		t.Error(d.Reason)
+	}
+	s.expect(sh("ls; (cd ~/app && ls)"), gate.Pass)
+	s.expect(sh("cd ~/app; rm -rf ~"), gate.Deny)
+	s.host = "claude"
+	s.expect(sh("cd ~/app"), gate.Pass)
+}

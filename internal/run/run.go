@@ -25,6 +25,7 @@ func (m Memory) Equal(other Memory) bool { return m.encode() == other.encode() }
 const (
 	version      = "gate-run 2"
 	firstVersion = "gate-run 1" // four fields: the project, the reported folder, the terminal's, and the one before that
+	lockName     = "lock"
 	maxAge       = 30 * 24 * time.Hour
 )
 
@@ -100,13 +101,27 @@ func decode(fields []string) (m Memory) {
 	return m
 }
 
-// Save remembers a run. Now and then it forgets those that ended long ago.
-func Save(dir, id string, run Memory) error {
+// Save replaces what was loaded of a run. If another call of the run has saved since, it is not
+// known which of the two goes first, so a terminal may be wherever either would leave it.
+// Now and then it forgets the runs that ended long ago.
+func Save(dir, id string, loaded, run Memory) error {
+	if err := state.MakeDir(dir); err != nil {
+		return err
+	}
+	lock, err := os.OpenFile(filepath.Join(dir, lockName), os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	_, _ = state.Lock(lock, true) // a disk that has no locks can still remember
+	if now := Load(dir, id).Terminals; !now.Equal(loaded.Terminals) && !now.Equal(run.Terminals) {
+		run.Terminals.include(now)
+	}
 	path := file(dir, id)
 	if strings.HasSuffix(path, "0") {
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
-			if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > maxAge {
+			if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > maxAge && entry.Name() != lockName {
 				_ = os.Remove(filepath.Join(dir, entry.Name())) // another hook may have been first
 			}
 		}

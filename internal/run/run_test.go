@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"sync"
 	"testing"
 	"time"
 
@@ -16,7 +17,7 @@ func TestRunsAreKeptApartThenForgotten(t *testing.T) {
 		main: []string{Reported, "/a=b"}, others: []string{Unknown}, latest: NewCommand("7", "cd /tmp"), to: []string{"/tmp"}, expected: true,
 	}}
 	save := func(id string) {
-		if err := Save(dir, id, run); err != nil {
+		if err := Save(dir, id, Memory{}, run); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -56,6 +57,26 @@ func TestTooManyFoldersCountAsUnknown(t *testing.T) {
 		terminals.Sent(c, []string{"/" + strconv.Itoa(i)})
 	}
 	if got := terminals.Start(Command{}, false); len(got) > maxFolders || !slices.Contains(got, Unknown) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestCallsJudgedAtOnceKeepEachOthersFolders(t *testing.T) {
+	dir, folders := t.TempDir(), []string{"/a", "/b", "/c", "/d"}
+	var hooks sync.WaitGroup
+	for _, folder := range folders {
+		hooks.Go(func() {
+			var m Memory // as each of them loaded it
+			m.Terminals.Sent(NewCommand(folder, "cd"), []string{folder})
+			m.Terminals.Expect()
+			if err := Save(dir, "run", Memory{}, m); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	hooks.Wait()
+	m := Load(dir, "run")
+	if got := m.Terminals.Start(Command{}, false); !slices.Equal(got, union(folders, []string{Reported})) {
 		t.Errorf("got %q", got)
 	}
 }

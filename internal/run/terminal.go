@@ -104,6 +104,19 @@ func (t *Terminals) LeftRunning(c Command) {
 	}
 }
 
+// Equal reports whether two accounts of the terminals are the same.
+func (t *Terminals) Equal(other Terminals) bool {
+	return Memory{Terminals: *t}.Equal(Memory{Terminals: other})
+}
+
+// include adds the folders where another account has the terminals.
+func (t *Terminals) include(other Terminals) {
+	t.main, t.others = union(t.mainFolders(), other.mainFolders(), other.to), union(t.others, other.others)
+	if t.to != nil {
+		t.to = union(t.to, other.mainFolders(), other.to)
+	}
+}
+
 func (t *Terminals) mainFolders() []string {
 	if t.main == nil {
 		return []string{Reported}
