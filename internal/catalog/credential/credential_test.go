@@ -49,3 +49,27 @@ func TestPlaces(t *testing.T) {
 		}
 	}
 }
+
+// Redaction cuts the arguments where an entry says, and a person may write any entry.
+func FuzzPlacesLieInTheArguments(f *testing.F) {
+	f.Add("set -b => !-C $2 -u: stdin", "-nb set -C 10 me a1 -u me:b2")
+	f.Add("=> ^pass: $last= /p $1../ -p+ ...", "-pa1 /P:b2 pass:c3 me/d4@db")
+	f.Fuzz(func(t *testing.T, entry, line string) {
+		if Entry(entry).Check() != nil {
+			return
+		}
+		args := strings.Split(line, " ")
+		for _, place := range Entry(entry).Places(args) {
+			if place.Arg == Stdin {
+				continue
+			}
+			if place.Arg < 0 || place.Arg >= len(args) || place.From < 0 || place.From > len(args[place.Arg]) {
+				t.Fatalf("%+v is outside %q", place, args)
+			}
+			value := args[place.Arg][place.From:]
+			if start, end, ok := place.Part.Of(value); ok && (start > end || end > len(value)) {
+				t.Errorf("%d to %d is outside %q", start, end, value)
+			}
+		}
+	})
+}

@@ -39,3 +39,24 @@ func TestNestingAndRepeatingAreBounded(t *testing.T) {
 		}
 	}
 }
+
+// Whatever a file holds, reading it ends, and a setting that is added to its end is found.
+func FuzzALaterSettingIsFound(f *testing.F) {
+	for _, seed := range []string{"a: &a\n  <<: *a\n- [", "x = { // '\n a: `${", "[a.b\nc = \"<%= ${", "Host a\nMatch all", "<env name=\"a\" <!--"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		Variables(text)
+		for _, file := range []string{"a.js", "a.yml", "config"} {
+			for _, s := range Parse(file, text) {
+				if got := Expand(s.Value, strings.ToLower); !strings.Contains(s.Value, "$") && got != s.Value {
+					t.Errorf("%q has no variable, and expands to %q", s.Value, got)
+				}
+			}
+		}
+		found := Parse("a.ini", text+"\n[client]\nhost = db\n")
+		if last := found[len(found)-1]; strings.Join(last.Keys, ".") != "client.host" || last.Value != "db" {
+			t.Errorf("the last setting is %q", last)
+		}
+	})
+}
