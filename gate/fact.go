@@ -60,7 +60,7 @@ func (f *fact) onlyReads() bool {
 // removes reports whether the effect deletes or discards, even with nothing to lose.
 func (f *fact) removes() bool {
 	if f.Kind == effect.Git {
-		return f.Op.Action != effect.Commit
+		return f.Op.Action != effect.Commit && !f.Op.Unforced
 	}
 	return f.Kind == effect.Delete || f.Wipes || f.Erases
 }

@@ -166,6 +166,8 @@ func (exampleMachine) GitRoot(string) (string, bool)   { return exampleDir, true
 func (exampleMachine) GitBranch(string) string         { return "main" }
 func (exampleMachine) GitConfig(string, string) string { return "" }
 
+func (exampleMachine) GitPatch(string, []string) string { return "" }
+
 func (m exampleMachine) Stat(p string) (isDir, exists bool) {
 	_, isFile := m.ReadFile(p)
 	return p == exampleDir, p == exampleDir || isFile

@@ -46,7 +46,41 @@ func (g *gitCommand) showsContent() {
 		}
 		listing := slices.Concat(g.historyOptions(args), revisions, []string{"--"}, g.paths(paths))
 		g.in.onPath(g.repo.root, effect.Effect{Kind: effect.Read, Tree: true, Filter: &effect.Filter{Git: listing}})
+		if g.isHere() && !args.Has("-L") {
+			g.showsPatch(args, listing)
+		}
 	}
+}
+
+// showsPatch finds a credential among the lines of a patch, whichever file it is in.
+func (g *gitCommand) showsPatch(args argv.Args, listing []string) {
+	for _, name := range []string{"-S", "-G"} {
+		if text := args.Value(name); text != "" && !args.Has("--pickaxe-all --pickaxe-regex -i") {
+			listing = slices.Insert(slices.Clone(listing), 1, name+text)
+		}
+	}
+	for section := range strings.SplitSeq("\n"+g.in.call.machine.GitPatch(g.repo.root, listing), "\ndiff --") {
+		header, hunks, _ := strings.Cut(section, "\n@@")
+		var text strings.Builder
+		for line := range strings.Lines(hunks) {
+			text.WriteString(line[1:]) // without the mark for added or removed
+		}
+		if file := g.repo.root + "/" + patchedFile(header); len(scan.Credentials(file, text.String())) > 0 {
+			name := g.in.shortName(file)
+			g.in.out.derive(g.in.call.secrets.hide("the changes to "+name, secretLine{file: name, byContent: true}))
+			return
+		}
+	}
+}
+
+// patchedFile returns the name in the header of one file's changes.
+func patchedFile(header string) (name string) {
+	for line := range strings.Lines(header) {
+		if mark, rest, _ := strings.Cut(line, " "); (mark == "---" || mark == "+++") && !strings.HasPrefix(rest, "/dev/null") {
+			name = strings.Trim(rest, "\"\t\n")
+		}
+	}
+	return name
 }
 
 // historyOptions returns the subcommand, and those of its options that choose commits and can do nothing else.

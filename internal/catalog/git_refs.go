@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -31,6 +32,7 @@ func (g *gitCommand) refs() bool {
 		if args := g.options("-m -s -X"); !args.Has("--abort --quit") {
 			for _, branch := range args.Words() {
 				g.attempt(merged(branch))
+				g.bringsIn(branch, true)
 			}
 		}
 	case "rebase":
@@ -38,6 +40,7 @@ func (g *gitCommand) refs() bool {
 		for _, code := range args.Values("-x --exec") {
 			g.in.shell(code)
 		}
+		g.bringsIn(cmp.Or(args.Value("--onto"), args.Word(0)), false)
 		g.in.change(effect.Notable, g.in.rule, "rewrites local commits; the reflog keeps the old ones", "")
 	default:
 		return false
@@ -88,6 +91,9 @@ func (g *gitCommand) sharing() bool {
 		g.in.traits.readOnly = true
 	case "fetch", "pull":
 		g.repo.fetched = true
+		if g.sub == "pull" {
+			g.bringsIn(pulled(args.Word(0), args.Word(1)), true)
+		}
 		for _, spec := range args.Words()[min(1, len(args.Operands)):] {
 			if _, local, ok := strings.Cut(spec, ":"); ok && (spec[0] == '+' || args.Has("-f --force")) {
 				g.dropBranches([]string{strings.TrimPrefix(local, "refs/heads/")})
@@ -109,6 +115,14 @@ func (g *gitCommand) sharing() bool {
 		g.in.contact(remoteAddress(address))
 	}
 	return true
+}
+
+// pulled names what a pull would merge, as it was last fetched.
+func pulled(remote, branch string) string {
+	if branch == "" {
+		return "@{upstream}"
+	}
+	return remote + "/" + branch
 }
 
 // remoteAddress returns a URL as it is, and the host of user@host:path.

@@ -155,6 +155,8 @@ func (g *gitCommand) checkout() {
 	}
 	if args.Has("-f --force --discard-changes") {
 		g.discard(nil, effect.GitOp{Staged: true, Refs: commit})
+	} else if len(words) > 0 {
+		g.bringsIn(words[0], false)
 	}
 	if args.Has("-B -C --force-create") && (len(words) > 0 || created != g.branch()) {
 		g.dropBranches([]string{created})
@@ -163,6 +165,15 @@ func (g *gitCommand) checkout() {
 		g.repo.branch = created
 	} else if len(words) > 0 {
 		g.repo.branch = words[0]
+	}
+}
+
+// bringsIn records that a commit's files come into the work tree without force.
+// Git refuses to lose other work to them, but replaces an ignored file without a word.
+func (g *gitCommand) bringsIn(commit string, merges bool) {
+	refs := source(commit)
+	if refs != nil && !gap.In(commit) && refs[0][0] != '-' && !slices.Contains(g.words, "--no-overwrite-ignore") && g.isHere() {
+		g.op(effect.GitOp{Action: effect.Overwrite, Refs: refs, Unforced: true, Merges: merges})
 	}
 }
 

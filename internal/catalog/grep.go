@@ -123,16 +123,30 @@ func (s search) below(dir string) string {
 		isVariable := strings.Contains(pattern, "_") && pattern == strings.ToUpper(pattern)
 		return isVariable || entry.Like(credentials, strings.ToLower(pattern))
 	})
-	if !s.hidden && !pointed || s.quiet || s.args.Has("-t --type") {
+	if !s.hidden && !pointed || s.quiet {
 		return ""
 	}
-	top := s.in.disk().realPath(dir)
-	return s.in.secretsBelow(dir, s.filter(), pointed, func(file, text string) string {
+	top, filter := s.in.disk().realPath(dir), s.filter()
+	for _, kind := range s.args.Values("-t --type") {
+		filter.Only = append(filter.Only, "*.{"+extensions(kind)+"}")
+	}
+	return s.in.secretsBelow(dir, filter, pointed, func(file, text string) string {
 		if !s.hidden && strings.Contains(strings.TrimPrefix(file, top), "/.") {
 			return ""
 		}
 		return s.keep(text)
 	})
+}
+
+// extensions returns those of one of ripgrep's types of file, with commas between them.
+func extensions(kind string) string {
+	for group := range strings.FieldsSeq("py,python js,jsx,mjs,cjs,vue ts,tsx,mts,cts,typescript yaml,yml rust,rs ruby,rb md,markdown " +
+		"sh,bash,zsh,env kotlin,kt,kts csharp,cs elixir,ex,exs tf,tfvars config,cfg,conf,ini c,h cpp,cc,hpp") {
+		if slices.Contains(strings.Split(group, ","), kind) {
+			return group
+		}
+	}
+	return kind
 }
 
 func (s search) filter() *effect.Filter {

@@ -47,10 +47,14 @@ func guess(in *invocation, known []effect.Effect) {
 // guessOmitted is guess for a program that has an entry.
 func guessOmitted(in *invocation, e *entry.Entry, known []effect.Effect) {
 	line := grammar.Parse(in.cmd.name, in.cmd.Args[1:])
-	if builtin(in.cmd.name) == nil && e.Omits(e.Syntax().Parse(in.cmd.Args[1:])) {
-		if line.Says("exec ssh shell") {
-			line = grammar.Parse(in.cmd.name, in.cmd.Args[1:1+guessCommand(in, line, false)])
-		}
+	hasLogic := builtin(in.cmd.name) != nil
+	omitted := !hasLogic && e.Omits(e.Syntax().Parse(in.cmd.Args[1:]))
+	// An entry seldom lists every way in which its program starts another.
+	followed := slices.ContainsFunc(known, func(e effect.Effect) bool { return e.Kind == effect.Run && e.Origin.Via != known[0].Origin.Via })
+	if !hasLogic && !followed && line.MayWrap() {
+		line = grammar.Parse(in.cmd.name, in.cmd.Args[1:1+guessCommand(in, line, false)])
+	}
+	if omitted {
 		guessVerb(in, line, grammar.Line.Destroys, known)
 	}
 	guessReplaced(in, line)

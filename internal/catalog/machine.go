@@ -27,6 +27,10 @@ func (m inertMachine) GitConfig(dir, key string) string {
 	return gap.Inert(m.Machine.GitConfig(dir, key))
 }
 
+func (m inertMachine) GitPatch(dir string, args []string) string {
+	return gap.Inert(m.Machine.GitPatch(dir, args))
+}
+
 func allInert(texts []string) []string {
 	for i, text := range texts {
 		texts[i] = gap.Inert(text)

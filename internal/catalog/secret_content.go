@@ -28,12 +28,16 @@ func (t *secretTrail) hideLine(number int, line secretLine) string {
 	if !line.byContent {
 		label = line.file + ", line " + strconv.Itoa(number)
 	}
+	return t.hide(label, line) + intact
+}
+
+func (t *secretTrail) hide(label string, line secretLine) string {
 	hidden := gap.New(gap.Secret, label)
 	if t.lines == nil {
 		t.lines = map[string]secretLine{}
 	}
 	t.lines[gap.Show(hidden)] = line
-	return hidden + intact
+	return hidden
 }
 
 // intact follows the gap for a line: it is an Unknown gap with no label. Deriving text from several

@@ -215,6 +215,10 @@ func composerScript(in *invocation) {
 	if len(words) == 0 {
 		return
 	}
+	if words[0] == "exec" && len(words) > 1 {
+		in.exec(in.cmd.Args[slices.Index(in.cmd.Args, words[1]):])
+		return
+	}
 	in.withCode("composer.json", func(inner *invocation, text string) {
 		for _, step := range gjson.Get(text, "scripts."+gjson.Escape(words[0])).Array() {
 			code, isReference := strings.CutPrefix(gap.Inert(step.Str), "@")

@@ -55,6 +55,8 @@ func (l Line) loses(verb string, at int) bool {
 		return false
 	case among(verb, "remove rm del purge uninstall") && l.removesPackage(around):
 		return false
+	case verb == "reset" && around.names("package") && managesPackages(l.program): // its build folder
+		return false
 	case verb == "rm" && len(l.args) == 1: // with nothing to remove, it is the program of that name being looked up
 		return false
 	case among(verb, destroying):

@@ -34,9 +34,14 @@ func (l Line) Inners() (inners []Inner) {
 			inners = append(inners, Inner{i, afterDashes || announced, i > 0 && isOption(l.args[i-1]) && !IsSwitch(l.args[i-1]), runs})
 		}
 		announced = among(arg, running) || announced && isOption(arg)
-		runs = runs || among(arg, running) || strings.HasPrefix(arg, "exec-")
+		runs = runs || among(arg, running) || hasAffix(arg, "exec-", ":exec")
 	}
 	return inners
+}
+
+// MayWrap reports whether a subcommand is of the kind that starts a command of the caller's choice.
+func (l Line) MayWrap() bool {
+	return l.Says("exec ssh shell watch") || slices.Contains(l.args, "--") && l.Says("run activate env with")
 }
 
 // Scripts returns the arguments of several words that are given to be run, as in --command "make test".
@@ -45,7 +50,8 @@ func (l Line) Scripts() (scripts []string) {
 		return nil
 	}
 	for _, o := range l.options {
-		if among(o.name, "c e x q command commands cmd exec execute run script shell eval query sql statement") && strings.Contains(o.value, " ") {
+		givesCode := among(o.name, "c e x q command commands cmd exec execute run script shell eval query sql statement") || o.name == "s" && l.Says("watch")
+		if givesCode && strings.Contains(o.value, " ") {
 			scripts = append(scripts, o.value)
 		}
 	}

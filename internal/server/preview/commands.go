@@ -52,5 +52,6 @@ func (emptyMachine) Secret(string, bool) (string, bool) { return "", false }
 func (emptyMachine) GitRoot(string) (string, bool)      { return "", false }
 func (emptyMachine) GitBranch(string) string            { return "" }
 func (emptyMachine) GitConfig(_, _ string) string       { return "" }
+func (emptyMachine) GitPatch(string, []string) string   { return "" }
 
 func (emptyMachine) FirstFile(string, *effect.Filter, func(string) bool) string { return "" }

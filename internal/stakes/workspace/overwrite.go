@@ -16,6 +16,9 @@ func (w *Workspace) overwritten(r *repo, op effect.GitOp, s *effect.Stake) (err 
 	if op.InSubmodules {
 		return w.submodulesOverwritten(r, op, s)
 	}
+	if op.Unforced {
+		return w.ignoredReplaced(r, op, s)
+	}
 	if !op.TrackedKept {
 		err = w.trackedOverwritten(r, op, s)
 	}
@@ -74,11 +77,43 @@ func (w *Workspace) displaced(r *repo, op effect.GitOp, s *effect.Stake) error {
 	if gap.In(source) || strings.HasPrefix(source, "-") {
 		return w.mayBeDisplaced(r, op, s, false)
 	}
-	// What the commit has and the index lacks, as pairs of ":MODE 000000 OBJECT 0000 D" and a name.
-	missing, err := r.Output("diff-index", "--cached", "--no-renames", "--diff-filter=D", "-z", source, "--")
+	missing, err := r.incoming(source, false)
 	if err != nil {
 		return w.mayBeDisplaced(r, op, s, false)
 	}
+	if err := w.makeWayFor(r, missing, op, s); err != nil || !op.Fetched {
+		return err
+	}
+	return w.mayBeDisplaced(r, op, s, true)
+}
+
+// ignoredReplaced is displaced for a command that is not forced, which can cost only ignored files.
+func (w *Workspace) ignoredReplaced(r *repo, op effect.GitOp, s *effect.Stake) error {
+	missing, err := r.incoming(op.Refs[0], op.Merges)
+	if err != nil && !op.Merges { // git takes a new branch's name for that of the remote's
+		missing, err = r.incoming(cmp.Or(r.setting("checkout.defaultRemote"), "origin")+"/"+op.Refs[0], false)
+	}
+	if err != nil {
+		return w.ctx.Err() // otherwise there is no such commit yet
+	}
+	var displaced effect.Stake
+	err = w.makeWayFor(r, missing, op, &displaced)
+	s.Lost = slices.DeleteFunc(displaced.Lost, func(loss effect.Loss) bool { return loss.State != effect.Ignored })
+	return err
+}
+
+// incoming lists the files that a commit has and the index lacks, or else those that merging it would add,
+// as pairs of ":MODE 000000 OBJECT 0000 D" and a name.
+func (r *repo) incoming(commit string, merged bool) (string, error) {
+	compare := []string{"diff-index", "--cached", commit}
+	if merged {
+		compare = []string{"diff", "--raw", "--no-abbrev", "-R", "HEAD..." + commit}
+	}
+	return r.Output(append(compare, "--no-renames", "--diff-filter=D", "-z", "--")...)
+}
+
+// makeWayFor records the loss of what stands where the incoming files go.
+func (w *Workspace) makeWayFor(r *repo, missing string, op effect.GitOp, s *effect.Stake) error {
 	scopes, seen := w.scopes(r, op.Paths), map[string]bool{}
 	for pair := range slices.Chunk(strings.Split(missing, "\x00"), 2) {
 		about := strings.Fields(pair[0])
@@ -95,9 +130,6 @@ func (w *Workspace) displaced(r *repo, op effect.GitOp, s *effect.Stake) error {
 		if err := w.discardUntracked(r, obstacle, s); err != nil {
 			return err
 		}
-	}
-	if op.Fetched {
-		return w.mayBeDisplaced(r, op, s, true)
 	}
 	return nil
 }

@@ -1,0 +1,54 @@
+package gate_test
+
+import (
+	"slices"
+	"testing"
+
+	"agentgate/gate"
+	"agentgate/internal/testkit/testhome"
+)
+
+func TestAnIgnoredFileThatAnotherBranchTracksIsAtStake(t *testing.T) {
+	home := caseHome(t)
+	dir := home + "/clean"
+	testhome.Write(t, dir, map[string]string{".env": "A=shared\n", "dist/app.js": "built", "plan.md": "theirs"})
+	testhome.Git(t, dir, "switch -c theirs", "add -f .env dist plan.md", "commit -m theirs", "update-ref refs/remotes/origin/topic HEAD",
+		"switch -c untracked", "rm --cached .env", "commit -m untrack", "switch feature/login", "branch -u origin/topic")
+	testhome.Write(t, dir, map[string]string{".env": "A=mine\n", "dist/app.js": "rebuilt", "plan.md": "mine"})
+	check := func(policy gate.Policy, want gate.Verdict, files []string, commands ...string) {
+		t.Helper()
+		for _, command := range commands {
+			if d := judge(t, dir, policy, sh(command)); d.Verdict != want || !slices.Equal(filesOf(d, dir), files) {
+				t.Errorf("%s: got %s with the files %q, want %s. %s", command, d.Verdict, filesOf(d, dir), want, d.Reason)
+			}
+		}
+	}
+	check(gate.Policy{}, gate.Ask, []string{".env"}, "git switch theirs", "git checkout theirs", "git checkout -b mine theirs", "git switch topic",
+		"git merge theirs", "git rebase theirs", "git pull", "git pull --rebase origin topic")
+	check(gate.Policy{}, gate.Pass, nil, "git switch untracked", "git switch -c new", "git switch missing", `git switch "$B"`, "git merge untracked",
+		"git switch --no-overwrite-ignore theirs", "git pull origin main", "git rebase --continue", "git fetch")
+	check(gate.Policy{AskNotable: true}, gate.Pass, nil, "git switch main", "git merge main")
+
+	testhome.Git(t, dir, "reset untracked")
+	check(gate.Policy{}, gate.Pass, nil, "git merge theirs") // which leaves alone what this branch has taken out
+	check(gate.Policy{}, gate.Ask, []string{".env"}, "git switch theirs")
+}
+
+func TestASecretInAPatchOrASearchIsNotShown(t *testing.T) {
+	home := caseHome(t)
+	expect(t, home, gate.Policy{}, []row{{sh("git diff; git show; git log -p"), gate.Pass, ""}})
+	testhome.Write(t, home+"/app", map[string]string{"src/util.js": "const token = '" + madeUpToken + "'\n"})
+	expect(t, home, gate.Policy{}, []row{
+		{sh("git diff"), gate.Ask, "secret"},
+		{sh("cd docs && git --no-pager diff HEAD | head -50"), gate.Ask, "secret"},
+		{sh("git diff src"), gate.Ask, "secret"},
+		{sh("rg -t js token"), gate.Ask, "secret"},
+		{sh("rg -t py token; git diff --stat; git diff --cached; git diff docs; git diff | wc -l; git diff > /tmp/wip.patch; git show"), gate.Pass, ""},
+	})
+	testhome.Git(t, home+"/app", "commit -m oops src/util.js", "rm src/util.js", "commit -m gone", "commit -m more src/app.js")
+	expect(t, home, gate.Policy{}, []row{
+		{sh("git show HEAD~1"), gate.Ask, "secret"},
+		{sh("git log -p -3"), gate.Ask, "secret"},
+		{sh("git show; git log -p -1; git log --oneline; git log -p -S'version = 2'; git diff main -- src/app.js"), gate.Pass, ""},
+	})
+}
