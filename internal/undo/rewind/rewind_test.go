@@ -103,7 +103,10 @@ func (b *bench) state() testtree.Tree {
 	b.Helper()
 	tree := testtree.Read(b, b.dir)
 	if store.Exists(b.dir + "/.git") {
-		said := b.sh("git --no-optional-locks status; git --no-optional-locks status --porcelain=v2 --branch --ignored; git ls-files -sv; git stash list")
+		// With an old index git reads every file. Otherwise it misses, by chance, an edit that keeps a file's size and time.
+		copied := filepath.Join(b.TempDir(), "index")
+		b.sh(fmt.Sprintf(`index=$(git rev-parse --git-path index); if [ -f "$index" ]; then cp "$index" '%[1]s'; touch -t 198001010000 '%[1]s'; fi`, copied))
+		said := b.sh("export GIT_INDEX_FILE='" + copied + "'; git --no-optional-locks status; git --no-optional-locks status --porcelain=v2 --branch --ignored; git ls-files -sv; git stash list")
 		for i, line := range strings.Split(said, "\n") {
 			tree[fmt.Sprint("git's line ", i)] = line
 		}
