@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
 
 	"golang.org/x/sys/unix"
 )
@@ -13,7 +14,7 @@ import (
 // Of describes a path.
 func Of(path string) (Info, error) { return at(unix.AT_FDCWD, path) }
 
-// List describes what a folder holds, in no order. It asks by names within
+// List describes what a folder holds, sorted by name. It asks by names within
 // the open folder, which spares the system from walking the whole path for each.
 func List(dir string) ([]Info, error) {
 	fd, err := unix.Open(dir, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
@@ -26,6 +27,7 @@ func List(dir string) ([]Info, error) {
 	if err != nil {
 		return nil, err
 	}
+	slices.Sort(names)
 	infos := make([]Info, 0, len(names))
 	for _, name := range names {
 		switch info, err := at(fd, name); {

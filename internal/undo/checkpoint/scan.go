@@ -46,7 +46,13 @@ type folderScan struct {
 // A cleanFile has the content that the index says.
 type cleanFile struct {
 	*git.IndexEntry
-	mode fs.FileMode
+	style
+}
+
+// A style is the mode of a tracked path, with the class whose usual mode it may be.
+type style struct {
+	class class
+	mode  fs.FileMode
 }
 
 func newScan(ctx context.Context, record *store.Record, earlier *Tree) *scan {
@@ -92,29 +98,45 @@ func (s *scan) fail(err error) {
 	s.err = cmp.Or(s.err, err)
 }
 
-// tracked is the index's entries for one name in a folder: a file, or all that is below a folder.
-type tracked struct{ file, below []git.IndexEntry }
+// A child is the index's entries for one name in a folder: a file, or all that is below a folder. In a conflict it can be both.
+type child struct {
+	name        string
+	file, below span
+}
 
-// children sorts the entries that start with prefix by the name that comes next.
-func children(prefix string, entries []git.IndexEntry) map[string]tracked {
-	byName := make(map[string]tracked, min(len(entries), 128))
-	for len(entries) > 0 {
-		name, _, isFolder := strings.Cut(strings.TrimPrefix(entries[0].Path, prefix), "/")
-		child, count := byName[name], 1
-		if isFolder {
-			count = max(1, len(git.Below(entries, prefix+name)))
-			child.below = entries[:count]
+// A span is a part of a list of entries. It takes a third of a slice's memory, and there are two for every file.
+type span struct{ from, to int32 }
+
+func (s span) of(entries []git.IndexEntry) []git.IndexEntry { return entries[s.from:s.to] }
+
+// children groups the entries that start with prefix by the name that comes next, and sorts them by it.
+func children(prefix string, entries []git.IndexEntry) []child {
+	all := make([]child, 0, min(len(entries), 128))
+	for from, to := 0, 0; from < len(entries); from = to {
+		name, _, isFolder := strings.Cut(strings.TrimPrefix(entries[from].Path, prefix), "/")
+		next := child{name: name}
+		if to = from + 1; isFolder {
+			to = from + max(1, len(git.Below(entries[from:], prefix+name)))
+			next.below = span{int32(from), int32(to)}
 		} else {
-			for count < len(entries) && entries[count].Path == entries[0].Path {
-				count++
+			for to < len(entries) && entries[to].Path == entries[from].Path {
+				to++
 			}
-			child.file = entries[:count]
+			next.file = span{int32(from), int32(to)}
 		}
-		if entries = entries[count:]; name != "" && name != "." && name != ".." {
-			byName[name] = child
+		at := len(all)
+		for at > 0 && all[at-1].name >= name { // git puts the folder "a" after the file "a.b"
+			at--
+		}
+		switch {
+		case name == "" || name == "." || name == "..":
+		case at < len(all) && all[at].name == name:
+			all[at].below = next.below
+		default:
+			all = slices.Insert(all, at, next)
 		}
 	}
-	return byName
+	return all
 }
 
 // scanFolder compares the folder at prefix, which is "" or ends in a slash, with the index's entries below it.
@@ -125,31 +147,41 @@ func (s *scan) scanFolder(prefix string, entries []git.IndexEntry) error {
 		return err
 	}
 	found, expected := &folderScan{clean: make([]cleanFile, 0, len(infos))}, children(prefix, entries)
-	for _, info := range infos {
+	missing := func(name string) {
+		found.entries = append(found.entries, store.Entry{Path: filepath.Join(dir, name), Kind: store.Absent})
+	}
+	for _, info := range infos { // both lists are sorted
 		if info.Name == ".git" || strings.HasPrefix(info.Name, store.SparePrefix) {
 			continue
 		}
-		child, isTracked := expected[info.Name]
-		if s.isClean(dir, info, child.file) {
-			found.clean = append(found.clean, cleanFile{&child.file[0], info.Mode})
-			delete(expected, info.Name)
+		for ; len(expected) > 0 && expected[0].name < info.Name; expected = expected[1:] {
+			missing(expected[0].name)
+		}
+		var staged, below []git.IndexEntry
+		isTracked := len(expected) > 0 && expected[0].name == info.Name
+		if isTracked {
+			staged, below, expected = expected[0].file.of(entries), expected[0].below.of(entries), expected[1:]
+		}
+		if s.isClean(dir, info, staged) {
+			found.clean = append(found.clean, cleanFile{&staged[0], style{classOf(staged[0]), info.Mode}})
 			continue
 		}
 		entry, err := store.Describe(filepath.Join(dir, info.Name), info)
-		if err != nil || entry.Kind == store.Special {
-			continue
-		}
-		switch delete(expected, info.Name); {
-		case entry.Kind == store.Folder && child.below != nil:
-			s.descend(entry, prefix+info.Name+"/", child.below)
+		switch {
+		case err != nil || entry.Kind == store.Special:
+			if isTracked {
+				missing(info.Name)
+			}
+		case entry.Kind == store.Folder && len(below) > 0:
+			s.descend(entry, prefix+info.Name+"/", below)
 		case entry.Kind == store.Folder || !isTracked:
 			found.untracked = append(found.untracked, entry)
 		default:
 			found.entries = append(found.entries, entry)
 		}
 	}
-	for name := range expected {
-		found.entries = append(found.entries, store.Entry{Path: filepath.Join(dir, name), Kind: store.Absent})
+	for _, rest := range expected {
+		missing(rest.name)
 	}
 	s.add(found)
 	return nil
@@ -205,7 +237,7 @@ func (s *scan) isClean(dir string, file stamp.Info, staged []git.IndexEntry) boo
 func isFileMode(gitMode uint32) bool { return gitMode&^0o777 == 0o100000 }
 
 // A class is one of the three kinds of tracked path, each of which has a usual mode.
-type class int
+type class uint8
 
 const (
 	plainFiles class = iota
@@ -224,8 +256,14 @@ func classOf(entry git.IndexEntry) class {
 func (s *scan) unusualModes() (entries []store.Entry) {
 	counts := [3]map[fs.FileMode]int{{}, {}, {}}
 	for _, found := range s.found {
-		for _, file := range found.clean {
-			counts[classOf(*file.IndexEntry)][file.mode]++
+		for files := found.clean; len(files) > 0; { // most folders are one stretch of the same style
+			first := files[0].style
+			count := 1
+			for count < len(files) && files[count].style == first {
+				count++
+			}
+			counts[first.class][first.mode] += count
+			files = files[count:]
 		}
 		for _, folder := range found.folders {
 			counts[folders][folder.Mode]++
@@ -235,7 +273,7 @@ func (s *scan) unusualModes() (entries []store.Entry) {
 	s.record.Checkpoint.FileMode, s.record.Checkpoint.ProgramMode, s.record.Checkpoint.FolderMode = usual[plainFiles], usual[programs], usual[folders]
 	for _, found := range s.found {
 		for _, file := range found.clean {
-			if file.mode != usual[classOf(*file.IndexEntry)] {
+			if file.mode != usual[file.class] {
 				entries = append(entries, blobEntry(filepath.Join(s.record.Project, file.Path), *file.IndexEntry, file.mode))
 			}
 		}

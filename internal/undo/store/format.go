@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -79,7 +78,13 @@ func (s *Store) encode(record Record) ([]byte, error) {
 // EndsPart reports whether a sorted list is cut after this path, which about
 // one in n is. Where it is cut thus depends on nothing else in the list, and a
 // change leaves all other parts as they were.
-func EndsPart(path string, n uint32) bool { return crc32.ChecksumIEEE([]byte(path))%n == 0 }
+func EndsPart(path string, n uint32) bool {
+	sum := uint32(2166136261) // FNV-1a, without the copy of each path that the library's hashes need
+	for i := range len(path) {
+		sum = (sum ^ uint32(path[i])) * 16777619
+	}
+	return (sum^sum>>16)%n == 0
+}
 
 func (w *Writer) putLists(entries []Entry) (names []string, err error) {
 	for len(entries) > 0 {

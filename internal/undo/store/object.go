@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"syscall"
 
 	"agentgate/internal/sys/seal"
 	"agentgate/internal/sys/state"
@@ -86,10 +87,15 @@ func isHash(text string) bool { return len(text) >= 40 && strings.Trim(text, "01
 // put stores all that r gives in a folder of the store. A content of one chunk that is there already costs no write.
 func (w *Writer) put(folder string, r io.Reader) (object string, size int64, err error) {
 	if w.buffer == nil {
-		w.buffer = make([]byte, 2*chunkSize+sealOverhead)
+		w.buffer, w.namer = make([]byte, 2*chunkSize+sealOverhead), w.keys.namer()
 	}
-	plain, sealed, namer := w.buffer[:chunkSize], w.buffer[chunkSize:chunkSize], w.keys.namer()
-	spare := spare{root: w.root, name: folder + "/new-" + newID() + newID()}
+	plain, sealed, namer := w.buffer[:chunkSize], w.buffer[chunkSize:chunkSize], w.namer
+	namer.Reset()
+	dir, err := w.folder(folder)
+	if err != nil {
+		return "", 0, err
+	}
+	spare := spare{dir: dir}
 	defer spare.discard()
 	for {
 		n, err := fill(plain, r)
@@ -101,8 +107,12 @@ func (w *Writer) put(folder string, r io.Reader) (object string, size int64, err
 		isLast := n < chunkSize
 		if isLast {
 			object = namer.Name()
-			if info, err := os.Lstat(w.Path(folder, object)); err == nil && info.Size() == sealedSize(size) {
+			info, err := dir.Lstat(object)
+			if err == nil && info.Size() == sealedSize(size) {
 				return object, size, nil
+			}
+			if err != nil && spare.file == nil {
+				spare.createAs(object)
 			}
 		}
 		if err := w.spend(OnDisk(size) - spare.counted); err != nil {
@@ -113,7 +123,7 @@ func (w *Writer) put(folder string, r io.Reader) (object string, size int64, err
 			return "", 0, err
 		}
 		if isLast {
-			return object, size, spare.publish(folder + "/" + object)
+			return object, size, spare.publish(object)
 		}
 	}
 }
@@ -129,15 +139,27 @@ func fill(buffer []byte, r io.Reader) (int, error) {
 
 // A spare is an object that is being written. Pruning deletes one that a kill left.
 type spare struct {
-	root    *os.Root
+	dir     *os.Root
 	name    string
 	file    *os.File
+	final   bool // it has the object's own name already
 	counted int64
+}
+
+const creating = os.O_WRONLY | os.O_CREATE | os.O_EXCL | syscall.O_NONBLOCK // or else Go sets and clears that flag, in four system calls
+
+// createAs saves an object of one chunk its renaming, which costs as much as writing it.
+// Until it is whole it is too short, so any other writer stores the object anew.
+func (s *spare) createAs(object string) {
+	if file, err := s.dir.OpenFile(object, creating, 0o600); err == nil {
+		s.file, s.final = file, true
+	}
 }
 
 func (s *spare) write(chunk []byte) (err error) {
 	if s.file == nil {
-		if s.file, err = s.root.OpenFile(s.name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err != nil {
+		s.name = "new-" + newID() + newID()
+		if s.file, err = s.dir.OpenFile(s.name, creating, 0o600); err != nil {
 			return err
 		}
 	}
@@ -147,8 +169,8 @@ func (s *spare) write(chunk []byte) (err error) {
 
 func (s *spare) publish(name string) error {
 	err := s.file.Close()
-	if err == nil {
-		err = s.root.Rename(s.name, name)
+	if err == nil && !s.final {
+		err = s.dir.Rename(s.name, name)
 	}
 	if err == nil {
 		s.file = nil
@@ -156,9 +178,13 @@ func (s *spare) publish(name string) error {
 	return err
 }
 
+// discard leaves an object's own name to pruning, since another writer may have put a whole one there.
 func (s *spare) discard() {
-	if s.file != nil {
-		_, _ = s.file.Close(), s.root.Remove(s.name)
+	if s.file == nil {
+		return
+	}
+	if s.file.Close(); !s.final {
+		_ = s.dir.Remove(s.name)
 	}
 }
 

@@ -283,3 +283,14 @@ func FuzzParseRecord(f *testing.F) {
 		}
 	})
 }
+
+func TestAnObjectThatWasCutShortIsStoredAnew(t *testing.T) {
+	dir := project(t, map[string]string{"f": "work"})
+	object := open().Path(objects, save(t, open(), dir, nil, "f").Entries[0].Object)
+	testtree.Must(t, os.Truncate(object, 0)) // as a kill leaves it
+	want, record := testtree.Read(t, dir), save(t, open(), dir, nil, "f")
+	testtree.Must(t, os.Remove(dir+"/f"), restore(record))
+	if got := testtree.Read(t, dir); got[dir+"/f"] != want[dir+"/f"] {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

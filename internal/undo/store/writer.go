@@ -22,6 +22,8 @@ type Writer struct {
 	writers *os.File
 	credit  int64 // bytes that the tally counts already, and that are not yet written
 	buffer  []byte
+	namer   Namer
+	opened  map[string]*os.Root // the folders of objects
 }
 
 // Write runs change with a Writer, whose work ends when ctx does. Nothing that
@@ -61,12 +63,13 @@ func (w *Writer) Briefly(share float64, step func(context.Context)) {
 
 // open makes the store's folders, files and key. It refuses a link in place of a folder.
 func (s *Store) open() (w *Writer, err error) {
+	isNew := !Exists(s.dir)
 	for _, name := range append([]string{""}, folders()...) {
 		if err := state.MakeDir(s.Path(name)); err != nil {
 			return nil, err
 		}
 	}
-	w = &Writer{Store: s}
+	w = &Writer{Store: s, ctx: context.Background(), opened: map[string]*os.Root{}}
 	if w.keys, err = s.keys(); err != nil {
 		return nil, err
 	}
@@ -80,10 +83,30 @@ func (s *Store) open() (w *Writer, err error) {
 		w.close()
 		return nil, fmt.Errorf("%s: %w", s.dir, err)
 	}
+	if isNew { // which has nothing to prune
+		_ = w.changeTally(func(t *tally) { t.pruned = time.Now().Unix() })
+	}
 	return w, nil
 }
 
-func (w *Writer) close() { _, _, _ = w.writers.Close(), w.tally.Close(), w.root.Close() }
+func (w *Writer) close() {
+	for _, dir := range w.opened {
+		dir.Close()
+	}
+	_, _, _ = w.writers.Close(), w.tally.Close(), w.root.Close()
+}
+
+// folder opens a folder of the store once, for all the objects that go into it.
+func (w *Writer) folder(name string) (*os.Root, error) {
+	if w.opened[name] == nil {
+		dir, err := w.root.OpenRoot(name)
+		if err != nil {
+			return nil, err
+		}
+		w.opened[name] = dir
+	}
+	return w.opened[name], nil
+}
 
 // Lock makes a file of the store, with its folder, and waits until no other process has it locked.
 func (w *Writer) Lock(folder, name string) (io.Closer, error) {
