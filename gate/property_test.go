@@ -44,6 +44,10 @@ func TestDisguiseNeverLowersAVerdict(t *testing.T) {
 		call := c.call(t, home)
 		command := call.Actions[0].Command
 		plain := judge(t, call.Dir, gate.Policy{}, sh(command))
+		// A subshell or a function ends a variable's life, and a shell runs nothing of a block that has a syntax error.
+		if strings.Contains(plain.Reason, "that this terminal starts") || slices.ContainsFunc(plain.Findings, func(f gate.Finding) bool { return f.Rule == "syntax" }) {
+			continue
+		}
 		for range 1 + r.IntN(3) {
 			command = disguise(r, command)
 		}

@@ -47,7 +47,6 @@ type Analysis struct {
 	Scripts []string     // the files that were read as code
 	Targets target.Lists // what the person has declared; set it before the first command
 
-	text    string // the command line in hand
 	machine Machine
 	library *library
 	environ []string // the machine's, once needed
@@ -91,7 +90,6 @@ const maxCommand = 1 << 20
 // Command adds the effects of a command line that starts in dir.
 func (a *Analysis) Command(read shell.Reader, text, dir string) {
 	here, text := &system{call: a}, gap.Inert(text)
-	a.text = text
 	c := shell.Command{Args: []string{"sh"}, Dir: gap.Inert(dir), Env: a.environment(), Span: shell.Span{End: len(text)}}
 	whole := here.start(c)
 	whole.cmd.Args = nil // no rule about a command may vouch for a line that was not understood
@@ -108,11 +106,7 @@ func (a *Analysis) Command(read shell.Reader, text, dir string) {
 	case limit != nil:
 		whole.unjudged("limit", "cannot be followed: "+limit.Error(), "Split it into simpler commands.")
 	case errors.Is(err, shell.ErrBackticks):
-		whole.emit(effect.Effect{
-			Kind: effect.Unseen, Level: effect.Risky, Concern: effect.Slip, Rule: "backticks",
-			Does:    "has backticks in quoted text, which the shell would try to run as a command",
-			Instead: "Put the text in single quotes or in a here-document that starts with <<'EOF', or write each backtick as \\`.",
-		})
+		whole.strayBackticks()
 	case err != nil:
 		whole.unjudged("syntax", "cannot be read: "+err.Error(), "Fix the syntax, or split it into simpler commands.")
 	}

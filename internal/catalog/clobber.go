@@ -47,29 +47,29 @@ func collides(in *invocation, t transfer) {
 	}
 }
 
+// noteInputs tells a command's pipeline of the files that the command reads, or may read since Gate does not know the program.
+func noteInputs(in *invocation, effects []effect.Effect) {
+	pipeline := in.cmd.Pipeline
+	for _, e := range effects {
+		switch {
+		case pipeline == nil || e.Origin.Via != in.place.via || e.Remote != "":
+		case e.Kind == effect.Read:
+			pipeline.Inputs = append(pipeline.Inputs, e.Target)
+		case e.Kind == effect.Run && builtin(e.Target) == nil:
+			pipeline.Inputs = append(pipeline.Inputs, e.Origin.Args...)
+		}
+	}
+}
+
 // emptiesOwnInput records the loss in sort f > f, where the shell empties the file before the command reads it.
 func emptiesOwnInput(in *invocation, p string) {
-	if in.place.span != nil || in.isKept(p) {
-		return // inside a script, the effects do not tell which command they came from
+	if in.cmd.Pipeline == nil || len(in.cmd.Pipeline.Inputs) == 0 || in.isKept(p) {
+		return
 	}
-	const reach = 16
+	const reach = 256 // which keeps a long pipeline of tees linear
 	target, _ := in.disk().follow(p)
-	effects, here := in.call.Effects, in.cmd.Span
-	for _, e := range slices.Backward(effects[max(0, len(effects)-reach):]) {
-		reads := e.Kind == effect.Read && e.Target == target && e.Origin.Via == nil
-		mayRead := e.Kind == effect.Run && builtin(e.Target) == nil && e.Remote == "" && slices.Contains(e.Origin.Args, p)
-		if !reads && !mayRead {
-			continue
-		}
-		samePipeline := e.Origin.Start == here.Start
-		if e.Origin.End <= here.Start && here.Start <= len(in.call.text) {
-			between := in.call.text[e.Origin.End:here.Start]
-			samePipeline = strings.HasPrefix(strings.TrimSpace(between), "|") && !strings.ContainsAny(between, ";&\n") && !strings.Contains(between, "||")
-		}
-		if samePipeline {
-			in.onPath(p, effect.Effect{Kind: effect.Delete, Unmeant: true, Does: "empties, before it is read,", Instead: "Write to another file, and move that over it."})
-			return
-		}
+	if inputs := in.cmd.Pipeline.Inputs; slices.ContainsFunc(inputs[max(0, len(inputs)-reach):], func(input string) bool { return input == target || input == p }) {
+		in.onPath(p, effect.Effect{Kind: effect.Delete, Unmeant: true, Does: "empties, before it is read,", Instead: "Write to another file, and move that over it."})
 	}
 }
 

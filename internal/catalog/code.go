@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -53,7 +54,9 @@ func (in *invocation) follow(read shell.Reader, code string, args []string) erro
 	sys, c := in.inside(), in.cmd.Command
 	sys.place.span, c.Args = in.pinned(), args
 	result, err := read(code, c, sys)
-	if err != nil {
+	if errors.Is(err, shell.ErrBackticks) && !in.place.lenient {
+		in.strayBackticks()
+	} else if err != nil {
 		in.unknown("runs code that cannot be read: " + err.Error())
 	}
 	in.out.print(result.Output)
@@ -61,6 +64,15 @@ func (in *invocation) follow(read shell.Reader, code string, args []string) erro
 		return err
 	}
 	return nil
+}
+
+// strayBackticks records Markdown that a shell would take for a command.
+func (in *invocation) strayBackticks() {
+	in.emit(effect.Effect{
+		Kind: effect.Unseen, Level: effect.Risky, Concern: effect.Slip, Rule: "backticks",
+		Does:    "has backticks in quoted text, which the shell would try to run as a command",
+		Instead: "Put the text in single quotes or in a here-document that starts with <<'EOF', or write each backtick as \\`.",
+	})
 }
 
 // visible reports whether code can be read, and records why if it cannot.

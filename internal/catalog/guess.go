@@ -47,11 +47,10 @@ func guess(in *invocation, known []effect.Effect) {
 // guessOmitted is guess for a program that has an entry.
 func guessOmitted(in *invocation, e *entry.Entry, known []effect.Effect) {
 	line := grammar.Parse(in.cmd.name, in.cmd.Args[1:])
-	hasLogic := builtin(in.cmd.name) != nil
-	omitted := !hasLogic && e.Omits(e.Syntax().Parse(in.cmd.Args[1:]))
+	omitted := builtin(in.cmd.name) == nil && e.Omits(e.Syntax().Parse(in.cmd.Args[1:]))
 	// An entry seldom lists every way in which its program starts another.
 	followed := slices.ContainsFunc(known, func(e effect.Effect) bool { return e.Kind == effect.Run && e.Origin.Via != known[0].Origin.Via })
-	if !hasLogic && !followed && line.MayWrap() {
+	if !followed && line.MayWrap() {
 		line = grammar.Parse(in.cmd.name, in.cmd.Args[1:1+guessCommand(in, line, false)])
 	}
 	if omitted {
@@ -145,7 +144,11 @@ func guessCommand(in *invocation, line grammar.Line, bare bool) (own int) {
 	if line.Says("ssh") {
 		at = in.on(in.cmd.name)
 	}
-	for _, inner := range line.Inners() {
+	inners := line.Inners()
+	if dashes := slices.Index(args, "--"); line.Says("shell") && dashes >= 0 && dashes+1 < len(args) && in.knows(args[dashes+1]) {
+		inners = slices.DeleteFunc(inners, func(inner grammar.Inner) bool { return inner.At < dashes }) // the packages to put in that shell
+	}
+	for _, inner := range inners {
 		command := args[inner.At:]
 		namesLanguage := inner.AfterOption && entry.Like("*sh|python*|node|ruby|perl|php", command[0]) && !slices.Contains(command, "-c")
 		isScript := inner.AfterRunning && !inner.AfterOption && strings.HasPrefix(command[0], "./")

@@ -26,14 +26,20 @@ func (s *system) Run(c shell.Command) string {
 		return ""
 	}
 	defer budget.Leave()
-	in := s.start(c)
+	in, before := s.start(c), len(s.call.Effects)
 	dispatch(in)
+	noteInputs(in, s.call.Effects[before:])
 	s.call.secrets.notePrinter(in)
 	return in.out.String()
 }
 
 // Read is part of shell.System.
-func (s *system) Read(c shell.Command, path string) string { return s.start(c).read(path) }
+func (s *system) Read(c shell.Command, path string) string {
+	in, before := s.start(c), len(s.call.Effects)
+	text := in.read(path)
+	noteInputs(in, s.call.Effects[before:])
+	return text
+}
 
 // Write is part of shell.System.
 func (s *system) Write(c shell.Command, path, text string, appending bool) {

@@ -24,7 +24,12 @@ type Command struct {
 	Succeeded Safeguards
 	// Attempts is where Attempt tells the reader of the command's own.
 	Attempts *Safeguards
+	// Pipeline is shared by a command, its redirections, and the commands that are piped together with it.
+	Pipeline *Pipeline
 }
+
+// A Pipeline is where a System keeps the files that commands which start together are to read.
+type Pipeline struct{ Inputs []string }
 
 // An Env gives a variable's value. A variable from outside the call is a gap.
 type Env func(name string) string

@@ -34,6 +34,8 @@ type reader struct {
 	conditions []string // the file's if lines, in upper case; nil until they are needed
 	safeguards shell.Chain
 	span       shell.Span
+	together   *shell.Pipeline
+	pipes      int // around the command in hand
 }
 
 // A file is a batch file, or one of its subroutines, in progress.
@@ -100,6 +102,9 @@ func (r *reader) follow(n *node, stdin string) string {
 	if !r.budget.Step() {
 		return ""
 	}
+	if r.pipes == 0 {
+		r.together = new(shell.Pipeline)
+	}
 	for _, redirect := range n.redirects {
 		if strings.HasSuffix(redirect.operator, "<") {
 			stdin = r.sys.Read(r.command(r.dirs[0], ""), r.path(r.late(redirect.target)))
@@ -129,6 +134,8 @@ func (r *reader) perform(n *node, stdin string) (output string) {
 		r.stayed, r.safeguards.Attempts = nil, nil
 		return r.simple(r.late(n.text), stdin)
 	case pipeForm:
+		r.pipes++
+		defer func() { r.pipes-- }()
 		return r.follow(n.kids[1], r.follow(n.kids[0], stdin))
 	case andForm:
 		output = r.follow(n.kids[0], stdin)
@@ -196,7 +203,10 @@ func (r *reader) command(dir, stdin string, args ...string) shell.Command {
 		vars = append(vars, name+"="+value)
 	}
 	slices.Sort(vars)
-	return shell.Command{Args: args, Dir: dir, Stdin: stdin, Env: env, Vars: vars, Span: r.span, Succeeded: r.safeguards.Succeeded, Attempts: &r.safeguards.Attempts}
+	return shell.Command{
+		Args: args, Dir: dir, Stdin: stdin, Env: env, Vars: vars,
+		Span: r.span, Succeeded: r.safeguards.Succeeded, Attempts: &r.safeguards.Attempts, Pipeline: r.together,
+	}
 }
 
 // run starts a program in each folder that the shell may be in.

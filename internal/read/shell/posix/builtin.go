@@ -95,6 +95,7 @@ func unset(args []string, s *state) outcome {
 
 func (r *reader) prefixed(args []string, s *state, io streams) outcome {
 	rest, flags := readOperands(args[1:], "a")
+	r.keepsFiles = args[0] == "exec" && len(rest) == 0
 	switch {
 	case len(rest) == 0 || !r.budget.Enter():
 		return either(s)

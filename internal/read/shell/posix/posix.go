@@ -30,6 +30,8 @@ type reader struct {
 	exited   bool // the latest process to end did so by exit, on every way through it
 	replaced bool // exec has started another program
 
+	keepsFiles bool // the command just followed was exec without a program
+
 	aliases map[string]string
 	outputs map[string]bool // what command substitutions gave, which may be approximate
 	environ environ
@@ -44,7 +46,9 @@ type reader struct {
 	calls      []*frame   // functions and sourced files around it
 	loop       *loop
 	process    *process
-	piped      *syntax.Stmt // the stage of a pipeline in hand, if another follows it
+	together   *shell.Pipeline
+	stage      *syntax.Stmt // the stage of a pipeline in hand
+	piped      *syntax.Stmt // the same, if another follows it
 	pipes      int          // process substitutions so far
 	consumers  []consumer
 }
@@ -173,5 +177,8 @@ func (r *reader) pin(pinned bool) func() {
 
 // command describes a program started from s.
 func (r *reader) command(s *state, io streams, args ...string) shell.Command {
-	return shell.Command{Args: args, Dir: s.dir, Stdin: io.in.text, Env: s.exported(r.outer), Vars: r.environ.of(s), Span: r.span, Absent: s.absent, Succeeded: s.succeeded}
+	return shell.Command{
+		Args: args, Dir: s.dir, Stdin: io.in.text, Env: s.exported(r.outer), Vars: r.environ.of(s),
+		Span: r.span, Absent: s.absent, Succeeded: s.succeeded, Pipeline: r.together,
+	}
 }

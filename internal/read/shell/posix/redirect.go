@@ -45,7 +45,11 @@ func (r *reader) redirected(stmt *syntax.Stmt, s *state, io streams) outcome {
 	if stmt.Cmd == nil { // $(<file)
 		inner.out.WriteString(inner.in.text)
 	}
+	r.keepsFiles = false
 	result := r.dispatch(stmt.Cmd, open.s, inner)
+	_, isSimple := stmt.Cmd.(*syntax.CallExpr)
+	keepsFiles := r.keepsFiles && isSimple
+	r.keepsFiles = false
 
 	for _, file := range open.opened {
 		c := r.command(s, io, ">", file.path)
@@ -61,7 +65,7 @@ func (r *reader) redirected(stmt *syntax.Stmt, s *state, io streams) outcome {
 	if moved && slices.Contains(open.copies, "") {
 		io.out.WriteString(inner.out.String())
 	}
-	if !isBareExec(stmt.Cmd) {
+	if !keepsFiles {
 		return result
 	}
 	*io.in = *inner.in
@@ -71,11 +75,6 @@ func (r *reader) redirected(stmt *syntax.Stmt, s *state, io streams) outcome {
 		}
 		return s
 	})
-}
-
-func isBareExec(cmd syntax.Command) bool {
-	call, ok := cmd.(*syntax.CallExpr)
-	return ok && len(call.Args) == 1 && call.Args[0].Lit() == "exec"
 }
 
 func (open *redirection) add(redirect *syntax.Redirect) {

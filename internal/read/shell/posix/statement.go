@@ -47,6 +47,10 @@ func (r *reader) statement(stmt *syntax.Stmt, s *state, io streams) outcome {
 	}
 	defer r.budget.Leave()
 	outerSpan, waiting, guessed := r.span, len(r.consumers), r.guessed
+	if outer := r.together; stmt != r.stage {
+		r.together = new(shell.Pipeline)
+		defer func() { r.together = outer }()
+	}
 	if !r.pinned {
 		r.span = shell.Span{Start: int(stmt.Pos().Offset()), End: int(end(stmt).Offset())}
 	}
@@ -209,11 +213,11 @@ func (r *reader) pipeline(cmd *syntax.BinaryCmd, s *state, io streams) outcome {
 	in := io.in
 	for _, link := range links {
 		piped := new(strings.Builder)
-		r.piped = stage
+		r.stage, r.piped = stage, stage
 		r.subshell([]*syntax.Stmt{stage}, s, streams{in, piped})
 		stage, in = link.Y, &input{piped.String(), true}
 	}
-	if r.zsh { // the last stage runs in the shell itself
+	if r.stage = stage; r.zsh { // the last stage runs in the shell itself
 		return r.statement(stage, s, streams{in, io.out})
 	}
 	r.subshell([]*syntax.Stmt{stage}, s, streams{in, io.out})

@@ -39,6 +39,8 @@ type reader struct {
 	span    shell.Span // of the command in hand
 	pinned  bool       // it comes from other text, so span stays put
 	foreign map[*node]bool
+
+	together *shell.Pipeline
 }
 
 // Read is a shell.Reader. If c.Args[0] names a .ps1 file, the rest are its arguments.
@@ -138,7 +140,10 @@ func (r *reader) command(input []*value, args ...string) shell.Command {
 		}
 		return r.outer(name)
 	}
-	return shell.Command{Args: args, Dir: s.dir, Stdin: printed(input), Env: env, Vars: s.environ(), Span: r.span, Succeeded: r.safeguards.Succeeded, Attempts: &r.safeguards.Attempts}
+	return shell.Command{
+		Args: args, Dir: s.dir, Stdin: printed(input), Env: env, Vars: s.environ(),
+		Span: r.span, Succeeded: r.safeguards.Succeeded, Attempts: &r.safeguards.Attempts, Pipeline: r.together,
+	}
 }
 
 // run hands a program or a cmdlet to the System.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"agentgate/internal/effect/gap"
+	"agentgate/internal/read/shell"
 )
 
 // statements follows a list, and returns what it outputs.
@@ -54,6 +55,8 @@ func (r *reader) statement(n *node) []*value {
 }
 
 func (r *reader) pipeline(n *node) (items []*value) {
+	defer func(outer *shell.Pipeline) { r.together = outer }(r.together)
+	r.together = new(shell.Pipeline)
 	for i, element := range n.kids {
 		if !r.pinned {
 			r.span = n.span
