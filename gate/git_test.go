@@ -42,6 +42,8 @@ func TestASecretInAPatchOrASearchIsNotShown(t *testing.T) {
 		{sh("git diff"), gate.Ask, "secret"},
 		{sh("cd docs && git --no-pager diff HEAD | head -50"), gate.Ask, "secret"},
 		{sh("git diff src"), gate.Ask, "secret"},
+		{sh("git show HEAD:src/util.js"), gate.Ask, "secret"},
+		{sh("git diff | git apply -R"), gate.Ask, "unsaved-work"},
 		{sh("rg -t js token"), gate.Ask, "secret"},
 		{sh("rg -t py token; git diff --stat; git diff --cached; git diff docs; git diff | wc -l; git diff > /tmp/wip.patch; git show"), gate.Pass, ""},
 	})

@@ -160,6 +160,9 @@ func (g *gitCommand) looking() bool {
 		} else {
 			g.showsContent()
 		}
+		if out := g.in.out; out.whole && len(out.sources) > 0 { // the version that it prints holds a secret
+			out.add(gap.Derive("$(git)", out.sources...))
+		}
 	case "rev-parse":
 		g.revParse()
 	case "", "status", "shortlog", "describe", "ls-files", "ls-tree", "rev-list", "merge-base", "name-rev", "for-each-ref", "show-ref",
