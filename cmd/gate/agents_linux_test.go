@@ -19,8 +19,8 @@ import (
 )
 
 // TestRealAgents runs the transcripts in testdata/agents with each real agent
-// CLI on PATH, fed by a scripted model. It first moves to a network namespace
-// of its own, so that the agents can reach nothing else.
+// CLI on PATH, fed by a scripted model. It first moves to namespaces of its
+// own, so that the agents can reach nothing else, and their daemons end with it.
 func TestRealAgents(t *testing.T) {
 	const inside = "GATE_TEST_OFFLINE"
 	brief := []string{"opencode", "pi", "qwen", "kimi", "droid", "cline"} // for the sake of time, these run testdata/agents-brief
@@ -42,7 +42,7 @@ func TestRealAgents(t *testing.T) {
 					t.Skip(err)
 				}
 			}
-			cmd := exec.CommandContext(t.Context(), "unshare", "-rn", "sh", "-c", `ip link set lo up && exec "$@"`, "sh",
+			cmd := exec.CommandContext(t.Context(), "unshare", "-rn", "--pid", "--kill-child", "--mount-proc", "sh", "-c", `ip link set lo up && "$@"; exit`, "sh",
 				os.Args[0], "-test.v", "-test.timeout=5m", "-test.run=^TestRealAgents$/^"+host+"$")
 			cmd.Env = append(os.Environ(), inside+"=1")
 			if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "--- PASS") {
