@@ -4,6 +4,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -75,7 +76,7 @@ func TestItCanBeStoppedAndGoesOn(t *testing.T) {
 	t.Log("a second machine joins by a code")
 	other := *m
 	other.home = t.TempDir()
-	other.env = append(m.env[:len(m.env):len(m.env)], "HOME="+other.home)
+	other.env = append(slices.Clip(m.env), "HOME="+other.home)
 	p = other.sit("setup")
 	p.answers("Choose", "9\n3")
 	p.answers("address", "gate.example.com\nhttps://gate.example.com")

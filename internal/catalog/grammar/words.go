@@ -39,13 +39,13 @@ const (
 	running = "run exec execute x proxy with wrap shell ssh do spawn launch enter eval retry"
 
 	// weighty nouns name what people do not want to lose.
-	weighty = "all everything db database data dataset datastore table schema collection index indice indexe queue topic stream bucket volume " +
+	weighty = "all everything db database data dataset datastore table schema collection index indices indexes queue topic stream bucket volume " +
 		"disk drive partition storage store cluster node instance server vm machine droplet stack deployment project site tenant " +
 		"workspace org organization account user member customer subscription order record row document message mailbox history " +
 		"backup snapshot archive vault secret key keyspace repo repository registry device factory flash migration namespace zone domain " +
 		"remote trash wallet cloud"
 	// slight nouns name what comes back by itself, or with one command.
-	slight = "cache cached tmp temp dependency dependencie dep plugin extension addon toolchain component alias aliase label hook " +
+	slight = "cache cached tmp temp dependency dependencies dep plugin extension addon toolchain component alias aliases label hook " +
 		"completion config setting context lock unused import breakpoint bookmark filter theme shim venv virtualenv orphan console " +
 		"debugger comment whitespace watcher reaction assignee reviewer star pin favorite todo override mirror tap shortcut duplicate " +
 		"background bg shadow metadata exif mcp kernelspec sdk transient platform reverse forward mock stub skill"

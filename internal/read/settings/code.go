@@ -88,11 +88,11 @@ func operands(text string) (found []string) {
 		token, text = nextToken(text)
 		endsLine := token == "\n" && len(found) > 0 && !strings.ContainsAny((strings.TrimSpace(text) + " ")[:1], "|?")
 		switch {
-		case len(found) == 0 && strings.Contains("[{", token):
+		case len(found) == 0 && (token == "[" || token == "{"):
 			return nil
-		case strings.Contains("([{", token):
+		case token == "(" || token == "[" || token == "{":
 			depth++
-		case strings.Contains(")]}", token):
+		case token == ")" || token == "]" || token == "}":
 			depth--
 		case isQuote(token[0]) || isWordByte(token[0]):
 			found = append(found, token)

@@ -12,7 +12,7 @@ import (
 	"agentgate/internal/server/store"
 )
 
-// Anyone, among a role's values, gives that role to all whom the provider signs in.
+// Anyone is the value that gives a role to all whom the provider signs in.
 const Anyone = "*"
 
 // claims are what a provider says of a person.

@@ -43,7 +43,8 @@ export function takeSetback() {
  */
 function providerButton({ name, url }) {
   const address = () => `${url}?${new URLSearchParams({ name: deviceName(), page: location.hash.slice(1) })}`;
-  const link = h("a", { class: "button primary provider", href: address(), click: () => link.setAttribute("href", address()) }, `Sign in with ${name}`);
+  const link = h("a", { class: "button primary provider", href: address() }, `Sign in with ${name}`);
+  link.addEventListener("click", () => link.setAttribute("href", address()));
   return link;
 }
 
