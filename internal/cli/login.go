@@ -186,21 +186,22 @@ func readLoginKey(c *console) (string, error) {
 	return readKey(c)
 }
 
+const maxKey = 4096
+
 func readKey(c *console) (string, error) {
-	const limit = 4096
-	var data []byte
-	var err error
 	if file, ok := c.in.(*os.File); ok && c.interactive() {
-		data, err = term.ReadPassword(int(file.Fd()))
-	} else {
-		data, err = io.ReadAll(io.LimitReader(c.in, limit+1))
+		return asKey(term.ReadPassword(int(file.Fd())))
 	}
+	return asKey(io.ReadAll(io.LimitReader(c.in, maxKey+1)))
+}
+
+func asKey(data []byte, err error) (string, error) {
 	key := strings.TrimSpace(plaintext.Decode(data))
 	switch {
 	case err != nil:
 		return "", err
-	case len(data) > limit:
-		return "", fmt.Errorf("that is over %d bytes, too long for a key", limit)
+	case len(data) > maxKey:
+		return "", fmt.Errorf("that is over %d bytes, too long for a key", maxKey)
 	case key == "":
 		return "", errNoKey
 	}

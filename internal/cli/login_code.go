@@ -68,17 +68,18 @@ func keyOrCode(ctx context.Context, c *console, address string) (string, error) 
 func confirmedOrGiven(ctx context.Context, c *console, login *remote.Login, keys chan given) (string, error) {
 	if terminal, isFile := c.in.(*os.File); isFile && c.interactive() {
 		// A read that is still waiting at the end would leave the terminal without echo.
-		before, err := term.GetState(int(terminal.Fd()))
+		fd := int(terminal.Fd())
+		before, err := term.GetState(fd)
 		if err != nil {
 			return "", err
 		}
-		defer func() { _ = term.Restore(int(terminal.Fd()), before) }()
+		defer func() { _ = term.Restore(fd, before) }()
 		c.printf("Paste the key instead, if you have one (it is not shown): ")
 		defer c.printf("\n")
 		go func() {
-			key, err := readKey(c)
+			key, err := asKey(term.ReadPassword(fd))
 			for errors.Is(err, errNoKey) { // a stray Enter
-				key, err = readKey(c)
+				key, err = asKey(term.ReadPassword(fd))
 			}
 			if err == nil {
 				keys <- given{key, nil}

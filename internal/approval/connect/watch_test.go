@@ -66,6 +66,7 @@ func TestTheFirstCallWaitsForTheWatcherButNotForLong(t *testing.T) {
 			if killed, _ := link.Killed(t.Context(), "s1", false); killed != want || time.Since(began) > startingWait+10*time.Millisecond {
 				t.Errorf("heard after %v: killed is %v after %v", heardAfter, killed, time.Since(began))
 			}
+			synctest.Wait() // for the timer's function, before the home goes
 		})
 	}
 }
