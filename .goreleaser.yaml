@@ -31,6 +31,7 @@ archives:
     files:
       - LICENSE
       - "*.md"
+      - "docs/*.md"
       - "docs/**/*"
       - install.sh
       - "packaging/*.service"

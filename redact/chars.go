@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"agentgate/internal/sys/plaintext"
 )
 
 func isUpper(c byte) bool  { return 'A' <= c && c <= 'Z' }
@@ -40,19 +42,7 @@ func has(text string, class func(byte) bool) bool {
 	return !all(text, func(c byte) bool { return !class(c) })
 }
 
-// oneOf reports whether word is in a list whose items have a space on each side.
-func oneOf(word, list string) bool {
-	for from := 0; word != ""; {
-		i := strings.Index(list[from:], word)
-		if i < 0 {
-			break
-		}
-		if from += i + 1; at(list, from-2) == ' ' && at(list, from-1+len(word)) == ' ' {
-			return !strings.Contains(word, " ")
-		}
-	}
-	return false
-}
+func oneOf(word, list string) bool { return plaintext.Among(word, list) }
 
 // valueEnd returns the end of the plain value that starts at i, which
 // holds nothing that separates, quotes or substitutes in

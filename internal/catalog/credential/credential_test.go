@@ -21,6 +21,22 @@ func TestTheTableIsWellFormed(t *testing.T) {
 	}
 }
 
+func TestAProgramGetsItsOwnLinesAndNoOthers(t *testing.T) {
+	want := map[string][]Entry{}
+	for line := range strings.Lines(table) {
+		if names, entry, ok := strings.Cut(strings.TrimSpace(line), " "); ok && names != "#" {
+			for name := range strings.SplitSeq(names, "|") {
+				want[name] = append(want[name], Entry(entry))
+			}
+		}
+	}
+	for _, word := range append(strings.FieldsFunc(table, func(r rune) bool { return r <= ' ' || r == '|' }), "", "sql", "mysql|mysqldump", "\n") {
+		if got := For(word); !slices.Equal(got, want[word]) {
+			t.Errorf("%q: got %q, want %q", word, got, want[word])
+		}
+	}
+}
+
 func TestPlaces(t *testing.T) {
 	for _, c := range []struct {
 		entry      Entry

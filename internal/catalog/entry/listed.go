@@ -30,23 +30,27 @@ func (e *Entry) Omits(args argv.Args) bool {
 // Abbreviated returns the risky subcommand that a word is the beginning of, or "".
 func (e *Entry) Abbreviated(word string) string {
 	found := ""
-	for _, rule := range e.Rules {
-		for _, pattern := range slices.Concat(rule.Patterns, e.Looks) {
+	isWhole := func(patterns []string, risky bool) bool {
+		for _, pattern := range patterns {
 			first, _, _ := strings.Cut(pattern, " ")
 			for name := range strings.SplitSeq(first, "|") {
 				if name == word {
-					return ""
+					return true
 				}
-				if abbreviates(word, name) && rule.Level == "risky" && slices.Contains(rule.Patterns, pattern) {
+				if risky && abbreviates(word, name) {
 					found = name
 				}
 			}
 		}
+		return false
+	}
+	if isWhole(e.Looks, false) || slices.ContainsFunc(e.Rules, func(rule Rule) bool { return isWhole(rule.Patterns, rule.Level == "risky") }) {
+		return ""
 	}
 	return found
 }
 
 // abbreviates reports whether each part of a word begins that part of a name, as in mi:fr for migrate:fresh.
 func abbreviates(word, name string) bool {
-	return len(word) > 1 && slices.EqualFunc(strings.Split(name, ":"), strings.Split(word, ":"), strings.HasPrefix)
+	return len(word) > 1 && strings.HasPrefix(name, word[:1]) && slices.EqualFunc(strings.Split(name, ":"), strings.Split(word, ":"), strings.HasPrefix)
 }

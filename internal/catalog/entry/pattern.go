@@ -133,6 +133,9 @@ func isPrinted(text string) bool {
 
 // Like reports whether text matches one of the alternatives in word.
 func Like(word, text string) bool {
+	if !strings.Contains(word, text) && !strings.Contains(word, "*") { // as for most calls, and quicker to find out
+		return false
+	}
 	for alternative := range strings.SplitSeq(word, "|") {
 		if starMatch(alternative, text) {
 			return true

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"agentgate/internal/sys/plaintext"
 )
 
 // The vocabulary. Each list is words with a space between them, and nouns are given in the singular.
@@ -66,15 +68,7 @@ const (
 		"autoflake ruff biome prettier esbuild terser swc tsc knip depcheck convert magick mogrify ffmpeg"
 )
 
-// among reports whether a word is in a list.
-func among(word, list string) bool {
-	for candidate := range strings.SplitSeq(list, " ") {
-		if candidate == word {
-			return true
-		}
-	}
-	return false
-}
+func among(word, list string) bool { return plaintext.Among(word, list) }
 
 // parts are the words of a compound, in lower case.
 type parts []string
@@ -133,8 +127,11 @@ func unglued(part string) parts {
 			return parts{verb, noun}
 		}
 		noun, ok := strings.CutSuffix(part, verb)
+		if !ok {
+			continue
+		}
 		plain := among(verb, "delete destroy remove purge erase unpublish unregister") && noun != "" && !among(noun, "un no auto soft")
-		if ok && (plain || parts{noun}.names(weighty)) {
+		if plain || (parts{noun}).names(weighty) {
 			return parts{noun, verb}
 		}
 	}

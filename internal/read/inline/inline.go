@@ -14,6 +14,7 @@ import (
 
 	"agentgate/internal/effect/gap"
 	"agentgate/internal/read/query"
+	"agentgate/internal/sys/plaintext"
 )
 
 // A Language is one that can be read.
@@ -185,17 +186,4 @@ func (r *reader) evaluate(code string) value {
 // is reports whether the program is in one of the languages.
 func (l Language) is(languages ...Language) bool { return slices.Contains(languages, l) }
 
-// among reports whether word is one of the space-separated words in list.
-func among(word, list string) bool {
-	for start := 0; word != ""; start++ {
-		i := strings.Index(list[start:], word)
-		if i < 0 {
-			break
-		}
-		start += i
-		if end := start + len(word); (start == 0 || list[start-1] == ' ') && (end == len(list) || list[end] == ' ') {
-			return !strings.Contains(word, " ")
-		}
-	}
-	return false
-}
+func among(word, list string) bool { return plaintext.Among(word, list) }

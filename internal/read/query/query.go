@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"agentgate/internal/effect"
+	"agentgate/internal/sys/plaintext"
 )
 
 // A Finding is one change to a database.
@@ -60,17 +61,4 @@ func (r *Report) add(f Finding) {
 func risky(rule, does string) Finding   { return Finding{effect.Risky, rule, does} }
 func notable(rule, does string) Finding { return Finding{effect.Notable, rule, does} }
 
-// among reports whether word is one of the space-separated words in list.
-func among(word, list string) bool {
-	for start := 0; start < len(list) && word != ""; {
-		end := start
-		for end < len(list) && list[end] != ' ' {
-			end++
-		}
-		if list[start:end] == word {
-			return true
-		}
-		start = end + 1
-	}
-	return false
-}
+func among(word, list string) bool { return plaintext.Among(word, list) }

@@ -1,4 +1,4 @@
-// Package plaintext turns a file's bytes into text, and a count into words.
+// Package plaintext turns a file's bytes into text and a count into words, and finds a word in a list.
 package plaintext
 
 import (
