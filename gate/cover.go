@@ -34,13 +34,14 @@ func (j *judge) coversCommand(pattern string, origin *effect.Origin, sure bool) 
 
 // cutVariables splits the NAME=value words off the front of a pattern.
 func cutVariables(pattern string) (named []string, rest string) {
-	for {
+	for strings.Contains(pattern, "=") {
 		word, after, _ := strings.Cut(strings.TrimSpace(pattern), " ")
 		if !strings.Contains(word, "=") {
-			return named, pattern
+			break
 		}
 		named, pattern = append(named, word), after
 	}
+	return named, pattern
 }
 
 // isJustAsNamed reports whether a command runs here with the named variables, and with no other that matters.

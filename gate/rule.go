@@ -114,7 +114,10 @@ func (j *judge) places(patterns string) (found []place) {
 			continue
 		}
 		// Only the rule's own text is a wildcard, and that may be a folder's very name, such as app/[id].
-		base, rest := doublestar.SplitPattern(strings.TrimRight(pattern, "/") + "/**")
+		base, rest := strings.TrimRight(pattern, "/"), "**"
+		if base == "" || strings.ContainsAny(base, `*?[{\`) {
+			base, rest = doublestar.SplitPattern(base + "/**")
+		}
 		if add(base, rest); rest != "**" {
 			add(pattern, "**")
 		}

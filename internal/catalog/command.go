@@ -39,7 +39,7 @@ func (c *command) readAs(args []string) {
 }
 
 func programName(arg string) string {
-	name := strings.ToLower(arg[strings.LastIndexAny(arg, `/\`)+1:])
+	name := strings.ToLower(arg[max(strings.LastIndexByte(arg, '/'), strings.LastIndexByte(arg, '\\'))+1:])
 	name = strings.TrimPrefix(name, "=") // zsh's =rm
 	switch path.Ext(name) {
 	case ".exe", ".cmd", ".com", ".bat":

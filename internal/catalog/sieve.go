@@ -42,8 +42,9 @@ func (s Sieve) Add(origin *effect.Origin) {
 // MayMatch is false only if Matches would be false for every command.
 func (s Sieve) MayMatch(pattern string) bool {
 	program, rest, _ := strings.Cut(strings.TrimSpace(pattern), " ")
-	if program = programName(program); !strings.ContainsAny(program, "*|") {
-		return s.arguments[program] != nil && hasFirstWords(s.arguments[program].String(), rest)
+	if program = programName(program); !strings.Contains(program, "*") && !strings.Contains(program, "|") {
+		arguments := s.arguments[program]
+		return arguments != nil && hasFirstWords(arguments.String(), rest)
 	}
 	for name, arguments := range s.arguments {
 		if entry.Like(program, name) && hasFirstWords(arguments.String(), rest) {

@@ -86,7 +86,11 @@ func (p Policy) allRules(yield func(Rule) bool) {
 	for packed := p.packed; packed != ""; {
 		var rule Rule
 		for _, field := range rule.fields() {
-			*field, packed, _ = strings.Cut(packed, "\x00")
+			if rest, isEmpty := strings.CutPrefix(packed, "\x00"); isEmpty { // as most are, and this is quicker than a search
+				packed = rest
+			} else {
+				*field, packed, _ = strings.Cut(packed, "\x00")
+			}
 		}
 		if !yield(rule) {
 			return

@@ -64,11 +64,13 @@ func (p Policy) rulesIn(trees []string) []gate.Rule {
 	holds := map[string]bool{"": true}
 	rules := make([]gate.Rule, 0, len(p.Rules)+strings.Count(p.packed, "\x00")/ruleFields)
 	for rule := range p.allRules {
-		if _, known := holds[rule.Project]; !known {
+		applies, known := holds[rule.Project]
+		if !known {
 			dir := projectDir(rule.Project)
-			holds[rule.Project] = slices.ContainsFunc(trees, func(tree string) bool { return pathname.Within(dir, tree) })
+			applies = slices.ContainsFunc(trees, func(tree string) bool { return pathname.Within(dir, tree) })
+			holds[rule.Project] = applies
 		}
-		if holds[rule.Project] {
+		if applies {
 			rules = append(rules, rule.forGate())
 		}
 	}
@@ -93,7 +95,7 @@ func (r Rule) forGate() gate.Rule {
 
 // tidy reads "a | b" as "a|b".
 func tidy(condition string) string {
-	if !strings.Contains(condition, "|") {
+	if condition == "" || !strings.Contains(condition, "|") {
 		return condition
 	}
 	alternatives := strings.Split(condition, "|")

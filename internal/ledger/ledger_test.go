@@ -410,13 +410,14 @@ func BenchmarkRecord(b *testing.B) {
 			must(b, err)
 			w, err := l.lock()
 			must(b, err)
-			event := callEvent(call, gate.Decision{Verdict: gate.Pass})
+			d := new(gate.Gate).Check(b.Context(), call)
+			event := callEvent(call, d)
 			for range records {
 				must(b, w.append(event.encode()))
 			}
 			w.close()
 			for b.Loop() {
-				must(b, Record(cfg, call, gate.Decision{Verdict: gate.Pass}))
+				must(b, Record(cfg, call, d))
 			}
 		})
 	}

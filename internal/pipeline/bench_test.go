@@ -67,7 +67,7 @@ func BenchmarkSize(b *testing.B) {
 		{"sql", "psql <<'END'\n", "INSERT INTO t VALUES (%d, 'a');\n", "END"},
 		{"powershell", "Get-Location\n", "Get-Item src/file%d.js | Out-Null\n", ""},
 	} {
-		for _, size := range []int{10e3, 100e3, 1e6} {
+		for _, size := range []int{1e3, 10e3, 100e3} { // at ten times that, some shapes pass a bound
 			run(shape[0], size, toolCall(dir, "Bash", map[string]string{"command": shape[1] + filled(shape[2], size) + shape[3]}))
 		}
 	}
