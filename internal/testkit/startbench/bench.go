@@ -117,7 +117,7 @@ func (b bench) race(programs []program, c call, runs int) ([]result, error) {
 
 func (b bench) command(p program, c call) *exec.Cmd {
 	stdin, _ := json.Marshal(map[string]any{
-		"hook_event_name": "PreToolUse", "session_id": "bench", "permission_mode": "default", "cwd": b.project(),
+		"hook_event_name": "PreToolUse", "session_id": c.name, "permission_mode": "default", "cwd": b.project(),
 		"tool_use_id": fmt.Sprint("toolu_", rand.Uint64()), "tool_name": c.tool, "tool_input": map[string]string{c.field: c.value},
 	})
 	cmd := exec.Command(p.argv[0], p.argv[1:]...)
