@@ -87,6 +87,7 @@ func BenchmarkGit(b *testing.B) {
 	} {
 		b.Run(c[0], func(b *testing.B) {
 			stdin := toolCall(dir, "Bash", map[string]string{"command": c[0]})
+			answer(stdin) // which takes the run's first checkpoint
 			var verdict, alone time.Duration
 			for b.Loop() {
 				start := time.Now()
