@@ -50,7 +50,7 @@ func rootCommand() *cobra.Command {
 
 func linkCommand(o *options) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "link", Short: "Print a one-time sign-in link", Args: operands(0),
+		Use: "link", Short: "Print a sign-in link that works once, within 10 minutes", Args: operands(0),
 		RunE: func(cmd *cobra.Command, _ []string) error { return link(cmd.Context(), *o, cmd.OutOrStdout()) },
 	}
 	cmd.Flags().BoolVar(&o.qr, "qr", false, "print it as a QR code too")

@@ -15,6 +15,7 @@ import (
 	"agentgate/gate"
 	"agentgate/internal/approval"
 	"agentgate/internal/approval/grant"
+	"agentgate/internal/host"
 	"agentgate/internal/ledger"
 )
 
@@ -121,7 +122,11 @@ func findQuestion(id string) (_ approval.Record, waits bool, _ error) {
 		return approval.Record{}, false, cmp.Or(err, errors.New("there is no such question; gate approve --list and gate allow --suggest show their ids"))
 	}
 	e := events[0]
-	return approval.Record{Agent: e.Host, Text: e.Subject(), Session: e.Session, Project: e.Project, Grants: e.Grants}, false, nil
+	agent := e.Host
+	if known := host.Named(e.Host); known != nil {
+		agent = known.Title
+	}
+	return approval.Record{Agent: agent, Text: e.Subject(), Session: e.Session, Project: e.Project, Grants: e.Grants}, false, nil
 }
 
 // grantsInForce first ends those that were revoked on the dashboard.

@@ -122,7 +122,7 @@ func isBystander(host install.Host) bool {
 func diagnoseHost(cfg config.Config, host install.Host, status install.Status) (all []diagnosis) {
 	switch {
 	case len(status.Files) > 0:
-		detail := fmt.Sprintf("registered in %s; after %v a question %s", strings.Join(status.Files, " and "), status.Wait, unansweredIn(cfg, host))
+		detail := fmt.Sprintf("registered in %s; within %v an unanswered question %s", strings.Join(status.Files, " and "), status.Wait, unansweredIn(cfg, host))
 		all = append(all, diagnosis{host.Name, "ok", detail, ""})
 	case host.Present():
 		all = append(all, diagnosis{host.Name, "fail", "found, but Gate is not registered", "Run gate install " + host.Name + "."})

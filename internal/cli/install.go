@@ -35,7 +35,7 @@ func installCommands() []command {
 		words: installableHosts(),
 		setup: func(flags *pflag.FlagSet) action {
 			in := newInstaller(flags)
-			flags.DurationVar(&in.Wait, "wait", 0, "the `DURATION` that a call waits for your answer; 55s unless it was set before")
+			flags.DurationVar(&in.Wait, "wait", 0, "the longest `DURATION` of a call, most of which is for your answer; 55s unless it was set before")
 			flags.BoolVar(&in.Takeover, "takeover", false, "remove Pushary's hook, which would ask about the same calls")
 			flags.StringVar(&in.Binary, "binary", "", "the `FILE` that the host runs, or a bare name for it to find on PATH")
 			flags.StringVar(&in.pluginDir, "plugin", "", "write a plugin for each of vscode, cursor and claude below this `FOLDER`")
@@ -146,9 +146,9 @@ func (in *installer) each(c *console, names []string, found func(install.Host) b
 }
 
 func (in *installer) register(c *console, host install.Host) error {
-	options := in.Options
-	if files := host.Pushary(in.Project); len(files) > 0 && !in.Takeover && !in.dryRun && c.interactive() {
-		options.Takeover = c.confirm(fmt.Sprintf("Pushary's hook is in %s. Replace it with Gate?", redact.Visible(files[0])))
+	options, pushary := in.Options, host.Pushary(in.Project)
+	if len(pushary) > 0 && !in.Takeover && !in.dryRun && c.interactive() {
+		options.Takeover = c.confirm(fmt.Sprintf("Pushary's hook is in %s. Replace it with Gate?", redact.Visible(pushary[0])))
 	}
 	changes, err := host.Install(options)
 	if err != nil {
@@ -166,6 +166,9 @@ func (in *installer) register(c *console, host install.Host) error {
 	}
 	if err := in.record(c, "install", host, changes); err != nil || in.dryRun {
 		return err
+	}
+	if options.Takeover && len(pushary) > 0 {
+		c.printf("  Removed Pushary's hook.\n")
 	}
 	cfg, _ := config.Load() // the hook, too, holds by the default when the config is broken
 	c.printf("  Self-test passed. A question that no phone answers %s.\n", unansweredIn(cfg, host))

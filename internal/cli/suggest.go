@@ -52,15 +52,21 @@ func repeatedQuestions() ([]suggestion, error) {
 		return nil, err
 	}
 	byGrant := map[string]suggestion{}
+	waiting := map[[2]string]bool{} // a held or parked call is one question, however often the agent tries it
 	err = reader.Next(func(e ledger.Event) error {
 		if !e.WasAsked() || !recent.Match(e) || e.Project == "" {
 			return nil
 		}
+		call, questions := [2]string{e.Session, e.Subject()}, 1
+		if waiting[call] {
+			questions = 0
+		}
+		waiting[call] = e.By == "held" || e.By == "parked"
 		scope := grant.In(e.Project, "")
 		if len(e.Grants) > 0 && !grant.Cover(scope, e.Grants) {
 			key := fmt.Sprint(scope, e.Grants)
 			before := byGrant[key]
-			byGrant[key] = suggestion{e.Seq, gate.Decision{Grants: e.Grants}.GrantWords(), scope.Project, before.Questions + 1, before.refused || e.Ending == string(wire.Denied)}
+			byGrant[key] = suggestion{e.Seq, gate.Decision{Grants: e.Grants}.GrantWords(), scope.Project, before.Questions + questions, before.refused || e.Ending == string(wire.Denied)}
 		}
 		return nil
 	})
