@@ -24,9 +24,12 @@ func TestAnIgnoredFileThatAnotherBranchTracksIsAtStake(t *testing.T) {
 		}
 	}
 	check(gate.Policy{}, gate.Ask, []string{".env"}, "git switch theirs", "git checkout theirs", "git checkout -b mine theirs", "git switch topic",
-		"git merge theirs", "git rebase theirs", "git pull", "git pull --rebase origin topic")
+		"git merge theirs", "git rebase theirs", "git pull", "git pull --rebase origin topic",
+		"git cherry-pick theirs", "git cherry-pick HEAD..theirs", "git revert untracked", "git reset --keep theirs", "git reset --merge theirs", "git rebase main theirs",
+		"mv .env .env.mine; git switch theirs")
 	check(gate.Policy{}, gate.Pass, nil, "git switch untracked", "git switch -c new", "git switch missing", `git switch "$B"`, "git merge untracked",
-		"git switch --no-overwrite-ignore theirs", "git pull origin main", "git rebase --continue", "git fetch")
+		"git switch --no-overwrite-ignore theirs", "git pull origin main", "git rebase --continue", "git fetch",
+		"git cherry-pick untracked", "git revert theirs", "git cherry-pick --continue", "mv .env .env.mine && git switch theirs", "cp .env .env.mine && git merge theirs")
 	check(gate.Policy{AskNotable: true}, gate.Pass, nil, "git switch main", "git merge main")
 
 	testhome.Git(t, dir, "reset untracked")
@@ -42,7 +45,8 @@ func TestASecretInAPatchOrASearchIsNotShown(t *testing.T) {
 		{sh("git diff"), gate.Ask, "secret"},
 		{sh("cd docs && git --no-pager diff HEAD | head -50"), gate.Ask, "secret"},
 		{sh("git diff src"), gate.Ask, "secret"},
-		{sh("git show HEAD:src/util.js"), gate.Ask, "secret"},
+		{sh("git diff '*.js' ':!docs'"), gate.Ask, "secret"},
+		{sh("git show HEAD:src/util.js; git diff -- '*.md'; git diff -- . ':!src/util.js'; git diff ':^src'; git diff --dirstat; git diff --compact-summary"), gate.Pass, ""},
 		{sh("git diff | git apply -R"), gate.Ask, "unsaved-work"},
 		{sh("rg -t js token"), gate.Ask, "secret"},
 		{sh("rg -t py token; git diff --stat; git diff --cached; git diff docs; git diff | wc -l; git diff > /tmp/wip.patch; git show"), gate.Pass, ""},
@@ -51,6 +55,11 @@ func TestASecretInAPatchOrASearchIsNotShown(t *testing.T) {
 	expect(t, home, gate.Policy{}, []row{
 		{sh("git show HEAD~1"), gate.Ask, "secret"},
 		{sh("git log -p -3"), gate.Ask, "secret"},
+		{sh("git log --patch-with-stat"), gate.Ask, "secret"},
+		{sh("git show HEAD:README.md HEAD~2:src/util.js"), gate.Ask, "secret"},
+		{sh("cd docs && git cat-file -p HEAD~2:../src/util.js"), gate.Ask, "secret"},
+		{sh("git format-patch --stdout HEAD~2"), gate.Ask, "secret"},
+		{sh("git format-patch --stdout HEAD~1; git format-patch --stdout -1; git show -q HEAD~1; git show HEAD~3:src/util.js"), gate.Pass, ""},
 		{sh("git show; git log -p -1; git log --oneline; git log -p -S'version = 2'; git diff main -- src/app.js"), gate.Pass, ""},
 	})
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // bind returns a digest of what a late yes rests on besides the call's words and
-// scripts: its targets, the commits that it would push, and any work that it would lose for good.
+// scripts: its targets, what it would push and where, and any work that it would lose for good.
 func bind(ctx context.Context, judged gate.Decision, workIsSaved bool) string {
 	var facts []string
 	for _, f := range judged.Findings {
@@ -21,12 +21,12 @@ func bind(ctx context.Context, judged gate.Decision, workIsSaved bool) string {
 		}
 	}
 	for _, push := range judged.Pushes {
-		facts = append(facts, pushedCommits(ctx, push)...)
+		facts = append(facts, pushed(ctx, push)...)
 	}
 	return digest(fmt.Sprintf("%q", facts))
 }
 
-func pushedCommits(ctx context.Context, push gate.Push) []string {
+func pushed(ctx context.Context, push gate.Push) []string {
 	root, found := git.Root(push.Dir)
 	if !found {
 		return nil
@@ -47,10 +47,12 @@ func pushedCommits(ctx context.Context, push gate.Push) []string {
 			args = append(args, source)
 		}
 	}
+	addresses := look("remote", "--verbose")
 	if len(args) > 1 && !push.Prepared {
-		return []string{look(args...)}
+		return []string{addresses, look(args...)}
 	}
 	return []string{
+		addresses,
 		look("rev-parse", "HEAD", "--branches", "--tags"),
 		look("diff", "--no-ext-diff", "--no-textconv", "--binary", "HEAD"),
 		look("status", "--porcelain", "--untracked-files=all"),

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"encoding/json"
+	"os"
 	"strings"
 	"time"
 
@@ -21,6 +22,7 @@ type proxied struct {
 	Tool  string    `json:"tool"` // the host's name for it, which ends with the server's
 	Made  time.Time `json:"made"`
 	Nonce string    `json:"nonce"`
+	Run   string    `json:"run"`
 }
 
 // proxiedPath is named for a call's arguments, since each host spells a tool's name in its own way.
@@ -43,7 +45,25 @@ func NoteForProxy(call gate.Call) error {
 	if !isMCP || call.Host == host.MCP.Name {
 		return nil
 	}
-	return save(path, proxied{Tool: call.Actions[0].Name, Made: time.Now(), Nonce: rand.Text()})
+	return save(path, proxied{Tool: call.Actions[0].Name, Made: time.Now(), Nonce: rand.Text(), Run: call.Session})
+}
+
+// ForgetForProxy takes back the note about a call that has run or been turned down.
+func ForgetForProxy(call gate.Call) {
+	if path, isMCP := proxiedPath(call); isMCP && call.Host != host.MCP.Name {
+		_ = os.Remove(path) // most calls have none
+	}
+}
+
+// ForgetTurnForProxy takes back all of a run's notes once its turn is over, since most hosts do not say that a call was turned down.
+func ForgetTurnForProxy(session string) {
+	entries, _ := os.ReadDir(state.Path("held"))
+	for _, entry := range entries {
+		var note proxied
+		if path := state.Path("held", entry.Name()); strings.HasSuffix(path, ".proxied") && load(path, &note) == nil && note.Run == session {
+			_ = os.Remove(path) // another hook may have been first
+		}
+	}
 }
 
 // askedByHost lets through, once, a call of gate mcp's that the host's own hook has just asked about.

@@ -37,7 +37,7 @@ type Machine interface {
 	GitRoot(dir string) (root string, ok bool)
 	GitBranch(dir string) string
 	GitConfig(dir, key string) string
-	// GitPatch returns the start of what a git diff, log or show with these arguments prints, without commit messages.
+	// GitPatch returns the start of the patch or file that a git diff, log or show with these arguments prints, without commit messages.
 	GitPatch(dir string, args []string) string
 }
 

@@ -53,6 +53,9 @@ func (in *invocation) follow(read shell.Reader, code string, args []string) erro
 	defer in.call.budget.Leave()
 	sys, c := in.inside(), in.cmd.Command
 	sys.place.span, c.Args = in.pinned(), args
+	if in.place.lenient { // a real script may well look at the log that it is writing
+		c.Pipeline = nil
+	}
 	result, err := read(code, c, sys)
 	if errors.Is(err, shell.ErrBackticks) && !in.place.lenient {
 		in.strayBackticks()

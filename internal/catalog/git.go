@@ -270,7 +270,13 @@ func (g *gitCommand) upkeep() bool {
 		if !args.Has("-n --dry-run") {
 			asUnix(g.in.beside(), move, append([]string{"--"}, args.Words()...)...)
 		}
-	case "init", "am", "cherry-pick", "revert", "notes", "format-patch", "bundle", "lfs", "sparse-checkout",
+	case "cherry-pick", "revert":
+		g.replays()
+	case "format-patch":
+		if args.Has("--stdout") {
+			g.showsContent()
+		}
+	case "init", "am", "notes", "bundle", "lfs", "sparse-checkout",
 		"update-index", "hash-object", "write-tree", "commit-tree", "symbolic-ref", "repack", "maintenance", "rerere", "subtree":
 	default:
 		return false

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"agentgate/internal/catalog/argv"
+	"agentgate/internal/catalog/entry"
 	"agentgate/internal/effect"
 	"agentgate/internal/effect/gap"
 	"agentgate/internal/stakes/scan"
@@ -17,43 +18,77 @@ const historyValues = "-n --max-count -S -G -L -U --author --grep --since --unti
 // showsContent records which files' text a diff, a log or a blame prints.
 func (g *gitCommand) showsContent() {
 	args := g.options(historyValues)
-	patch := args.Has("-p -u --patch -U --unified -L")
-	summary := args.Has("--stat --numstat --shortstat --name-only --name-status --summary --raw --check --quiet -s --no-patch")
+	patch := args.Has("-p -u --patch -U --unified -L --patch-with-stat --patch-with-raw --stdout")
+	summary := args.Has("--stat --numstat --shortstat --dirstat --compact-summary --name-only --name-status --summary --raw --check -q --quiet -s --no-patch")
 	if !patch && (summary || g.sub == "log") || args.Has("--no-index") || g.in.place.remote != "" {
 		return
 	}
-	var revisions, paths []string
+	revisions, paths, versions := g.operands(args)
+	for _, version := range versions {
+		g.showsVersion(version)
+	}
+	if len(versions) > 0 {
+		return
+	}
+	for _, p := range paths {
+		if !g.in.disk().isDir(p) && !pathname.IsPattern(p) && !strings.HasPrefix(p, ":") {
+			g.showsFile(p)
+		}
+	}
+	if g.sub == "blame" || g.sub == "cat-file" || gap.In(strings.Join(g.words, "")) {
+		return
+	}
+	options, literal := g.historyOptions(args), paths
+	if g.sub == "format-patch" {
+		if options[0] = "log"; len(options) == 1 && len(revisions) == 1 && !strings.Contains(revisions[0], "..") {
+			revisions[0] += ".."
+		}
+	}
+	if slices.ContainsFunc(paths, pathname.IsPattern) {
+		literal = nil // Gate's git takes paths literally
+	}
+	listing := slices.Concat(options, revisions, []string{"--"}, g.paths(literal))
+	g.in.onPath(g.repo.root, effect.Effect{Kind: effect.Read, Tree: true, Filter: &effect.Filter{Git: listing}})
+	if g.isHere() && !args.Has("-L") {
+		g.showsPatch(args, listing, paths)
+	}
+}
+
+// operands sorts those of such a command. A version is a file in a commit, as in HEAD:README.md.
+func (g *gitCommand) operands(args argv.Args) (revisions, paths, versions []string) {
 	for _, operand := range args.Operands {
 		_, file, inCommit := strings.Cut(operand.Text, ":")
+		_, excludes := excluded(operand.Text)
 		switch afterDashes := args.Dashes >= 0 && operand.At > args.Dashes; {
-		case afterDashes || g.in.disk().exists(operand.Text):
+		case afterDashes, excludes, g.in.disk().exists(operand.Text), strings.Contains(operand.Text, "*"):
 			paths = append(paths, operand.Text)
 		case inCommit && file != "":
-			g.showsFile(g.inCommit(file))
-			return
+			versions = append(versions, operand.Text)
 		default:
 			revisions = append(revisions, operand.Text)
 		}
 	}
-	for _, p := range paths {
-		if !g.in.disk().isDir(p) && !pathname.IsPattern(p) {
-			g.showsFile(p)
-		}
+	return revisions, paths, versions
+}
+
+// showsVersion looks at the file as the commit has it. If there is no such commit yet, the work tree's stands for it.
+func (g *gitCommand) showsVersion(version string) {
+	commit, file, _ := strings.Cut(version, ":")
+	file = g.in.disk().abs(g.inCommit(file))
+	text := ""
+	if name, inside := pathname.Rel(g.repo.root, pathname.Clean(file)); inside && g.isHere() && !gap.In(version) {
+		text = g.in.call.machine.GitPatch(g.repo.root, []string{"show", commit + ":" + name})
 	}
-	if g.sub != "blame" && g.sub != "cat-file" && !gap.In(strings.Join(g.words, "")) {
-		if slices.ContainsFunc(paths, pathname.IsPattern) {
-			paths = nil // Gate's git takes paths literally
-		}
-		listing := slices.Concat(g.historyOptions(args), revisions, []string{"--"}, g.paths(paths))
-		g.in.onPath(g.repo.root, effect.Effect{Kind: effect.Read, Tree: true, Filter: &effect.Filter{Git: listing}})
-		if g.isHere() && !args.Has("-L") {
-			g.showsPatch(args, listing)
-		}
+	if _, isSecret := g.in.disk().secret(file, false); text == "" || isSecret {
+		g.showsFile(file)
+		return
 	}
+	g.in.onPath(file, effect.Effect{Kind: effect.Read})
+	g.showsCredential(file, text, "a committed version of ")
 }
 
 // showsPatch finds a credential among the lines of a patch, whichever file it is in.
-func (g *gitCommand) showsPatch(args argv.Args, listing []string) {
+func (g *gitCommand) showsPatch(args argv.Args, listing, paths []string) {
 	for _, name := range []string{"-S", "-G"} {
 		if text := args.Value(name); text != "" && !args.Has("--pickaxe-all --pickaxe-regex -i") {
 			listing = slices.Insert(slices.Clone(listing), 1, name+text)
@@ -65,12 +100,47 @@ func (g *gitCommand) showsPatch(args argv.Args, listing []string) {
 		for line := range strings.Lines(hunks) {
 			text.WriteString(line[1:]) // without the mark for added or removed
 		}
-		if file := g.repo.root + "/" + patchedFile(header); len(scan.Credentials(file, text.String())) > 0 {
-			name := g.in.shortName(file)
-			g.in.out.derive(g.in.call.secrets.hide("the changes to "+name, secretLine{file: name, byContent: true}))
+		if file := g.repo.root + "/" + patchedFile(header); g.maySelect(paths, file) && g.showsCredential(file, text.String(), "the changes to ") {
 			return
 		}
 	}
+}
+
+func (g *gitCommand) showsCredential(file, text, what string) (found bool) {
+	if len(scan.Credentials(file, text)) == 0 {
+		return false
+	}
+	name := g.in.shortName(file)
+	g.in.out.derive(g.in.call.secrets.hide(what+name, secretLine{file: name, byContent: true}))
+	return true
+}
+
+// maySelect is false only if git's patterns for paths are sure to leave a file out.
+func (g *gitCommand) maySelect(specs []string, file string) bool {
+	named, selected := false, false
+	for _, spec := range specs {
+		spec, excludes := excluded(spec)
+		pattern := pathname.Clean(g.in.disk().realPath(".") + "/" + spec)
+		sure := !strings.ContainsAny(pattern, `:?[|\`) && !pathname.IsAbs(spec)
+		fits := entry.Like(pattern+"|"+pattern+"/*", file)
+		switch {
+		case !excludes:
+			named, selected = true, selected || fits || !sure
+		case fits && sure:
+			return false
+		}
+	}
+	return selected || !named
+}
+
+// excluded returns the pattern of a path that git is told to leave out, or else the path as it is.
+func excluded(spec string) (pattern string, excludes bool) {
+	for _, mark := range []string{":!", ":^", ":(exclude)"} {
+		if rest, ok := strings.CutPrefix(spec, mark); ok {
+			return rest, true
+		}
+	}
+	return spec, false
 }
 
 // patchedFile returns the name in the header of one file's changes.

@@ -32,7 +32,7 @@ func (g *gitCommand) refs() bool {
 		if args := g.options("-m -s -X"); !args.Has("--abort --quit") {
 			for _, branch := range args.Words() {
 				g.attempt(merged(branch))
-				g.bringsIn(branch, true)
+				g.merges(branch)
 			}
 		}
 	case "rebase":
@@ -40,7 +40,8 @@ func (g *gitCommand) refs() bool {
 		for _, code := range args.Values("-x --exec") {
 			g.in.shell(code)
 		}
-		g.bringsIn(cmp.Or(args.Value("--onto"), args.Word(0)), false)
+		g.bringsIn(cmp.Or(args.Value("--onto"), args.Word(0)), "")
+		g.bringsIn(args.Word(1), "")
 		g.in.change(effect.Notable, g.in.rule, "rewrites local commits; the reflog keeps the old ones", "")
 	default:
 		return false
@@ -92,7 +93,7 @@ func (g *gitCommand) sharing() bool {
 	case "fetch", "pull":
 		g.repo.fetched = true
 		if g.sub == "pull" {
-			g.bringsIn(pulled(args.Word(0), args.Word(1)), true)
+			g.merges(pulled(args.Word(0), args.Word(1)))
 		}
 		for _, spec := range args.Words()[min(1, len(args.Operands)):] {
 			if _, local, ok := strings.Cut(spec, ":"); ok && (spec[0] == '+' || args.Has("-f --force")) {

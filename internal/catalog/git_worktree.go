@@ -123,6 +123,9 @@ func (g *gitCommand) saveChanges(specs []string) {
 
 func (g *gitCommand) reset() {
 	args := g.options("")
+	if args.Has("--keep --merge") {
+		g.bringsIn(args.Word(0), "")
+	}
 	if !args.Has("--hard") {
 		return
 	}
@@ -156,7 +159,7 @@ func (g *gitCommand) checkout() {
 	if args.Has("-f --force --discard-changes") {
 		g.discard(nil, effect.GitOp{Staged: true, Refs: commit})
 	} else if len(words) > 0 {
-		g.bringsIn(words[0], false)
+		g.bringsIn(words[0], "")
 	}
 	if args.Has("-B -C --force-create") && (len(words) > 0 || created != g.branch()) {
 		g.dropBranches([]string{created})
@@ -168,12 +171,31 @@ func (g *gitCommand) checkout() {
 	}
 }
 
-// bringsIn records that a commit's files come into the work tree without force.
+// bringsIn records that a commit's files, or only those that a range of commits adds, come into the work tree without force.
 // Git refuses to lose other work to them, but replaces an ignored file without a word.
-func (g *gitCommand) bringsIn(commit string, merges bool) {
+func (g *gitCommand) bringsIn(commit, changes string) {
 	refs := source(commit)
-	if refs != nil && !gap.In(commit) && refs[0][0] != '-' && !slices.Contains(g.words, "--no-overwrite-ignore") && g.isHere() {
-		g.op(effect.GitOp{Action: effect.Overwrite, Refs: refs, Unforced: true, Merges: merges})
+	if refs != nil && !gap.In(commit+changes) && refs[0][0] != '-' && !strings.HasPrefix(changes, "-") && !slices.Contains(g.words, "--no-overwrite-ignore") && g.isHere() {
+		g.op(effect.GitOp{Action: effect.Overwrite, Refs: refs, Unforced: true, Changes: changes, Kept: g.in.kept()})
+	}
+}
+
+// merges is bringsIn for what a commit has added since it parted from HEAD.
+func (g *gitCommand) merges(commit string) {
+	g.bringsIn(commit, "HEAD..."+strings.Join(source(commit), ""))
+}
+
+// replays is bringsIn for git cherry-pick, and for git revert, which brings back what its commits took out.
+func (g *gitCommand) replays() {
+	for _, commits := range g.options("-m --mainline -X --strategy-option --strategy").Words() {
+		from, to, isRange := strings.Cut(commits, "..")
+		if !isRange {
+			from, to = commits+"^", commits
+		}
+		if g.sub == "revert" {
+			from, to = to, from
+		}
+		g.bringsIn(to, from+".."+to)
 	}
 }
 

@@ -50,7 +50,8 @@ func guessOmitted(in *invocation, e *entry.Entry, known []effect.Effect) {
 	omitted := builtin(in.cmd.name) == nil && e.Omits(e.Syntax().Parse(in.cmd.Args[1:]))
 	// An entry seldom lists every way in which its program starts another.
 	followed := slices.ContainsFunc(known, func(e effect.Effect) bool { return e.Kind == effect.Run && e.Origin.Via != known[0].Origin.Via })
-	if !followed && line.MayWrap() {
+	leftToLogic := builtin(in.cmd.name) != nil && !slices.Equal(in.cmd.Args[1:min(2, len(in.cmd.Args))], []string{"watch"})
+	if !followed && !leftToLogic && line.MayWrap() {
 		line = grammar.Parse(in.cmd.name, in.cmd.Args[1:1+guessCommand(in, line, false)])
 	}
 	if omitted {

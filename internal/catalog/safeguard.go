@@ -1,6 +1,9 @@
 package catalog
 
 import (
+	"maps"
+	"slices"
+
 	"agentgate/internal/read/shell"
 	"agentgate/internal/sys/pathname"
 )
@@ -25,6 +28,16 @@ func (in *invocation) isMovedAway(p string) bool { return in.cmd.IsAfter(moved(i
 // isKept reports whether what p held is sure to be somewhere else by now.
 func (in *invocation) isKept(p string) bool {
 	return in.isMovedAway(p) || in.cmd.IsAfter(copied(in.disk().key(p)))
+}
+
+// kept returns the paths of which that holds.
+func (in *invocation) kept() (paths []string) {
+	for _, move := range in.call.overlay.moves {
+		paths = append(paths, move.source)
+	}
+	paths = slices.AppendSeq(paths, maps.Keys(in.call.overlay.copied))
+	slices.Sort(paths)
+	return slices.DeleteFunc(paths, func(p string) bool { return !in.isKept(p) })
 }
 
 // putsBack reports whether from is where the call has copied or moved to. If

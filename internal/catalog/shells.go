@@ -19,6 +19,8 @@ func shellProgram(name string) func(*invocation) {
 		return posixShell
 	case "su", "runuser":
 		return switchUser
+	case "expect":
+		return expect
 	case "env":
 		return env
 	case "printenv":
@@ -95,6 +97,22 @@ func bashStartUp(in *invocation, args argv.Args) {
 		first := in.beside()
 		first.cmd.Env = in.cmd.Env.With("BASH_ENV", "") // the shells that it starts would show nothing new
 		first.runFile(posix.Read, file, nil)
+	}
+}
+
+// expect follows the programs that its Tcl code spawns.
+func expect(in *invocation) {
+	follow := func(inner *invocation, code string) {
+		for statement := range strings.FieldsFuncSeq(code, func(r rune) bool { return r == ';' || r == '\n' }) {
+			if command, spawns := strings.CutPrefix(strings.TrimSpace(statement), "spawn "); spawns {
+				inner.beside().shell(strings.TrimPrefix(strings.TrimSpace(command), "-noecho "))
+			}
+		}
+	}
+	args := in.cmd.parseInOrder("-c -f")
+	follow(in, strings.Join(append(args.Values("-c"), in.cmd.Stdin), "\n"))
+	if file := cmp.Or(args.Value("-f"), args.Word(0)); file != "" {
+		in.withCode(file, follow)
 	}
 }
 

@@ -58,7 +58,7 @@ func repeatedQuestions() ([]suggestion, error) {
 			return nil
 		}
 		call, questions := [2]string{e.Session, e.Subject()}, 1
-		if waiting[call] {
+		if waiting[call] || e.By == "grant" { // nobody was asked anew
 			questions = 0
 		}
 		waiting[call] = e.By == "held" || e.By == "parked"

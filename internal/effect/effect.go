@@ -144,11 +144,13 @@ type GitOp struct {
 
 	InSubmodules bool // Overwrite: it acts on the submodules in Paths, and on nothing else
 	Unforced     bool // Overwrite: git stops short of losing work, unless that is an ignored file
-	Merges       bool // Overwrite: only what the source commit has added since the two parted comes in
 	TrackedKept  bool // Overwrite: the call has stashed or committed the changes to tracked files
 	Fetched      bool // Overwrite: the call has fetched, so the source commit may be another by then
 	Expected     bool // Overwrite: the loss is the point of an everyday command, so a copy will do
 	AfterRevert  bool // Clean: the call has taken back changes to tracked files, .gitignore among them
+
+	Changes string   // Unforced: if set, only the files that this range of commits adds come in
+	Kept    []string // Unforced: what the call has moved aside or copied
 }
 
 // RemovesPaths reports whether the operation deletes its Paths.

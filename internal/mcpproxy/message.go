@@ -107,6 +107,9 @@ func checkMessage(message gjson.Result) error {
 	case method.Type != gjson.String && method.Type != gjson.Null: // JavaScript would take a list of one text for that text
 		return errors.New("the method is not text")
 	case isToolCall(message):
+		if arguments := message.Get("params.arguments"); arguments.Type != gjson.Null && !arguments.IsObject() { // a server may still find an object in a text
+			return errors.New("a tool's arguments must be a JSON object")
+		}
 		return cmp.Or(checkKeys(message, "id", "method", "params"), checkKeys(message.Get("params"), "name", "arguments"))
 	}
 	return checkKeys(message, "id", "method", "params")

@@ -5,6 +5,7 @@ import (
 
 	"agentgate/gate"
 	"agentgate/hooks"
+	"agentgate/internal/approval"
 	"agentgate/internal/ledger"
 	"agentgate/internal/read/untrusted"
 	"agentgate/internal/sys/deadline"
@@ -16,6 +17,9 @@ import (
 func (p *passage) after(unread error) hooks.Reply {
 	if p.request.Stage == hooks.Unrelated {
 		if unread == nil && p.acts() {
+			if p.request.Turn != hooks.MidTurn {
+				p.briefly(func() error { approval.ForgetTurnForProxy(p.request.Call.Session); return nil })
+			}
 			if reply, resumed := p.resume(); resumed {
 				return reply
 			}
@@ -28,7 +32,10 @@ func (p *passage) after(unread error) hooks.Reply {
 	reply, note := p.screen(unread)
 	if p.acts() {
 		p.narrowTerminal(p.request.Outcome)
-		p.briefly(func() error { return ledger.Outcome(p.config.Ledger, p.request.Call, result(p.request.Outcome), note) })
+		p.briefly(func() error {
+			approval.ForgetForProxy(p.request.Call)
+			return ledger.Outcome(p.config.Ledger, p.request.Call, result(p.request.Outcome), note)
+		})
 	}
 	return reply
 }

@@ -88,6 +88,9 @@ func TestALateYesIsVoid(t *testing.T) {
 		"after a script's edit": {"sh scripts/tidy.sh", func(b *bench, app string) {
 			testhome.Write(b.t, app, map[string]string{"scripts/tidy.sh": "rm -rf ~/Documents; ./more"})
 		}},
+		"once the remote has another address": {plainPush, func(b *bench, app string) {
+			testhome.Git(b.t, app, "config remote.origin.pushurl git@other.example:company/app.git")
+		}},
 		"once it lands on another cluster": {"kubectl delete pod web", func(b *bench, app string) {
 			testhome.Write(b.t, filepath.Dir(app), map[string]string{".kube/config": "current-context: other\n"})
 		}},

@@ -77,7 +77,7 @@ func (w *Workspace) displaced(r *repo, op effect.GitOp, s *effect.Stake) error {
 	if gap.In(source) || strings.HasPrefix(source, "-") {
 		return w.mayBeDisplaced(r, op, s, false)
 	}
-	missing, err := r.incoming(source, false)
+	missing, err := r.incoming(source, "")
 	if err != nil {
 		return w.mayBeDisplaced(r, op, s, false)
 	}
@@ -89,25 +89,27 @@ func (w *Workspace) displaced(r *repo, op effect.GitOp, s *effect.Stake) error {
 
 // ignoredReplaced is displaced for a command that is not forced, which can cost only ignored files.
 func (w *Workspace) ignoredReplaced(r *repo, op effect.GitOp, s *effect.Stake) error {
-	missing, err := r.incoming(op.Refs[0], op.Merges)
-	if err != nil && !op.Merges { // git takes a new branch's name for that of the remote's
-		missing, err = r.incoming(cmp.Or(r.setting("checkout.defaultRemote"), "origin")+"/"+op.Refs[0], false)
+	missing, err := r.incoming(op.Refs[0], op.Changes)
+	if err != nil && op.Changes == "" { // git takes a new branch's name for that of the remote's
+		missing, err = r.incoming(cmp.Or(r.setting("checkout.defaultRemote"), "origin")+"/"+op.Refs[0], "")
 	}
 	if err != nil {
 		return w.ctx.Err() // otherwise there is no such commit yet
 	}
 	var displaced effect.Stake
 	err = w.makeWayFor(r, missing, op, &displaced)
-	s.Lost = slices.DeleteFunc(displaced.Lost, func(loss effect.Loss) bool { return loss.State != effect.Ignored })
+	s.Lost = slices.DeleteFunc(displaced.Lost, func(loss effect.Loss) bool {
+		return loss.State != effect.Ignored || slices.ContainsFunc(op.Kept, func(kept string) bool { return pathname.Within(w.resolveParent(kept), loss.Path) })
+	})
 	return err
 }
 
-// incoming lists the files that a commit has and the index lacks, or else those that merging it would add,
+// incoming lists the files that a commit has and the index lacks, or else those that a range of commits adds,
 // as pairs of ":MODE 000000 OBJECT 0000 D" and a name.
-func (r *repo) incoming(commit string, merged bool) (string, error) {
+func (r *repo) incoming(commit, changes string) (string, error) {
 	compare := []string{"diff-index", "--cached", commit}
-	if merged {
-		compare = []string{"diff", "--raw", "--no-abbrev", "-R", "HEAD..." + commit}
+	if changes != "" {
+		compare = []string{"diff", "--raw", "--no-abbrev", "-R", changes}
 	}
 	return r.Output(append(compare, "--no-renames", "--diff-filter=D", "-z", "--")...)
 }

@@ -47,6 +47,7 @@ type reader struct {
 	loop       *loop
 	process    *process
 	together   *shell.Pipeline
+	inGroup    bool         // the statement in hand is a group, a loop or the like
 	stage      *syntax.Stmt // the stage of a pipeline in hand
 	piped      *syntax.Stmt // the same, if another follows it
 	pipes      int          // process substitutions so far
@@ -109,6 +110,7 @@ func Zsh(options zsh.Options) shell.Reader {
 // follow follows the statements of a script. If err is set, they are those before it.
 func (r *reader) follow(script string, stmts []*syntax.Stmt, err error, c shell.Command) (shell.Result, error) {
 	r.budget, r.outer = r.sys.Budget(), c.Env
+	r.together, r.inGroup = c.Pipeline, true
 	if !utf8.ValidString(script) { // the parser has seen other offsets
 		r.span, r.pinned = shell.Span{End: len(script)}, true
 	}

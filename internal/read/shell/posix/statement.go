@@ -47,10 +47,7 @@ func (r *reader) statement(stmt *syntax.Stmt, s *state, io streams) outcome {
 	}
 	defer r.budget.Leave()
 	outerSpan, waiting, guessed := r.span, len(r.consumers), r.guessed
-	if outer := r.together; stmt != r.stage {
-		r.together = new(shell.Pipeline)
-		defer func() { r.together = outer }()
-	}
+	defer r.startTogether(stmt)()
 	if !r.pinned {
 		r.span = shell.Span{Start: int(stmt.Pos().Offset()), End: int(end(stmt).Offset())}
 	}
@@ -80,6 +77,27 @@ func (r *reader) statement(stmt *syntax.Stmt, s *state, io streams) outcome {
 		return result.not()
 	}
 	return result
+}
+
+// startTogether gives a statement its Pipeline, and returns what to call after it.
+// What the statements of a group read, the group's own redirections have opened before.
+func (r *reader) startTogether(stmt *syntax.Stmt) (done func()) {
+	outer, inGroup := r.together, r.inGroup
+	if stmt != r.stage {
+		r.together = new(shell.Pipeline)
+	}
+	switch stmt.Cmd.(type) {
+	case nil, *syntax.CallExpr, *syntax.DeclClause: // their substitutions run before their redirections
+		r.inGroup = false
+	default:
+		r.inGroup = true
+	}
+	return func() {
+		if inGroup && outer != nil && outer != r.together {
+			outer.Inputs = append(outer.Inputs, r.together.Inputs...)
+		}
+		r.together, r.inGroup = outer, inGroup
+	}
 }
 
 // end is where a statement ends, not counting a final semicolon.
