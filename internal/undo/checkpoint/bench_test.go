@@ -3,6 +3,7 @@
 package checkpoint
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -87,5 +88,39 @@ func BenchmarkOrdinaryCall(b *testing.B) {
 	}
 	if runs := Runs(store.Open(config.Snapshot{})); len(runs[0].Checkpoints) != 1 {
 		b.Fatal(moments(Keeper{}))
+	}
+}
+
+// BenchmarkStored shows how a turn's checkpoints, and the list of runs, grow with what the store already holds.
+func BenchmarkStored(b *testing.B) {
+	for _, stored := range [][2]int{{10, 10}, {100, 10}, {10, 100}} {
+		b.Run(fmt.Sprintf("runs=%d/checkpoints=%d", stored[0], stored[1]), func(b *testing.B) {
+			dir, edits := filepath.Join(testhome.New(b), "app"), 0
+			turn := func(session int) {
+				call := gate.Call{Session: fmt.Sprint(session), Dir: dir}
+				for _, take := range []func(context.Context, gate.Call){Keeper{}.AtPrompt, Keeper{}.AtFinish} {
+					edits++
+					testhome.Write(b, dir, map[string]string{"src/app.js": fmt.Sprint(edits)})
+					take(b.Context(), call)
+				}
+			}
+			for i := range stored[0] * stored[1] / 2 {
+				turn(i / (stored[1] / 2))
+			}
+			b.Run("list", func(b *testing.B) {
+				b.ReportAllocs()
+				for b.Loop() {
+					if runs := Runs(store.Open(config.Snapshot{})); len(runs) != stored[0] {
+						b.Fatal(len(runs), "runs")
+					}
+				}
+			})
+			b.Run("turn", func(b *testing.B) {
+				b.ReportAllocs()
+				for b.Loop() {
+					turn(0)
+				}
+			})
+		})
 	}
 }
