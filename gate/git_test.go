@@ -26,10 +26,12 @@ func TestAnIgnoredFileThatAnotherBranchTracksIsAtStake(t *testing.T) {
 	check(gate.Policy{}, gate.Ask, []string{".env"}, "git switch theirs", "git checkout theirs", "git checkout -b mine theirs", "git switch topic",
 		"git merge theirs", "git rebase theirs", "git pull", "git pull --rebase origin topic",
 		"git cherry-pick theirs", "git cherry-pick HEAD..theirs", "git revert untracked", "git reset --keep theirs", "git reset --merge theirs", "git rebase main theirs",
-		"mv .env .env.mine; git switch theirs")
+		"mv .env .env.mine; git switch theirs", "git cherry-pick HEAD..untracked", "git cherry-pick theirs^!", "git rebase main untracked",
+		"mv .env a && mv a .env && git switch theirs", "cp .env a && git switch theirs && rm a")
 	check(gate.Policy{}, gate.Pass, nil, "git switch untracked", "git switch -c new", "git switch missing", `git switch "$B"`, "git merge untracked",
 		"git switch --no-overwrite-ignore theirs", "git pull origin main", "git rebase --continue", "git fetch",
-		"git cherry-pick untracked", "git revert theirs", "git cherry-pick --continue", "mv .env .env.mine && git switch theirs", "cp .env .env.mine && git merge theirs")
+		"git cherry-pick untracked", "git revert theirs", "git cherry-pick --continue")
+	check(gate.Policy{}, gate.Pass, []string{".env"}, "mv .env .env.mine && git switch theirs")
 	check(gate.Policy{AskNotable: true}, gate.Pass, nil, "git switch main", "git merge main")
 
 	testhome.Git(t, dir, "reset untracked")
@@ -46,6 +48,13 @@ func TestASecretInAPatchOrASearchIsNotShown(t *testing.T) {
 		{sh("cd docs && git --no-pager diff HEAD | head -50"), gate.Ask, "secret"},
 		{sh("git diff src"), gate.Ask, "secret"},
 		{sh("git diff '*.js' ':!docs'"), gate.Ask, "secret"},
+		{sh("git add -A && git diff --cached"), gate.Ask, "secret"},
+		{sh("git diff $(git merge-base main HEAD)"), gate.Ask, "secret"},
+		{sh("git diff --diff-filter M"), gate.Ask, "secret"},
+		{sh("git stash && git stash show -p"), gate.Ask, "secret"},
+		{sh("git status -vv"), gate.Ask, "secret"},
+		{sh("git diff-files -p"), gate.Ask, "secret"},
+		{sh("git status -v; git stash show; git stash show -p; git diff-files; git diff-tree -p HEAD"), gate.Pass, ""},
 		{sh("git show HEAD:src/util.js; git diff -- '*.md'; git diff -- . ':!src/util.js'; git diff ':^src'; git diff --dirstat; git diff --compact-summary"), gate.Pass, ""},
 		{sh("git diff | git apply -R"), gate.Ask, "unsaved-work"},
 		{sh("rg -t js token"), gate.Ask, "secret"},
@@ -56,6 +65,8 @@ func TestASecretInAPatchOrASearchIsNotShown(t *testing.T) {
 		{sh("git show HEAD~1"), gate.Ask, "secret"},
 		{sh("git log -p -3"), gate.Ask, "secret"},
 		{sh("git log --patch-with-stat"), gate.Ask, "secret"},
+		{sh("git show HEAD~1 HEAD:README.md"), gate.Ask, "secret"},
+		{sh("git diff-tree -p HEAD~1"), gate.Ask, "secret"},
 		{sh("git show HEAD:README.md HEAD~2:src/util.js"), gate.Ask, "secret"},
 		{sh("cd docs && git cat-file -p HEAD~2:../src/util.js"), gate.Ask, "secret"},
 		{sh("git format-patch --stdout HEAD~2"), gate.Ask, "secret"},

@@ -176,7 +176,7 @@ func (j *judge) wordGit(f *fact) (summary, instead string) {
 		return "drops the work kept in " + refNames(s.Refs), "Leave the stash, or pop it."
 	}
 	if f.Op.Unforced {
-		return "replaces what git ignores here and " + f.Op.Refs[0] + " tracks: " + j.list(s.Lost), keeping(s, "that")
+		return "replaces what git ignores here and has tracked in " + f.Op.Refs[0] + ": " + j.list(s.Lost), keeping(s, "that")
 	}
 	if f.Op.Action == effect.Overwrite {
 		return "discards changes in " + plaintext.Count(len(s.Lost), "file") + ": " + j.list(s.Lost), stashing(s)

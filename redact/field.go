@@ -8,6 +8,7 @@ type trail struct {
 	// A record such as {"name": "API_KEY", "value": "…"} has its fields in either order.
 	secretName, value mention
 	identified        int // the end of SQL's IDENTIFIED, or of PASSWORD FOR
+	secretData        int // the end of a Kubernetes Secret's entries
 }
 
 // A mention is a place in the text; 0 if there is none.

@@ -180,6 +180,27 @@ func TestCodeAfterASecretStaysVisible(t *testing.T) {
 	}
 }
 
+func TestHidesWhatOnlyItsPlaceGivesAway(t *testing.T) {
+	for _, text := range []string{
+		"kubectl apply -f - <<E\nkind: Secret\nstringData:\n  smtp: §\n\n  other: \"§\"\ntype: Opaque\n---\nkind: ConfigMap\ndata:\n  level: verbose\nE\nrm -rf x",
+		"data:\r\n  smtp: §\r\nkind: Secret\r\n",
+		"kind: Secret\nstringData:\n  app.conf: |\n    smtp = §\nmetadata:\n  name: mailer\n",
+		`kubectl patch secret mail -p '{"data":{"smtp":"§","imap":"§"},"metadata":{"name":"mailer"}}'`,
+		`curl -d '{"data":{"level":"verbose"}}' https://x.example`,
+		`expect -c 'spawn ssh box; expect "Password:"; send "§"; expect "$ "; send "reboot"'`,
+		`child.expect("passphrase"); child.sendline("§"); child.sendline("uptime")`,
+		`expect "continue?"; send "yes-please"`,
+	} {
+		want := strings.ReplaceAll(text, "§", "[REDACTED:password]")
+		if got := String(strings.ReplaceAll(strings.Replace(text, "§", "walrusTusk63", 1), "§", "c2Vjb25k")); got != want {
+			t.Errorf("got  %q\nwant %q", got, want)
+		}
+	}
+	if got := String(`expect "password:"; send -- "walrusTusk63\r"`); strings.Contains(got, "walrus") {
+		t.Error(got)
+	}
+}
+
 func TestPrivateKeys(t *testing.T) {
 	f := newFaker()
 	for _, kind := range []string{"PRIVATE KEY", "RSA PRIVATE KEY", "OPENSSH PRIVATE KEY", "PGP PRIVATE KEY BLOCK"} {

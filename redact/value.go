@@ -19,7 +19,12 @@ func (f *finder) namedValues() {
 		if start < end {
 			f.record(&t, start, end)
 			f.statement(&t, start, end)
-			next = f.named(start, end, t.previous)
+			f.typedPassword(start, end)
+			if next = f.named(start, end, t.previous); start < t.secretData {
+				next = max(next, f.secretEntry(end))
+			} else {
+				t.secretData = secretData(text, start, end)
+			}
 		}
 		t.previous, start = text[start:end], max(end, next)
 	}

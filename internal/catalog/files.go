@@ -170,6 +170,8 @@ func receive(in *invocation, t transfer, keepsExisting bool) {
 	case in.isKept(t.to) || in.putsBack(t.to, t.from):
 		in.edit(t.to)
 		in.store(t.to, in.read(t.from))
+		isBack := func(only relocation) bool { return only == relocation{in.disk().key(t.from), in.disk().key(t.to)} }
+		in.call.overlay.onlyCopies = slices.DeleteFunc(in.call.overlay.onlyCopies, isBack)
 	default:
 		in.write(t.to, in.read(t.from))
 		in.noteCopy(t.to, t.from)

@@ -165,9 +165,11 @@ func (g *gitCommand) looking() bool {
 		}
 	case "rev-parse":
 		g.revParse()
-	case "", "status", "shortlog", "describe", "ls-files", "ls-tree", "rev-list", "merge-base", "name-rev", "for-each-ref", "show-ref",
-		"check-ignore", "check-attr", "count-objects", "fsck", "help", "version", "var", "whatchanged", "range-diff", "cherry",
-		"diff-tree", "diff-index", "diff-files", "show-branch", "verify-commit", "verify-tag", "merge-tree":
+	case "status", "whatchanged", "diff-tree", "diff-index", "diff-files":
+		g.showsAsked()
+	case "", "shortlog", "describe", "ls-files", "ls-tree", "rev-list", "merge-base", "name-rev", "for-each-ref", "show-ref",
+		"check-ignore", "check-attr", "count-objects", "fsck", "help", "version", "var", "range-diff", "cherry",
+		"show-branch", "verify-commit", "verify-tag", "merge-tree":
 	default:
 		return false
 	}
@@ -271,7 +273,9 @@ func (g *gitCommand) upkeep() bool {
 			asUnix(g.in.beside(), move, append([]string{"--"}, args.Words()...)...)
 		}
 	case "cherry-pick", "revert":
-		g.replays()
+		for _, commits := range g.options("-m --mainline -X --strategy-option --strategy").Words() {
+			g.replays(commits)
+		}
 	case "format-patch":
 		if args.Has("--stdout") {
 			g.showsContent()

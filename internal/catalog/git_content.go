@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -13,7 +14,8 @@ import (
 	"agentgate/internal/sys/pathname"
 )
 
-const historyValues = "-n --max-count -S -G -L -U --author --grep --since --until --after --before --skip --format --output"
+const historyValues = "-n --max-count -S -G -L -U --author --grep --since --until --after --before --skip --format --output " +
+	"--committer --date --diff-filter --diff-algorithm -I --ignore-matching-lines -O"
 
 // showsContent records which files' text a diff, a log or a blame prints.
 func (g *gitCommand) showsContent() {
@@ -27,7 +29,7 @@ func (g *gitCommand) showsContent() {
 	for _, version := range versions {
 		g.showsVersion(version)
 	}
-	if len(versions) > 0 {
+	if len(versions) > 0 && len(revisions) == 0 {
 		return
 	}
 	for _, p := range paths {
@@ -35,10 +37,21 @@ func (g *gitCommand) showsContent() {
 			g.showsFile(p)
 		}
 	}
-	if g.sub == "blame" || g.sub == "cat-file" || gap.In(strings.Join(g.words, "")) {
+	if g.sub == "blame" || g.sub == "cat-file" {
 		return
 	}
-	options, literal := g.historyOptions(args), paths
+	options := g.historyOptions(args)
+	isSure := !gap.In(strings.Join(g.words, ""))
+	options, paths = slices.DeleteFunc(options, gap.In), slices.DeleteFunc(paths, gap.In)
+	if slices.ContainsFunc(revisions, gap.In) { // HEAD stands for a commit that cannot be worked out
+		revisions = []string{"HEAD"}
+	}
+	if isStaged := func(option string) bool { return option == "--cached" || option == "--staged" }; len(g.repo.staging.Paths) > 0 && slices.ContainsFunc(options, isStaged) {
+		if options = slices.DeleteFunc(options, isStaged); len(revisions) == 0 { // the call has yet to stage it
+			revisions = []string{"HEAD"}
+		}
+	}
+	literal := paths
 	if g.sub == "format-patch" {
 		if options[0] = "log"; len(options) == 1 && len(revisions) == 1 && !strings.Contains(revisions[0], "..") {
 			revisions[0] += ".."
@@ -48,9 +61,44 @@ func (g *gitCommand) showsContent() {
 		literal = nil // Gate's git takes paths literally
 	}
 	listing := slices.Concat(options, revisions, []string{"--"}, g.paths(literal))
-	g.in.onPath(g.repo.root, effect.Effect{Kind: effect.Read, Tree: true, Filter: &effect.Filter{Git: listing}})
+	if isSure {
+		g.in.onPath(g.repo.root, effect.Effect{Kind: effect.Read, Tree: true, Filter: &effect.Filter{Git: listing}})
+	}
 	if g.isHere() && !args.Has("-L") {
 		g.showsPatch(args, listing, paths)
+	}
+}
+
+// showsAs is showsContent for a command that prints what this other one would.
+func (g *gitCommand) showsAs(sub string, words ...string) {
+	other := *g
+	other.sub, other.words = sub, words
+	other.showsContent()
+}
+
+// showsAsked is showsContent for the commands that print a patch only if they are asked to.
+func (g *gitCommand) showsAsked() {
+	args := g.options(historyValues)
+	switch patch, verbose := args.Has("-p -u --patch"), len(args.Find("-v --verbose")); {
+	case g.sub == "status" && verbose > 1:
+		g.showsAs("diff", "HEAD")
+	case g.sub == "status" && verbose == 1:
+		g.showsAs("diff", "--cached")
+	case g.sub == "status" || !patch:
+	case g.sub == "stash" && g.repo.attempted[stashed]:
+		g.showsAs("diff", "HEAD")
+	case g.sub == "stash":
+		stash := cmp.Or(args.Word(1), "0")
+		if strings.Trim(stash, "0123456789") == "" {
+			stash = "stash@{" + stash + "}"
+		}
+		g.showsAs("diff", stash+"^", stash)
+	case g.sub == "whatchanged":
+		g.showsAs("log", g.words...)
+	case g.sub == "diff-tree" && len(args.Operands) == 1:
+		g.showsAs("show", g.words...)
+	default:
+		g.showsAs("diff", g.words...)
 	}
 }
 

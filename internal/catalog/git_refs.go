@@ -40,8 +40,10 @@ func (g *gitCommand) refs() bool {
 		for _, code := range args.Values("-x --exec") {
 			g.in.shell(code)
 		}
-		g.bringsIn(cmp.Or(args.Value("--onto"), args.Word(0)), "")
-		g.bringsIn(args.Word(1), "")
+		if upstream := args.Word(0); upstream != "" {
+			g.movesTo(cmp.Or(args.Value("--onto"), upstream))
+			g.replays(upstream + ".." + args.Word(1))
+		}
 		g.in.change(effect.Notable, g.in.rule, "rewrites local commits; the reflog keeps the old ones", "")
 	default:
 		return false

@@ -49,6 +49,7 @@ func (g *gitCommand) workTree() bool {
 // discard records that changes to the tracked files in specs go, in the way that op says.
 func (g *gitCommand) discard(specs []string, op effect.GitOp) {
 	op.Action, op.Paths, op.Loose = effect.Overwrite, g.paths(specs), isLoose(specs)
+	op.Kept = g.in.relyOnCopies(op.Paths)
 	op.TrackedKept, op.Fetched, g.repo.reverted = g.holds(trackedSaved), g.repo.fetched, true
 	if !op.TrackedKept || len(op.Refs) > 0 {
 		g.op(op)
@@ -124,7 +125,7 @@ func (g *gitCommand) saveChanges(specs []string) {
 func (g *gitCommand) reset() {
 	args := g.options("")
 	if args.Has("--keep --merge") {
-		g.bringsIn(args.Word(0), "")
+		g.movesTo(args.Word(0))
 	}
 	if !args.Has("--hard") {
 		return
@@ -159,7 +160,7 @@ func (g *gitCommand) checkout() {
 	if args.Has("-f --force --discard-changes") {
 		g.discard(nil, effect.GitOp{Staged: true, Refs: commit})
 	} else if len(words) > 0 {
-		g.bringsIn(words[0], "")
+		g.movesTo(words[0])
 	}
 	if args.Has("-B -C --force-create") && (len(words) > 0 || created != g.branch()) {
 		g.dropBranches([]string{created})
@@ -168,34 +169,6 @@ func (g *gitCommand) checkout() {
 		g.repo.branch = created
 	} else if len(words) > 0 {
 		g.repo.branch = words[0]
-	}
-}
-
-// bringsIn records that a commit's files, or only those that a range of commits adds, come into the work tree without force.
-// Git refuses to lose other work to them, but replaces an ignored file without a word.
-func (g *gitCommand) bringsIn(commit, changes string) {
-	refs := source(commit)
-	if refs != nil && !gap.In(commit+changes) && refs[0][0] != '-' && !strings.HasPrefix(changes, "-") && !slices.Contains(g.words, "--no-overwrite-ignore") && g.isHere() {
-		g.op(effect.GitOp{Action: effect.Overwrite, Refs: refs, Unforced: true, Changes: changes, Kept: g.in.kept()})
-	}
-}
-
-// merges is bringsIn for what a commit has added since it parted from HEAD.
-func (g *gitCommand) merges(commit string) {
-	g.bringsIn(commit, "HEAD..."+strings.Join(source(commit), ""))
-}
-
-// replays is bringsIn for git cherry-pick, and for git revert, which brings back what its commits took out.
-func (g *gitCommand) replays() {
-	for _, commits := range g.options("-m --mainline -X --strategy-option --strategy").Words() {
-		from, to, isRange := strings.Cut(commits, "..")
-		if !isRange {
-			from, to = commits+"^", commits
-		}
-		if g.sub == "revert" {
-			from, to = to, from
-		}
-		g.bringsIn(to, from+".."+to)
 	}
 }
 
@@ -256,8 +229,11 @@ func (g *gitCommand) stash() {
 	action := args.Word(0)
 	top := args.Word(1) == "" || args.Word(1) == "stash@{0}" || args.Word(1) == "0"
 	switch action {
-	case "list", "show":
+	case "list":
 		g.in.traits.readOnly = true
+	case "show":
+		g.in.traits.readOnly = true
+		g.showsAsked()
 	case "pop", "apply", "branch":
 		g.undo(trackedSaved, untrackedSaved, applied)
 		if action != "apply" {

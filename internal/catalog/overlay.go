@@ -12,16 +12,17 @@ import (
 // An overlay is what a call has done to files so far, which its later commands
 // find in place of what is on the disk. Its paths are those of view.key.
 type overlay struct {
-	files    map[string]string           // content
-	growing  map[string]*strings.Builder // the same for files that are being added to, so that a line costs only its length
-	folders  map[string]bool             // made, or if false deleted
-	copied   map[string]string           // where the latest copy of a file went
-	moves    relocations
-	links    relocations
-	mounts   relocations
-	unpacked relocations // folders that a download was unpacked in, and its host
-	data     int         // bytes of files read so far
-	temps    int         // temporary names given out
+	files      map[string]string           // content
+	growing    map[string]*strings.Builder // the same for files that are being added to, so that a line costs only its length
+	folders    map[string]bool             // made, or if false deleted
+	copied     map[string]string           // where the latest copy of a file went
+	moves      relocations
+	onlyCopies relocations // of files that git has since overwritten
+	links      relocations
+	mounts     relocations
+	unpacked   relocations // folders that a download was unpacked in, and its host
+	data       int         // bytes of files read so far
+	temps      int         // temporary names given out
 }
 
 func newOverlay() overlay {

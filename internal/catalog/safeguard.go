@@ -1,10 +1,10 @@
 package catalog
 
 import (
-	"maps"
 	"slices"
 
 	"agentgate/internal/read/shell"
+	"agentgate/internal/stakes/wellknown"
 	"agentgate/internal/sys/pathname"
 )
 
@@ -17,6 +17,9 @@ func copied(key string) shell.Safeguard { return shell.Safeguard("copied " + key
 
 // noteCopy says that the command keeps a copy of from at to.
 func (in *invocation) noteCopy(to, from string) {
+	if wellknown.IsSink(in.disk().key(to)) {
+		return
+	}
 	key := in.disk().key(from)
 	in.call.overlay.copied[key] = in.disk().key(to)
 	in.cmd.Attempt(copied(key))
@@ -30,14 +33,27 @@ func (in *invocation) isKept(p string) bool {
 	return in.isMovedAway(p) || in.cmd.IsAfter(copied(in.disk().key(p)))
 }
 
-// kept returns the paths of which that holds.
-func (in *invocation) kept() (paths []string) {
+// movedAway returns the paths that are sure to have been moved out of the way, and not back.
+func (in *invocation) movedAway() (paths []string) {
 	for _, move := range in.call.overlay.moves {
-		paths = append(paths, move.source)
+		if paths = slices.DeleteFunc(paths, func(p string) bool { return p == move.at }); in.isMovedAway(move.source) {
+			paths = append(paths, move.source)
+		}
 	}
-	paths = slices.AppendSeq(paths, maps.Keys(in.call.overlay.copied))
-	slices.Sort(paths)
-	return slices.DeleteFunc(paths, func(p string) bool { return !in.isKept(p) })
+	return paths
+}
+
+// relyOnCopies returns those of the files that are sure to have been copied. The
+// copy is all that will be left of each, so to delete it is to delete the file.
+func (in *invocation) relyOnCopies(files []string) (kept []string) {
+	for _, file := range files {
+		key := in.disk().key(file)
+		if backup, ok := in.call.overlay.copied[key]; ok && in.cmd.IsAfter(copied(key)) && in.disk().exists(backup) {
+			kept = append(kept, file)
+			relocate(in, &in.call.overlay.onlyCopies, backup, key)
+		}
+	}
+	return kept
 }
 
 // putsBack reports whether from is where the call has copied or moved to. If

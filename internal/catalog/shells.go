@@ -100,22 +100,6 @@ func bashStartUp(in *invocation, args argv.Args) {
 	}
 }
 
-// expect follows the programs that its Tcl code spawns.
-func expect(in *invocation) {
-	follow := func(inner *invocation, code string) {
-		for statement := range strings.FieldsFuncSeq(code, func(r rune) bool { return r == ';' || r == '\n' }) {
-			if command, spawns := strings.CutPrefix(strings.TrimSpace(statement), "spawn "); spawns {
-				inner.beside().shell(strings.TrimPrefix(strings.TrimSpace(command), "-noecho "))
-			}
-		}
-	}
-	args := in.cmd.parseInOrder("-c -f")
-	follow(in, strings.Join(append(args.Values("-c"), in.cmd.Stdin), "\n"))
-	if file := cmp.Or(args.Value("-f"), args.Word(0)); file != "" {
-		in.withCode(file, follow)
-	}
-}
-
 func switchUser(in *invocation) {
 	args := in.cmd.parse("-c --command -s --shell -g --group -u --user")
 	switch {

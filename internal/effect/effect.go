@@ -150,7 +150,9 @@ type GitOp struct {
 	AfterRevert  bool // Clean: the call has taken back changes to tracked files, .gitignore among them
 
 	Changes string   // Unforced: if set, only the files that this range of commits adds come in
-	Kept    []string // Unforced: what the call has moved aside or copied
+	Replays bool     // Changes: its commits are applied one by one
+	Reverts bool     // Replays: they are taken back, so what they deleted comes in
+	Kept    []string // Overwrite: what the call has moved aside or copied
 }
 
 // RemovesPaths reports whether the operation deletes its Paths.

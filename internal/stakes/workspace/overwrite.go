@@ -31,7 +31,7 @@ func (w *Workspace) overwritten(r *repo, op effect.GitOp, s *effect.Stake) (err 
 	if op.Loose { // an undo would put back a file that git may have spared, over later edits
 		s.Minor = nil
 	}
-	if op.Expected {
+	if w.spareKept(op, s); op.Expected {
 		s.Unsure, s.Lost = append(s.Unsure, s.Lost...), nil
 	}
 	return err
@@ -77,7 +77,7 @@ func (w *Workspace) displaced(r *repo, op effect.GitOp, s *effect.Stake) error {
 	if gap.In(source) || strings.HasPrefix(source, "-") {
 		return w.mayBeDisplaced(r, op, s, false)
 	}
-	missing, err := r.incoming(source, "")
+	missing, err := r.incoming(op)
 	if err != nil {
 		return w.mayBeDisplaced(r, op, s, false)
 	}
@@ -89,29 +89,47 @@ func (w *Workspace) displaced(r *repo, op effect.GitOp, s *effect.Stake) error {
 
 // ignoredReplaced is displaced for a command that is not forced, which can cost only ignored files.
 func (w *Workspace) ignoredReplaced(r *repo, op effect.GitOp, s *effect.Stake) error {
-	missing, err := r.incoming(op.Refs[0], op.Changes)
+	missing, err := r.incoming(op)
 	if err != nil && op.Changes == "" { // git takes a new branch's name for that of the remote's
-		missing, err = r.incoming(cmp.Or(r.setting("checkout.defaultRemote"), "origin")+"/"+op.Refs[0], "")
+		missing, err = r.incoming(effect.GitOp{Refs: []string{cmp.Or(r.setting("checkout.defaultRemote"), "origin") + "/" + op.Refs[0]}})
 	}
 	if err != nil {
 		return w.ctx.Err() // otherwise there is no such commit yet
 	}
 	var displaced effect.Stake
 	err = w.makeWayFor(r, missing, op, &displaced)
-	s.Lost = slices.DeleteFunc(displaced.Lost, func(loss effect.Loss) bool {
-		return loss.State != effect.Ignored || slices.ContainsFunc(op.Kept, func(kept string) bool { return pathname.Within(w.resolveParent(kept), loss.Path) })
-	})
+	s.Lost = slices.DeleteFunc(displaced.Lost, func(loss effect.Loss) bool { return loss.State != effect.Ignored })
+	w.spareKept(op, s)
 	return err
 }
 
-// incoming lists the files that a commit has and the index lacks, or else those that a range of commits adds,
-// as pairs of ":MODE 000000 OBJECT 0000 D" and a name.
-func (r *repo) incoming(commit, changes string) (string, error) {
-	compare := []string{"diff-index", "--cached", commit}
-	if changes != "" {
-		compare = []string{"diff", "--raw", "--no-abbrev", "-R", changes}
+// spareKept has what the call keeps elsewhere saved all the same, but not asked about.
+func (w *Workspace) spareKept(op effect.GitOp, s *effect.Stake) {
+	for _, kept := range op.Kept {
+		kept = w.resolveParent(kept)
+		s.Lost = slices.DeleteFunc(s.Lost, func(loss effect.Loss) bool {
+			isKept := pathname.Within(kept, loss.Path)
+			if isKept {
+				s.Unsure = append(s.Unsure, loss)
+			}
+			return isKept
+		})
 	}
-	return r.Output(append(compare, "--no-renames", "--diff-filter=D", "-z", "--")...)
+}
+
+// incoming lists the files that an operation's commit has and the index lacks, or else
+// those that its changes add, as pairs of ":MODE 000000 OBJECT 0000 D" and a name.
+func (r *repo) incoming(op effect.GitOp) (string, error) {
+	compare := []string{"diff-index", "--cached", op.Refs[0]}
+	switch {
+	case op.Reverts:
+		compare = []string{"log", "--format=", op.Changes}
+	case op.Replays:
+		compare = []string{"log", "--format=", "-R", op.Changes}
+	case op.Changes != "":
+		compare = []string{"diff", "-R", op.Changes}
+	}
+	return r.Output(append(compare, "--raw", "--no-abbrev", "--no-renames", "--diff-filter=D", "-z", "--")...)
 }
 
 // makeWayFor records the loss of what stands where the incoming files go.
