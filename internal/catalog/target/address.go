@@ -134,7 +134,7 @@ func splitHost(text string) (host, port string) {
 	}
 	// Of several hosts, one that is elsewhere counts.
 	for one := range strings.SplitSeq(text, ",") {
-		if host != "" && isNumber(one) { // SQL Server's port
+		if host != "" && port == "" && one != "" && isNumber(one) { // SQL Server's port
 			return host, one
 		}
 		if isLocal(host) {

@@ -49,7 +49,8 @@ func (r *reader) statement(stmt *syntax.Stmt, s *state, io streams) outcome {
 	outerSpan, waiting, guessed := r.span, len(r.consumers), r.guessed
 	defer r.startTogether(stmt)()
 	if !r.pinned {
-		r.span = shell.Span{Start: int(stmt.Pos().Offset()), End: int(end(stmt).Offset())}
+		from, to := int(stmt.Pos().Offset()), int(end(stmt).Offset())
+		r.span = shell.Span{Start: min(from, to), End: max(from, to)} // the parser can give a coprocess's words out of order
 	}
 	detached := stmt.Background || stmt.Coprocess || stmt.Disown
 	if detached {
