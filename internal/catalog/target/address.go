@@ -72,7 +72,11 @@ func loginEnd(rest string) int {
 	_, port := splitHost(host)
 	parameter, _, isPair := strings.Cut(rest[query+1:at], "=")
 	isKnown := entry.Like("user*|pass*|pwd|database*|encrypt|ssl*|auth*|app*", strings.ToLower(parameter))
-	hostFollows := strings.Contains(rest[at:], "/")
+	last, _, hostFollows := strings.Cut(rest[at+1:], "/")
+	_, lastPort, _ := strings.Cut(last, ":")
+	if hostFollows && lastPort != "" && isNumber(lastPort) { // no parameter ends so
+		return at + 1
+	}
 	if likely := isKnown || hasName && !hostFollows; isPair && isNumber(port) && likely {
 		return start
 	}

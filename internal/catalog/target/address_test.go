@@ -10,7 +10,7 @@ import (
 
 // A target's name goes to the phone and the ledger, and real passwords hold any punctuation.
 func FuzzAPasswordIsNoPartOfATarget(f *testing.F) {
-	for _, seed := range []string{"", "a@b", "#?;/", "/x?user=", "5432/a?b=c", "://", "[::1]", "@localhost/test?", ",?user=", ",1?user="} {
+	for _, seed := range []string{"", "a@b", "#?;/", "/x?user=", "5432/a?b=c", "://", "[::1]", "@localhost/test?", ",?user=", ",1?user=", "@?user="} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
