@@ -107,6 +107,7 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Add(zshVariables + `p ${(j:,:)${(s:/:)f}[2,-1]:t} "${(@)^a:#o*}" $f:gs/a/b/ ${s/a/b}`)
 	f.Add("coproc 0 A=")
+	f.Add("'\n '")
 	f.Fuzz(func(t *testing.T, script string) {
 		script = gap.Inert(script)
 		quoted := "'" + strings.ReplaceAll(script, "'", `'\''`) + "'"

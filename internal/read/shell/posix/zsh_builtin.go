@@ -137,7 +137,7 @@ func elsewhere(args []string) []string {
 // program, so nothing is lost by reading it as bash would, in case the shell is bash.
 func isCommandLine(word string) bool {
 	name, _, hasArguments := strings.Cut(word, " ")
-	return hasArguments && name != "" && !strings.Contains(name, "/")
+	return hasArguments && strings.TrimSpace(name) != "" && !strings.Contains(name, "/")
 }
 
 func isFolderName(word string) bool { return word == ".." || strings.HasSuffix(word, "/") }
