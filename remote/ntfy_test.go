@@ -76,6 +76,7 @@ func send(method, address, body string) (status int) {
 
 type notification struct {
 	Event, Title, Message string
+	Sequence              string `json:"sequence_id"`
 	raw                   []byte
 	Actions               []struct{ Label, Method, URL, Body string }
 }
@@ -100,12 +101,19 @@ func phone(t *testing.T, topicURL string) func() notification {
 	}
 	t.Cleanup(func() { resp.Body.Close() })
 	lines := bufio.NewScanner(resp.Body)
-	next := func() (n notification) {
-		if !lines.Scan() || json.Unmarshal(lines.Bytes(), &n) != nil || len(lines.Bytes()) > 4000 {
-			t.Fatalf("bad event of %d bytes: %s", len(lines.Bytes()), lines.Bytes())
+	var last notification
+	next := func() notification {
+		for {
+			var n notification
+			if !lines.Scan() || json.Unmarshal(lines.Bytes(), &n) != nil || len(lines.Bytes()) > 4000 {
+				t.Fatalf("bad event of %d bytes: %s", len(lines.Bytes()), lines.Bytes())
+			}
+			// A publication that was retried only replaces itself on a phone.
+			if isRepeat := n.Sequence != "" && n.Sequence == last.Sequence && n.Event == last.Event && n.Message == last.Message; !isRepeat {
+				n.raw, last = slices.Clone(lines.Bytes()), n
+				return n
+			}
 		}
-		n.raw = slices.Clone(lines.Bytes())
-		return n
 	}
 	if first := next(); first.Event != "open" {
 		t.Fatalf("cannot subscribe: %s", lines.Bytes())
