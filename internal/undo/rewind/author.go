@@ -81,6 +81,9 @@ func (t timeline) authorOf(c change) author {
 			working, paused = working || atWork(t.run, record.Time), paused || !atWork(t.run, record.Time)
 		}
 	}
+	if c.at.Before(c.from) && c.from.Sub(c.at) < slack { // it came right after the checkpoint
+		c.at = c.from
+	}
 	if working && paused {
 		working = c.harmless || !c.at.IsZero() && atWork(t.run, c.at)
 	}
