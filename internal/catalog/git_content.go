@@ -123,11 +123,12 @@ func (g *gitCommand) operands(args argv.Args) (revisions, paths, versions []stri
 func (g *gitCommand) showsVersion(version string) {
 	commit, file, _ := strings.Cut(version, ":")
 	file = g.in.disk().abs(g.inCommit(file))
+	_, isSecret := g.in.disk().secret(file, false)
 	text := ""
-	if name, inside := pathname.Rel(g.repo.root, pathname.Clean(file)); inside && g.isHere() && !gap.In(version) {
+	if name, inside := pathname.Rel(g.repo.root, pathname.Clean(file)); inside && !isSecret && g.isHere() && !gap.In(version) {
 		text = g.in.call.machine.GitPatch(g.repo.root, []string{"show", commit + ":" + name})
 	}
-	if _, isSecret := g.in.disk().secret(file, false); text == "" || isSecret {
+	if text == "" {
 		g.showsFile(file)
 		return
 	}

@@ -47,10 +47,11 @@ func guess(in *invocation, known []effect.Effect) {
 // guessOmitted is guess for a program that has an entry.
 func guessOmitted(in *invocation, e *entry.Entry, known []effect.Effect) {
 	line := grammar.Parse(in.cmd.name, in.cmd.Args[1:])
-	omitted := builtin(in.cmd.name) == nil && e.Omits(e.Syntax().Parse(in.cmd.Args[1:]))
+	hasLogic := builtin(in.cmd.name) != nil
+	omitted := !hasLogic && e.Omits(e.Syntax().Parse(in.cmd.Args[1:]))
 	// An entry seldom lists every way in which its program starts another.
 	followed := slices.ContainsFunc(known, func(e effect.Effect) bool { return e.Kind == effect.Run && e.Origin.Via != known[0].Origin.Via })
-	leftToLogic := builtin(in.cmd.name) != nil && !slices.Equal(in.cmd.Args[1:min(2, len(in.cmd.Args))], []string{"watch"})
+	leftToLogic := hasLogic && (len(in.cmd.Args) < 2 || in.cmd.Args[1] != "watch")
 	if !followed && !leftToLogic && line.MayWrap() {
 		line = grammar.Parse(in.cmd.name, in.cmd.Args[1:1+guessCommand(in, line, false)])
 	}

@@ -174,13 +174,13 @@ func (in *invocation) delete(p string, tree bool) {
 		return
 	}
 	deleteThroughMounts(in, p, tree)
+	key := in.disk().key(p)
 	for _, only := range in.call.overlay.onlyCopies {
-		key := in.disk().key(p)
 		if matched, _ := path.Match(key, only.at); matched || tree && pathname.Within(key, only.at) {
 			in.onPath(only.source, effect.Effect{Kind: effect.Delete, Unmeant: true, Does: "deletes the only copy of the changes to"})
 		}
 	}
-	for _, target := range in.call.overlay.delete(in.disk().key(p), tree, &in.call.budget) {
+	for _, target := range in.call.overlay.delete(key, tree, &in.call.budget) {
 		in.onPath(target, effect.Effect{Kind: effect.Delete, Tree: true}) // a file may be an archive of a folder
 	}
 }

@@ -102,10 +102,13 @@ func explain(c *console, d gate.Decision) {
 			exceptions = append(exceptions, f.Exception)
 		}
 	}
-	if own, _ := config.LoadRepository(d.Project); d.Verdict == gate.Ask && own.Text() != "" && !own.Trusted() {
+	if d.Verdict != gate.Ask {
+		return
+	}
+	if own, _ := config.LoadRepository(d.Project); own.Text() != "" && !own.Trusted() {
 		c.printf("\nThis project's .gate.toml only tightens until you run gate trust.\n")
 	}
-	if d.Verdict == gate.Ask && len(exceptions) > 0 {
+	if len(exceptions) > 0 {
 		c.printf("\nTo stop being asked, add to rules = [ … ] in %s:\n", config.Path())
 		for _, exception := range exceptions {
 			c.printf("  %s,\n", redact.Visible(exception))
