@@ -177,7 +177,7 @@ func (n *Ntfy) publish(ctx context.Context, message map[string]any) error {
 func (n *Ntfy) remove(ctx context.Context, id string) {
 	ctx, cancel := withdrawing(ctx)
 	defer cancel()
-	_, _ = n.server.fetch(ctx, request{method: http.MethodDelete, path: "/" + n.ask + "/" + id})
+	_, _ = n.server.fetch(ctx, request{method: http.MethodDelete, path: "/" + n.ask + "/" + id, retries: 1})
 }
 
 // Exposed checks that replies can be read, and reports whether questions can
@@ -187,7 +187,7 @@ func (n *Ntfy) Exposed(ctx context.Context) (bool, error) {
 	ctx, cancel := briefly(ctx, 10*time.Second)
 	defer cancel()
 	read := func(s server, topic string) error {
-		_, err := s.fetch(ctx, request{method: http.MethodGet, path: "/" + topic + "/json?poll=1&since=1s"})
+		_, err := s.fetch(ctx, request{method: http.MethodGet, path: "/" + topic + "/json?poll=1&since=1s", retries: 1})
 		return err
 	}
 	if err := read(n.server, n.reply); err != nil {

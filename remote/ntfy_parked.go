@@ -91,7 +91,7 @@ func (n *Ntfy) listen(ctx context.Context, t *ntfyTicket, wait time.Duration) er
 	}
 	open, cancel := briefly(ctx, wait)
 	defer cancel()
-	stream, err := n.server.open(open, request{method: http.MethodGet, path: path})
+	stream, err := n.server.open(open, request{method: http.MethodGet, path: path, retries: 1})
 	if err != nil {
 		return err
 	}
