@@ -7,7 +7,7 @@ import (
 
 func TestALongNoticeReachesAnNtfyPhoneWithoutButtons(t *testing.T) {
 	t.Parallel()
-	address, _ := startNtfy(t, false)
+	address := startNtfy(t)
 	n, err := NewNtfy(address, "", "ask", "reply")
 	if err != nil {
 		t.Fatal(err)

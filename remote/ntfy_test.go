@@ -6,12 +6,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"net"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"os/exec"
-	"path/filepath"
+	"net/http/httputil"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,48 +18,13 @@ import (
 	"time"
 
 	"agentgate/gate"
+	"agentgate/internal/testkit/testntfy"
+	"agentgate/internal/testkit/testport"
 )
 
-// startNtfy runs the real ntfy server on loopback, and returns its address and its command line.
-func startNtfy(t *testing.T, accessControl bool) (address string, run func(line string) string) {
+func startNtfy(t *testing.T) (address string) {
 	t.Helper()
-	program, err := exec.LookPath("ntfy")
-	if err != nil && os.Getenv("GATE_TEST_ALL") == "" {
-		t.Skip("ntfy is not installed")
-	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	listener.Close()
-	dir := t.TempDir()
-	config := filepath.Join(dir, "server.yml")
-	settings := fmt.Sprintf("listen-http: %q\nweb-root: disable\nvisitor-request-limit-burst: 1000\n", listener.Addr())
-	if accessControl {
-		settings += fmt.Sprintf("auth-file: %q\nauth-default-access: deny-all\n", filepath.Join(dir, "auth.db"))
-	}
-	if err := os.WriteFile(config, []byte(settings), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	command := func(line string) *exec.Cmd {
-		cmd := exec.CommandContext(t.Context(), program, strings.Fields(line)...)
-		cmd.Env = []string{"HOME=" + dir, "NTFY_CONFIG_FILE=" + config, "NTFY_PASSWORD=pw"}
-		return cmd
-	}
-	serve := command("serve")
-	if err := serve.Start(); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = serve.Wait() })
-	address = "http://" + listener.Addr().String()
-	eventually(t, func() bool { return send(http.MethodGet, address+"/v1/health", "") == http.StatusOK })
-	return address, func(line string) string {
-		out, err := command(line).CombinedOutput()
-		if err != nil {
-			t.Fatalf("ntfy %s: %v\n%s", line, err, out)
-		}
-		return string(out)
-	}
+	return testntfy.Start(t, testport.Reserve(t), "").URL
 }
 
 func send(method, address, body string) (status int) {
@@ -101,19 +64,14 @@ func phone(t *testing.T, topicURL string) func() notification {
 	}
 	t.Cleanup(func() { resp.Body.Close() })
 	lines := bufio.NewScanner(resp.Body)
-	var last notification
-	next := func() notification {
-		for {
-			var n notification
+	next := func() (n notification) {
+		for n.Event == "" || n.Event == "keepalive" {
 			if !lines.Scan() || json.Unmarshal(lines.Bytes(), &n) != nil || len(lines.Bytes()) > 4000 {
 				t.Fatalf("bad event of %d bytes: %s", len(lines.Bytes()), lines.Bytes())
 			}
-			// A publication that was retried only replaces itself on a phone.
-			if isRepeat := n.Sequence != "" && n.Sequence == last.Sequence && n.Event == last.Event && n.Message == last.Message; !isRepeat {
-				n.raw, last = slices.Clone(lines.Bytes()), n
-				return n
-			}
 		}
+		n.raw = slices.Clone(lines.Bytes())
+		return n
 	}
 	if first := next(); first.Event != "open" {
 		t.Fatalf("cannot subscribe: %s", lines.Bytes())
@@ -137,7 +95,7 @@ func askNtfy(t *testing.T, n *Ntfy, text string, limit time.Duration) <-chan gat
 
 func TestNtfy(t *testing.T) {
 	t.Parallel()
-	address, _ := startNtfy(t, false)
+	address := startNtfy(t)
 	n, err := NewNtfy(address, "", "ask", "reply")
 	if err != nil {
 		t.Fatal(err)
@@ -178,7 +136,8 @@ func TestNtfy(t *testing.T) {
 // TestNtfyAccessControl follows the set-up in docs/guides/phone.md.
 func TestNtfyAccessControl(t *testing.T) {
 	t.Parallel()
-	address, run := startNtfy(t, true)
+	ntfy := testntfy.Start(t, testport.Reserve(t), testntfy.AccessControl)
+	address, run := ntfy.URL, ntfy.Run
 	for _, line := range []string{"user add laptop", "user add phone", "access laptop gate write-only", "access laptop gate-reply read-only",
 		"access phone gate read-only", "access everyone gate-reply write-only"} {
 		run(line)
@@ -190,7 +149,7 @@ func TestNtfyAccessControl(t *testing.T) {
 	if exposed, err := n.Exposed(t.Context()); exposed || err != nil {
 		t.Errorf("Exposed = %v, %v", exposed, err)
 	}
-	next := phone(t, strings.Replace(address, "//", "//phone:pw@", 1)+"/gate")
+	next := phone(t, strings.Replace(address, "//", "//phone:"+testntfy.Password+"@", 1)+"/gate")
 	answers := askNtfy(t, n, risky, 20*time.Second)
 	next().tap("Approve")
 	if got := <-answers; got.Verdict != gate.Allow {
@@ -254,7 +213,7 @@ func onFirebase(t *testing.T, event []byte) int {
 
 func TestNtfyMessagesReachAPhoneWhole(t *testing.T) {
 	t.Parallel()
-	address, _ := startNtfy(t, false)
+	address := startNtfy(t)
 	topic := strings.Repeat("t", 58)
 	n, err := NewNtfy(address, "", topic, topic+"-reply")
 	if err != nil {
@@ -275,7 +234,7 @@ func TestNtfyMessagesReachAPhoneWhole(t *testing.T) {
 
 func TestNtfyKeepsAParkedQuestionOpen(t *testing.T) {
 	t.Parallel()
-	address, _ := startNtfy(t, false)
+	address := startNtfy(t)
 	n, err := NewNtfy(address, "", "ask", "reply")
 	if err != nil {
 		t.Fatal(err)
@@ -306,5 +265,35 @@ func TestNtfyKeepsAParkedQuestionOpen(t *testing.T) {
 	n.reply = "emptied" // as when ntfy has let the reply go
 	if again, err := n.Collect(t.Context(), late.Ticket, 0); err != nil || again.Verdict != gate.Allow {
 		t.Errorf("hours later: %+v, %v", again, err)
+	}
+}
+
+func TestNtfyOutlastsAServerThatFailsEachRequestOnce(t *testing.T) {
+	t.Parallel()
+	address := startNtfy(t)
+	onward := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: strings.TrimPrefix(address, "http://")})
+	var requests atomic.Int32
+	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if requests.Add(1)%2 == 1 {
+			w.WriteHeader(http.StatusInternalServerError)
+			return
+		}
+		onward.ServeHTTP(w, r)
+	}))
+	t.Cleanup(front.Close)
+	n, err := NewNtfy(front.URL, "", "ask", "reply")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if exposed, err := n.Exposed(t.Context()); !exposed || err != nil {
+		t.Errorf("Exposed = %v, %v", exposed, err)
+	}
+	next, yes := phone(t, address+"/ask"), button{approveLabel, "token"}
+	send(http.MethodPost, address+"/reply", yes.token)
+	if late, err := n.Collect(t.Context(), newTicket("id", []button{yes}).String(), time.Minute); err != nil || late.Verdict != gate.Allow {
+		t.Fatalf("got %+v, %v", late, err)
+	}
+	if got := next(); got.Event != "message_delete" {
+		t.Errorf("the notification was not removed: %+v", got)
 	}
 }

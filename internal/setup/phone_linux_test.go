@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -18,6 +17,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"agentgate/internal/sys/qr"
+	"agentgate/internal/testkit/testntfy"
 )
 
 // scans returns the link that the screen's QR code stands for.
@@ -37,16 +37,8 @@ func (p *person) tookAtMostFive() {
 }
 
 func TestFromAnEmptyHomeToAnAnswerThroughNtfy(t *testing.T) {
-	ntfy := need(t, "ntfy")
 	m := newMachine(t)
-	settings := filepath.Join(m.standIns, "ntfy.yml")
-	m.write(settings, "listen-http: 127.0.0.1:"+m.port+"\nweb-root: disable\nvisitor-request-limit-burst: 1000\n")
-	server := m.command(ntfy, "serve", "--config", settings)
-	check(t, server.Start())
-	t.Cleanup(func() { _, _ = server.Process.Kill(), server.Wait() })
-	check(t, eventually(t.Context(), patience, 50*time.Millisecond, func() error {
-		return get(t.Context(), "http://127.0.0.1:"+m.port, "/v1/health", "", new(any))
-	}))
+	testntfy.Start(t, m.port, "")
 	m.write(".claude/settings.json", "{}")
 
 	p := m.sit("setup --phone ntfy --url https://ntfy.example.com")

@@ -22,6 +22,7 @@ import (
 	"testing"
 	"time"
 
+	"agentgate/internal/testkit/testport"
 	"agentgate/internal/testkit/testterm"
 )
 
@@ -67,7 +68,7 @@ func newMachine(t *testing.T) *machine {
 	t.Parallel()
 	check(t, build())
 	top := t.TempDir()
-	m := &machine{t: t, home: filepath.Join(top, "my home"), standIns: filepath.Join(top, "standins"), port: freePort(t)}
+	m := &machine{t: t, home: filepath.Join(top, "my home"), standIns: filepath.Join(top, "standins"), port: testport.Reserve(t)}
 	check(t, errors.Join(os.Mkdir(m.home, 0o755), os.Mkdir(m.standIns, 0o755)))
 	m.startFront()
 	trusted := filepath.Join(top, "trusted.pem")
@@ -116,13 +117,6 @@ func check(t *testing.T, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-}
-
-func freePort(t *testing.T) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
-	defer listener.Close()
-	return fmt.Sprint(listener.Addr().(*net.TCPAddr).Port)
 }
 
 func need(t *testing.T, program string) string {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"agentgate/internal/testkit/apitest"
+	"agentgate/internal/testkit/testport"
 	"agentgate/internal/testkit/testserver"
 )
 
@@ -150,7 +151,7 @@ func TestItNamesWhatIsInTheWay(t *testing.T) {
 	m.gate(m.own()+" --port "+port, 1, "choose another --port")
 
 	// The front leads to the machine's usual port, where nothing listens.
-	m.gate(m.own()+" --port "+freePort(t), 1, "https://gate.example.com does not lead to the server", "caddy reverse-proxy", "!█")
+	m.gate(m.own()+" --port "+testport.Reserve(t), 1, "https://gate.example.com does not lead to the server", "caddy reverse-proxy", "!█")
 }
 
 func TestTailscaleIsAskedAboutAndNeverOverwritten(t *testing.T) {

@@ -9,14 +9,16 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"agentgate/internal/testkit/testport"
 )
 
 // Two connections for all clients, so that no client keeps one to itself.
 const bouncerConfig = `[databases]
-* = host=127.0.0.1 port=%d user=gate
+* = host=127.0.0.1 port=%s user=gate
 [pgbouncer]
 listen_addr = 127.0.0.1
-listen_port = %d
+listen_port = %s
 unix_socket_dir =
 auth_type = any
 pool_mode = transaction
@@ -34,7 +36,7 @@ func (s *Server) PgBouncer(t testing.TB, url string) string {
 	if err != nil {
 		missing(t, "pgbouncer")
 	}
-	port := freePort(t)
+	port := testport.Reserve(t)
 	cmd := exec.Command(program, "pgbouncer.ini")
 	cmd.Dir = folder(t)
 	if err := os.WriteFile(filepath.Join(cmd.Dir, "pgbouncer.ini"), fmt.Appendf(nil, bouncerConfig, s.port, port), 0o644); err != nil {
@@ -55,4 +57,4 @@ func (s *Server) PgBouncer(t testing.TB, url string) string {
 	return ""
 }
 
-func loopback(port int) string { return fmt.Sprintf("127.0.0.1:%d", port) }
+func loopback(port string) string { return "127.0.0.1:" + port }

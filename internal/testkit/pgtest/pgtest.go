@@ -3,7 +3,6 @@ package pgtest
 
 import (
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,11 +10,13 @@ import (
 	"testing"
 
 	"github.com/jackc/pgx/v5"
+
+	"agentgate/internal/testkit/testport"
 )
 
 // A Server is a running PostgreSQL.
 type Server struct {
-	port      int
+	port      string
 	databases int
 	bin       string
 }
@@ -37,8 +38,8 @@ func Start(t testing.TB) *Server {
 		}
 	}
 	run("initdb", "--username=gate", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync")
-	s := &Server{port: freePort(t), bin: bin}
-	run("pg_ctl", "start", "--wait", "--log=log", "-o", "-h 127.0.0.1 -c unix_socket_directories= -c fsync=off -p "+strconv.Itoa(s.port))
+	s := &Server{port: testport.Reserve(t), bin: bin}
+	run("pg_ctl", "start", "--wait", "--log=log", "-o", "-h 127.0.0.1 -c unix_socket_directories= -c fsync=off -p "+s.port)
 	t.Cleanup(func() { run("pg_ctl", "stop", "--mode=immediate") })
 	return s
 }
@@ -68,7 +69,7 @@ func (s *Server) Run(t testing.TB, program, url string, args ...string) {
 }
 
 func (s *Server) url(database string) string {
-	return fmt.Sprintf("postgres://gate@127.0.0.1:%d/%s?sslmode=disable", s.port, database)
+	return fmt.Sprintf("postgres://gate@127.0.0.1:%s/%s?sslmode=disable", s.port, database)
 }
 
 // programs returns the folder of PostgreSQL's programs, which Debian keeps off PATH.
@@ -103,14 +104,4 @@ func folder(t testing.TB) string {
 	}
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	return dir
-}
-
-func freePort(t testing.TB) int {
-	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer listener.Close()
-	return listener.Addr().(*net.TCPAddr).Port
 }
