@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"path/filepath"
-	"time"
 
 	"agentgate/internal/sys/state"
 )
@@ -43,14 +41,8 @@ func load(path string, into any) error {
 
 // sweep removes the files in dir that are too old to matter.
 func sweep(dir string) {
-	if state.MakeDir(dir) != nil { // never through a link
-		return
-	}
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > heldLasts {
-			_ = os.Remove(filepath.Join(dir, entry.Name()))
-		}
+	if state.MakeDir(dir) == nil { // never through a link
+		state.Prune(dir, heldLasts)
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -42,7 +41,7 @@ func parseOnce[T any, S settings[T]](data []byte, parse func([]byte) (T, error))
 	}
 	value, err := parse(data)
 	if err == nil {
-		forgetOld(filepath.Dir(path))
+		state.Prune(filepath.Dir(path), keptFor)
 		_ = state.WriteFile(path, pack[T, S](value)) // without it, the next call parses again
 	}
 	return value, err
@@ -94,15 +93,6 @@ func (p Policy) allRules(yield func(Rule) bool) {
 		}
 		if !yield(rule) {
 			return
-		}
-	}
-}
-
-func forgetOld(dir string) {
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > keptFor {
-			_ = os.Remove(filepath.Join(dir, entry.Name()))
 		}
 	}
 }

@@ -119,12 +119,7 @@ func Save(dir, id string, loaded, run Memory) error {
 	}
 	path := file(dir, id)
 	if strings.HasSuffix(path, "0") {
-		entries, _ := os.ReadDir(dir)
-		for _, entry := range entries {
-			if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > maxAge && entry.Name() != lockName {
-				_ = os.Remove(filepath.Join(dir, entry.Name())) // another hook may have been first
-			}
-		}
+		state.Prune(dir, maxAge, lockName)
 	}
 	return state.WriteFile(path, []byte(run.encode()))
 }

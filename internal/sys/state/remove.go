@@ -4,6 +4,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"time"
 )
 
 // RemoveAll is os.RemoveAll that read-only folders do not stop.
@@ -15,4 +17,14 @@ func RemoveAll(path string) error {
 		return nil
 	})
 	return os.RemoveAll(path)
+}
+
+// Prune removes the files in dir that are older than age, but for those named. Another process may be doing the same.
+func Prune(dir string, age time.Duration, spared ...string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > age && !slices.Contains(spared, entry.Name()) {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
 }
