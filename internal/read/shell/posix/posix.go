@@ -111,6 +111,7 @@ func Zsh(options zsh.Options) shell.Reader {
 func (r *reader) follow(script string, stmts []*syntax.Stmt, err error, c shell.Command) (shell.Result, error) {
 	r.budget, r.outer = r.sys.Budget(), c.Env
 	r.together, r.inGroup = c.Pipeline, true
+	r.startWith(stmts)
 	if !utf8.ValidString(script) { // the parser has seen other offsets
 		r.span, r.pinned = shell.Span{End: len(script)}, true
 	}

@@ -84,7 +84,7 @@ func (r *reader) statement(stmt *syntax.Stmt, s *state, io streams) outcome {
 // What the statements of a group read, the group's own redirections have opened before.
 func (r *reader) startTogether(stmt *syntax.Stmt) (done func()) {
 	outer, inGroup := r.together, r.inGroup
-	if stmt != r.stage {
+	if stmt != r.stage || outer == nil {
 		r.together = new(shell.Pipeline)
 	}
 	switch stmt.Cmd.(type) {
@@ -98,6 +98,13 @@ func (r *reader) startTogether(stmt *syntax.Stmt) (done func()) {
 			outer.Inputs = append(outer.Inputs, r.together.Inputs...)
 		}
 		r.together, r.inGroup = outer, inGroup
+	}
+}
+
+// startWith lets the first statement of a group or a script join its Pipeline. A later one may come after the input has been read.
+func (r *reader) startWith(stmts []*syntax.Stmt) {
+	if len(stmts) > 0 {
+		r.stage = stmts[0]
 	}
 }
 
@@ -120,8 +127,10 @@ func (r *reader) dispatch(cmd syntax.Command, s *state, io streams) outcome {
 		}
 		return r.chain(cmd, s, io)
 	case *syntax.Block:
+		r.startWith(cmd.Stmts)
 		return r.list(cmd.Stmts, states{s}, io)
 	case *syntax.Subshell:
+		r.startWith(cmd.Stmts)
 		return r.attempted(r.subshell(cmd.Stmts, s, io).succeeded().Without(s.succeeded), s)
 	case *syntax.CoprocClause:
 		r.subshell([]*syntax.Stmt{cmd.Stmt}, s, io)
