@@ -26,8 +26,8 @@ const (
 // steersGate records a command that hands such a variable to a host or to Gate, now or later. effects are the command's.
 func steersGate(in *invocation, effects []effect.Effect) {
 	args := in.cmd.Args[1:]
-	if entry.Like("sudo|doas|su|runuser", in.cmd.name) && slices.ContainsFunc(effects, startsAgent) {
-		steers(in, "starts an agent host under another account")
+	if wellknown.ChangesUser(in.cmd.name) && slices.ContainsFunc(effects, startsAgent) {
+		steers(in, "starts an agent host under another account or root folder")
 	}
 	if len(in.cmd.Vars) == 0 && !slices.ContainsFunc(args, mayNameSteering) {
 		return
