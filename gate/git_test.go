@@ -39,6 +39,20 @@ func TestAnIgnoredFileThatAnotherBranchTracksIsAtStake(t *testing.T) {
 	check(gate.Policy{}, gate.Ask, []string{".env"}, "git switch theirs")
 }
 
+func TestASecretInAFileThatTheCallAddsIsNotShown(t *testing.T) {
+	home := caseHome(t)
+	testhome.Write(t, home+"/app", map[string]string{"src/new.js": "const token = '" + madeUpToken + "'\n"})
+	expect(t, home, gate.Policy{}, []row{
+		{sh("git add -A && git diff --cached"), gate.Ask, "secret"},
+		{sh("git add src/*.js; git diff HEAD -- src"), gate.Ask, "secret"},
+		{sh("cd src && git add -N . && git diff"), gate.Ask, "secret"},
+		{sh("git add src/new.js && git status -v"), gate.Ask, "secret"},
+		{sh("git add -A && git diff && git show && git diff --cached --stat && git diff --cached docs && git diff --cached '*.md'"), gate.Pass, ""},
+		{sh("git add -u && git add docs && git diff --cached"), gate.Pass, ""},
+		{sh("git diff --cached; git add -N src && git diff --cached"), gate.Pass, ""},
+	})
+}
+
 func TestASecretInAPatchOrASearchIsNotShown(t *testing.T) {
 	home := caseHome(t)
 	expect(t, home, gate.Policy{}, []row{{sh("git diff; git show; git log -p"), gate.Pass, ""}})

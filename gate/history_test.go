@@ -29,4 +29,10 @@ func TestDiffsAndLogsKeepToTheIgnoreFile(t *testing.T) {
 	testhome.Write(t, dir, map[string]string{"private/people.csv": "alice\nbob\n"})
 	try(gate.Deny, "git diff", "git diff HEAD | cat", "git diff -- 'private/*.csv'")
 	try(gate.Pass, "git diff --cached", "git diff README.md", "git diff --name-only")
+
+	testhome.Git(t, dir, "commit -am bob")
+	testhome.Write(t, dir, map[string]string{"private/new.csv": "carol\n", "README.md": "still more\n"})
+	testhome.Git(t, dir, "commit -m readme README.md")
+	try(gate.Deny, "git add -A && git diff --cached", "git add . && git commit -m new && git show", "git diff --cached; git add -A; git diff --cached")
+	try(gate.Pass, "git add -A && git diff --cached src", "git add src && git diff --cached", "git add -A && git commit -m new && git diff HEAD")
 }

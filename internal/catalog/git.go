@@ -19,6 +19,7 @@ type repoState struct {
 	fetched   bool
 	reverted  bool         // changes to tracked files have been taken back
 	staging   effect.GitOp // what the next commit will hold
+	added     []addition
 }
 
 // A gitCommand is git with its global options dealt with.
@@ -129,8 +130,8 @@ func (g *gitCommand) op(op effect.GitOp) {
 func (g *gitCommand) paths(specs []string) []string {
 	var paths []string
 	for _, spec := range specs {
-		switch {
-		case strings.HasPrefix(spec, ":!") || strings.HasPrefix(spec, ":^") || strings.HasPrefix(spec, ":(exclude"):
+		switch _, excludes := excluded(spec); {
+		case excludes:
 		case strings.HasPrefix(spec, ":"): // from the top of the repository, or other magic
 			return nil
 		default:

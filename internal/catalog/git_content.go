@@ -40,33 +40,47 @@ func (g *gitCommand) showsContent() {
 	if g.sub == "blame" || g.sub == "cat-file" {
 		return
 	}
-	options := g.historyOptions(args)
-	isSure := !gap.In(strings.Join(g.words, ""))
-	options, paths = slices.DeleteFunc(options, gap.In), slices.DeleteFunc(paths, gap.In)
-	if slices.ContainsFunc(revisions, gap.In) { // HEAD stands for a commit that cannot be worked out
-		revisions = []string{"HEAD"}
-	}
-	if isStaged := func(option string) bool { return option == "--cached" || option == "--staged" }; len(g.repo.staging.Paths) > 0 && slices.ContainsFunc(options, isStaged) {
-		if options = slices.DeleteFunc(options, isStaged); len(revisions) == 0 { // the call has yet to stage it
-			revisions = []string{"HEAD"}
-		}
-	}
-	literal := paths
-	if g.sub == "format-patch" {
-		if options[0] = "log"; len(options) == 1 && len(revisions) == 1 && !strings.Contains(revisions[0], "..") {
-			revisions[0] += ".."
-		}
-	}
-	if slices.ContainsFunc(paths, pathname.IsPattern) {
-		literal = nil // Gate's git takes paths literally
-	}
-	listing := slices.Concat(options, revisions, []string{"--"}, g.paths(literal))
-	if isSure {
-		g.in.onPath(g.repo.root, effect.Effect{Kind: effect.Read, Tree: true, Filter: &effect.Filter{Git: listing}})
+	paths = slices.DeleteFunc(paths, gap.In)
+	listing := g.listing(args, revisions, paths)
+	if !gap.In(strings.Join(g.words, "")) {
+		g.readsListed(listing)
 	}
 	if g.isHere() && !args.Has("-L") {
 		g.showsPatch(args, listing, paths)
+		g.showsAdded(args, revisions, paths)
 	}
+}
+
+// listing returns the arguments of a git command that shows now what this one will show when its turn comes.
+func (g *gitCommand) listing(args argv.Args, revisions, paths []string) []string {
+	options := slices.DeleteFunc(g.historyOptions(args), gap.In)
+	if slices.ContainsFunc(revisions, gap.In) { // HEAD stands for a commit that cannot be worked out
+		revisions = []string{"HEAD"}
+	}
+	if len(g.repo.staging.Paths) > 0 && args.Has("--cached --staged") { // the call has yet to stage it
+		options = slices.DeleteFunc(options, func(option string) bool { return option == "--cached" || option == "--staged" })
+		if len(revisions) == 0 {
+			revisions = []string{"HEAD"}
+		}
+	}
+	if g.sub == "format-patch" {
+		if options[0] = "log"; len(options) == 1 && len(revisions) == 1 && !strings.Contains(revisions[0], "..") {
+			revisions = []string{revisions[0] + ".."}
+		}
+	}
+	return slices.Concat(options, revisions, []string{"--"}, g.literalPaths(paths))
+}
+
+// literalPaths is paths for Gate's own git, which knows no patterns. None stands for all.
+func (g *gitCommand) literalPaths(specs []string) []string {
+	if slices.ContainsFunc(specs, pathname.IsPattern) {
+		return nil
+	}
+	return g.paths(specs)
+}
+
+func (g *gitCommand) readsListed(listing []string) {
+	g.in.onPath(g.repo.root, effect.Effect{Kind: effect.Read, Tree: true, Filter: &effect.Filter{Git: listing}})
 }
 
 // showsAs is showsContent for a command that prints what this other one would.
@@ -189,7 +203,7 @@ func excluded(spec string) (pattern string, excludes bool) {
 			return rest, true
 		}
 	}
-	return spec, false
+	return spec, strings.HasPrefix(spec, ":(exclude,") // with more magic, which stays in the pattern
 }
 
 // patchedFile returns the name in the header of one file's changes.

@@ -284,7 +284,7 @@ func (g *gitCommand) add() {
 	if g.in.traits.readOnly = args.Has("-n --dry-run"); g.in.traits.readOnly {
 		return
 	}
-	staging := &g.repo.staging
+	staging, before := &g.repo.staging, len(g.repo.staging.Paths)
 	whole := args.Has("-A --all -u --update") && len(args.Operands) == 0
 	if root, ok := g.in.call.machine.GitRoot(g.in.cmd.Dir); ok && (whole || slices.Contains(args.Words(), ".") && root == pathname.Clean(g.in.cmd.Dir)) {
 		staging.Paths = append(staging.Paths, root)
@@ -293,7 +293,10 @@ func (g *gitCommand) add() {
 		}
 	}
 	staging.Paths = append(staging.Paths, g.paths(args.Words())...)
-	staging.Untracked = staging.Untracked || !args.Has("-u --update")
+	if !args.Has("-u --update") {
+		staging.Untracked = true
+		g.noteAddition(args, staging.Paths[before:])
+	}
 	staging.Ignored = staging.Ignored || args.Has("-f --force")
 	for _, p := range args.Words() {
 		if secret, ok := g.in.disk().secret(p, args.Has("-f --force")); ok && (args.Has("-f --force") || !pathname.IsPattern(p)) {
@@ -325,6 +328,9 @@ func (g *gitCommand) commit() {
 		g.attempt(trackedSaved)
 	}
 	g.repo.staging = effect.GitOp{}
+	for i := range g.repo.added {
+		g.repo.added[i].committed = true
+	}
 	if args.Has("-n --no-verify") {
 		g.in.change(effect.Notable, "git.no-verify", "skips the repository's commit hooks", "")
 	}

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"hash/maphash"
+	"strings"
 
 	"agentgate/internal/effect"
 	"agentgate/internal/read/shell"
@@ -41,7 +42,7 @@ func (s *sink) add(e effect.Effect) bool {
 // variables or wrappers, since a rule that allows one does not cover the other.
 func (s *sink) circumstances(e *effect.Effect) uint64 {
 	if e.Kind.OnPath() {
-		return 0
+		return s.reach(e)
 	}
 	var h maphash.Hash
 	h.SetSeed(s.seed)
@@ -55,6 +56,23 @@ func (s *sink) circumstances(e *effect.Effect) uint64 {
 		}
 		for _, set := range origin.Vars {
 			maphash.WriteComparable(&h, set)
+		}
+	}
+	return h.Sum64()
+}
+
+// reach tells apart effects on one path that get at different files below it.
+func (s *sink) reach(e *effect.Effect) uint64 {
+	var h maphash.Hash
+	h.SetSeed(s.seed)
+	maphash.WriteComparable(&h, e.Tree)
+	if e.Unpacks != nil {
+		maphash.WriteComparable(&h, *e.Unpacks)
+	}
+	if f := e.Filter; f != nil {
+		maphash.WriteComparable(&h, f.Unignored)
+		for _, words := range [][]string{f.Only, f.Except, f.Git} {
+			maphash.WriteComparable(&h, strings.Join(words, "\x00"))
 		}
 	}
 	return h.Sum64()

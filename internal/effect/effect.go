@@ -103,7 +103,7 @@ const (
 type Filter struct {
 	Only, Except []string // wildcards
 	Unignored    bool     // it skips what git ignores
-	Git          []string // if set, it shows only the files that this git diff, log or show has changes in
+	Git          []string // if set, it shows only the files that this git diff, log or show has changes in, or that this ls-files lists
 }
 
 // An Archive is a file of files.

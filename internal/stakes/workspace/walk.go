@@ -76,7 +76,7 @@ func (w *Workspace) Find(s Search) (found string, err error) {
 		return "", nil
 	}
 	if s.Filter.Git != nil {
-		return w.findChanged(s)
+		return w.findListed(s)
 	}
 	folders := []string{s.Below}
 	if r := w.repoAt(s.Below); r != nil && s.Filter.Unignored {
@@ -114,13 +114,17 @@ func (w *Workspace) FirstFile(below string, filter *effect.Filter, wanted func(p
 	return found
 }
 
-// findChanged looks among the files that a diff or a log has changes in.
-func (w *Workspace) findChanged(s Search) (string, error) {
+// findListed looks among the files that a git command names.
+func (w *Workspace) findListed(s Search) (string, error) {
 	r := w.repoAt(s.Below)
 	if r == nil {
 		return "", nil
 	}
-	listed, err := r.Output(slices.Insert(slices.Clone(s.Filter.Git), 1, "--name-only", "-z", "--format=", "--no-renames", "--no-ext-diff", "--no-textconv")...)
+	namesOnly := []string{"-z"}
+	if s.Filter.Git[0] != "ls-files" {
+		namesOnly = append(namesOnly, "--name-only", "--format=", "--no-renames", "--no-ext-diff", "--no-textconv")
+	}
+	listed, err := r.Output(slices.Insert(slices.Clone(s.Filter.Git), 1, namesOnly...)...)
 	for name := range strings.SplitSeq(listed, "\x00") {
 		if file := r.Root + "/" + strings.TrimLeft(name, "\n"); name != "" && s.Wanted(file) {
 			return file, nil
