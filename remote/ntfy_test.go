@@ -27,14 +27,11 @@ func startNtfy(t *testing.T) (address string) {
 	return testntfy.Start(t, testport.Reserve(t), "").URL
 }
 
-func send(method, address, body string) (status int) {
+func send(method, address, body string) {
 	req, _ := http.NewRequest(method, address, strings.NewReader(body))
-	resp, err := http.DefaultClient.Do(req)
-	if err != nil {
-		return 0
+	if resp, err := http.DefaultClient.Do(req); err == nil {
+		resp.Body.Close()
 	}
-	resp.Body.Close()
-	return resp.StatusCode
 }
 
 type notification struct {
