@@ -1,12 +1,13 @@
 package git
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 )
 
@@ -20,10 +21,14 @@ type Special struct {
 // Specials returns the submodules, and the files that git has been told not to look at.
 // In most repositories there are none, and then it does not start git.
 func (r *Repo) Specials() (specials []Special, err error) {
-	own, _ := r.Dirs()
-	index, err := os.ReadFile(filepath.Join(own, "index"))
-	if errors.Is(err, fs.ErrNotExist) || isPlainIndex(index) {
+	switch index, err := os.Open(r.IndexPath()); {
+	case errors.Is(err, fs.ErrNotExist):
 		return nil, nil
+	case err == nil:
+		defer index.Close()
+		if isPlainIndex(index) {
+			return nil, nil
+		}
 	}
 	listed, err := r.Output("ls-files", "--stage", "-v", "-z")
 	for line := range strings.SplitSeq(listed, "\x00") {
@@ -42,24 +47,33 @@ func (r *Repo) Specials() (specials []Special, err error) {
 
 // isPlainIndex reports whether an index is sure to have no Special. It reads only
 // the usual format, version 2 with SHA-1 in one file, as gitformat-index describes it.
-func isPlainIndex(index []byte) bool {
+func isPlainIndex(file io.Reader) bool {
 	const (
 		header, modeAt, flagsAt, nameAt = 12, 24, 60, 62
 		gitlink, assumed, nameLength    = 0o160000, 0x8000, 0xfff
 	)
-	if len(index) < header || string(index[:8]) != "DIRC\x00\x00\x00\x02" {
+	index := bufio.NewReaderSize(file, 64<<10) // holding all of a large index would cost more than reading it
+	start, err := index.Peek(header)
+	if err != nil || string(start[:8]) != "DIRC\x00\x00\x00\x02" {
 		return false
 	}
-	rest := index[header:]
-	for range binary.BigEndian.Uint32(index[8:]) {
-		if len(rest) <= nameAt {
+	entries := binary.BigEndian.Uint32(start[8:])
+	_, _ = index.Discard(header) // what was peeked at is there
+	for range entries {
+		entry, err := index.Peek(nameAt)
+		if err != nil {
 			return false
 		}
-		flags, length := binary.BigEndian.Uint16(rest[flagsAt:]), bytes.IndexByte(rest[nameAt:], 0)
-		if binary.BigEndian.Uint32(rest[modeAt:]) == gitlink || flags&assumed != 0 || int(flags&nameLength) != length {
+		flags := binary.BigEndian.Uint16(entry[flagsAt:])
+		if binary.BigEndian.Uint32(entry[modeAt:]) == gitlink || flags&assumed != 0 {
 			return false
 		}
-		rest = rest[min((nameAt+length+8)&^7, len(rest)):]
+		length := int(flags & nameLength)
+		if entry, err = index.Peek((nameAt + length + 8) &^ 7); err != nil || bytes.IndexByte(entry[nameAt:], 0) != length {
+			return false
+		}
+		_, _ = index.Discard(len(entry))
 	}
-	return !bytes.Contains(rest, []byte("link")) // the extension of a split index
+	extensions, err := io.ReadAll(index)
+	return err == nil && !bytes.Contains(extensions, []byte("link")) // that of a split index
 }
