@@ -63,12 +63,16 @@ func noteInputs(in *invocation, effects []effect.Effect) {
 
 // emptiesOwnInput records the loss in sort f > f, where the shell empties the file before the command reads it.
 func emptiesOwnInput(in *invocation, p string) {
-	if in.cmd.Pipeline == nil || len(in.cmd.Pipeline.Inputs) == 0 || in.isKept(p) {
+	const reach = 256 // which keeps a long pipeline of tees linear
+	latest := func(inputs []string) []string { return inputs[max(0, len(inputs)-reach):] }
+	inputs := latest(in.cmd.StdinFrom)
+	if in.cmd.Pipeline != nil {
+		inputs = slices.Concat(inputs, latest(in.cmd.Pipeline.Inputs))
+	}
+	if len(inputs) == 0 || in.isKept(p) {
 		return
 	}
-	const reach = 256 // which keeps a long pipeline of tees linear
-	target, _ := in.disk().follow(p)
-	if inputs := in.cmd.Pipeline.Inputs; slices.ContainsFunc(inputs[max(0, len(inputs)-reach):], func(input string) bool { return input == target || input == p }) {
+	if target, _ := in.disk().follow(p); slices.Contains(inputs, target) || slices.Contains(inputs, p) {
 		in.onPath(p, effect.Effect{Kind: effect.Delete, Unmeant: true, Does: "empties, before it is read,", Instead: "Write to another file, and move that over it."})
 	}
 }

@@ -18,6 +18,8 @@ type Command struct {
 	Env   Env
 	Vars  []string // NAME=value for each variable of Env that this script has set, in order of name
 	Span  Span
+	// StdinFrom are the Inputs of the commands that feed Stdin, while those may still be reading.
+	StdinFrom []string
 	// Absent is a path, as the script gave it, that must be missing for the command to be reached.
 	Absent string
 	// Succeeded are the safeguards that are in place whenever the command is reached.

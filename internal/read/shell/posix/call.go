@@ -96,6 +96,7 @@ func (r *reader) program(args []string, s *state, io streams) outcome {
 	c := r.command(s, io, args...)
 	c.Attempts = new(shell.Safeguards)
 	output := r.sys.Run(c)
+	io.in.offered = true
 	if r.budget.Text(len(output)) {
 		io.out.WriteString(output)
 	}

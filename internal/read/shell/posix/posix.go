@@ -81,6 +81,9 @@ type streams struct {
 type input struct {
 	text  string
 	given bool // something is piped in, even if it is empty
+
+	from    []string // the files that it is made from, while they may still be unread
+	offered bool     // a command has had the chance to read it all, so later statements come after that
 }
 
 // Read is a shell.Reader for bash, and for a shell that may be any of its kin.
@@ -111,11 +114,10 @@ func Zsh(options zsh.Options) shell.Reader {
 func (r *reader) follow(script string, stmts []*syntax.Stmt, err error, c shell.Command) (shell.Result, error) {
 	r.budget, r.outer = r.sys.Budget(), c.Env
 	r.together, r.inGroup = c.Pipeline, true
-	r.startWith(stmts)
 	if !utf8.ValidString(script) { // the parser has seen other offsets
 		r.span, r.pinned = shell.Span{End: len(script)}, true
 	}
-	io := streams{&input{c.Stdin, c.Stdin != ""}, new(strings.Builder)}
+	io := streams{&input{text: c.Stdin, given: c.Stdin != "", from: c.StdinFrom}, new(strings.Builder)}
 	end := r.subshell(stmts, &state{dir: c.Dir, args: c.Args, succeeded: c.Succeeded, options: r.options}, io)
 	c.Attempt(end.succeeded().Without(c.Succeeded)...)
 	result := shell.Result{Output: io.out.String(), Dir: c.Dir, Unread: err != nil && !r.exited && !r.replaced}
@@ -181,7 +183,7 @@ func (r *reader) pin(pinned bool) func() {
 // command describes a program started from s.
 func (r *reader) command(s *state, io streams, args ...string) shell.Command {
 	return shell.Command{
-		Args: args, Dir: s.dir, Stdin: io.in.text, Env: s.exported(r.outer), Vars: r.environ.of(s),
+		Args: args, Dir: s.dir, Stdin: io.in.text, StdinFrom: io.in.from, Env: s.exported(r.outer), Vars: r.environ.of(s),
 		Span: r.span, Absent: s.absent, Succeeded: s.succeeded, Pipeline: r.together,
 	}
 }

@@ -116,7 +116,7 @@ func (open *redirection) feed(descriptor, text string) {
 		if open.fed && open.zsh { // it reads one after the other
 			text = open.io.in.text + text
 		}
-		open.io.in, open.fed = &input{text, true}, true
+		open.io.in, open.fed = &input{text: text, given: true}, true
 		return
 	}
 	open.paths[descriptor] = "/dev/fd/" + descriptor
@@ -147,6 +147,7 @@ func (open *redirection) point(descriptor, path string) {
 	open.paths[descriptor] = path
 	if descriptor == "0" && path != "" {
 		open.feed(descriptor, open.sys.Read(open.command(open.s, open.io, "<", path), path))
+		open.io.in.from = open.together.Inputs
 	}
 }
 

@@ -48,6 +48,9 @@ func (r *reader) statement(stmt *syntax.Stmt, s *state, io streams) outcome {
 	defer r.budget.Leave()
 	outerSpan, waiting, guessed := r.span, len(r.consumers), r.guessed
 	defer r.startTogether(stmt)()
+	if io.in.offered {
+		io.in.from = nil
+	}
 	if !r.pinned {
 		from, to := int(stmt.Pos().Offset()), int(end(stmt).Offset())
 		r.span = shell.Span{Start: min(from, to), End: max(from, to)} // the parser can give a coprocess's words out of order
@@ -64,7 +67,7 @@ func (r *reader) statement(stmt *syntax.Stmt, s *state, io streams) outcome {
 	for len(r.consumers) > waiting {
 		c := r.consumers[len(r.consumers)-1]
 		r.consumers = r.consumers[:len(r.consumers)-1]
-		r.subshell(c.stmts, s, streams{&input{r.sys.Read(r.command(s, io), c.path), true}, io.out})
+		r.subshell(c.stmts, s, streams{&input{text: r.sys.Read(r.command(s, io), c.path), given: true}, io.out})
 	}
 
 	if r.span, r.guessed = outerSpan, guessed; stmt.Negated {
@@ -84,7 +87,7 @@ func (r *reader) statement(stmt *syntax.Stmt, s *state, io streams) outcome {
 // What the statements of a group read, the group's own redirections have opened before.
 func (r *reader) startTogether(stmt *syntax.Stmt) (done func()) {
 	outer, inGroup := r.together, r.inGroup
-	if stmt != r.stage || outer == nil {
+	if stmt != r.stage {
 		r.together = new(shell.Pipeline)
 	}
 	switch stmt.Cmd.(type) {
@@ -98,13 +101,6 @@ func (r *reader) startTogether(stmt *syntax.Stmt) (done func()) {
 			outer.Inputs = append(outer.Inputs, r.together.Inputs...)
 		}
 		r.together, r.inGroup = outer, inGroup
-	}
-}
-
-// startWith lets the first statement of a group or a script join its Pipeline. A later one may come after the input has been read.
-func (r *reader) startWith(stmts []*syntax.Stmt) {
-	if len(stmts) > 0 {
-		r.stage = stmts[0]
 	}
 }
 
@@ -127,10 +123,8 @@ func (r *reader) dispatch(cmd syntax.Command, s *state, io streams) outcome {
 		}
 		return r.chain(cmd, s, io)
 	case *syntax.Block:
-		r.startWith(cmd.Stmts)
 		return r.list(cmd.Stmts, states{s}, io)
 	case *syntax.Subshell:
-		r.startWith(cmd.Stmts)
 		return r.attempted(r.subshell(cmd.Stmts, s, io).succeeded().Without(s.succeeded), s)
 	case *syntax.CoprocClause:
 		r.subshell([]*syntax.Stmt{cmd.Stmt}, s, io)
@@ -238,12 +232,15 @@ func (r *reader) pipeline(cmd *syntax.BinaryCmd, s *state, io streams) outcome {
 	r.forks++
 	defer func() { r.forks-- }()
 	stage, links := flatten(cmd)
-	in := io.in
+	in, from := io.in, io.in.from
 	for _, link := range links {
 		piped := new(strings.Builder)
 		r.stage, r.piped = stage, stage
 		r.subshell([]*syntax.Stmt{stage}, s, streams{in, piped})
-		stage, in = link.Y, &input{piped.String(), true}
+		stage, in = link.Y, &input{text: piped.String(), given: true, from: from}
+		if len(r.together.Inputs) > 0 {
+			in.from = r.together.Inputs
+		}
 	}
 	if r.stage = stage; r.zsh { // the last stage runs in the shell itself
 		return r.statement(stage, s, streams{in, io.out})
