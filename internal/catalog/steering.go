@@ -27,7 +27,7 @@ const (
 func steersGate(in *invocation, effects []effect.Effect) {
 	args := in.cmd.Args[1:]
 	if wellknown.ChangesUser(in.cmd.name) && slices.ContainsFunc(effects, startsAgent) {
-		steers(in, "starts an agent host under another account or root folder")
+		in.tamper(effect.Risky, "claude.variable", "starts an agent host through "+in.cmd.name+", so it may run with other settings and without Gate", "Start it as yourself.")
 	}
 	if len(in.cmd.Vars) == 0 && !slices.ContainsFunc(args, mayNameSteering) {
 		return
