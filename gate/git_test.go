@@ -1,6 +1,7 @@
 package gate_test
 
 import (
+	"os"
 	"slices"
 	"testing"
 
@@ -42,15 +43,46 @@ func TestAnIgnoredFileThatAnotherBranchTracksIsAtStake(t *testing.T) {
 func TestASecretInAFileThatTheCallAddsIsNotShown(t *testing.T) {
 	home := caseHome(t)
 	testhome.Write(t, home+"/app", map[string]string{"src/new.js": "const token = '" + madeUpToken + "'\n"})
+	if err := os.Symlink("app", home+"/linked"); err != nil {
+		t.Skip(err)
+	}
 	expect(t, home, gate.Policy{}, []row{
 		{sh("git add -A && git diff --cached"), gate.Ask, "secret"},
 		{sh("git add src/*.js; git diff HEAD -- src"), gate.Ask, "secret"},
 		{sh("cd src && git add -N . && git diff"), gate.Ask, "secret"},
 		{sh("git add src/new.js && git status -v"), gate.Ask, "secret"},
+		{sh("git add -A -- ':!docs' && git diff --cached"), gate.Ask, "secret"},
+		{sh("cd docs && git add :/ && git diff --cached"), gate.Ask, "secret"},
+		{sh("git add '*.js' && git diff --cached"), gate.Ask, "secret"},
+		{sh("git ls-files -o | xargs git add; git diff --cached"), gate.Ask, "secret"},
+		{sh("mv src/new.js src/b.js && git add src/b.js && git diff --cached"), gate.Ask, "secret"},
+		{sh("git add -A && git reset docs && git commit --dry-run -v"), gate.Ask, "secret"},
+		{sh("cd ~/linked && cp src/new.js docs/b.js && git add docs && git diff --cached"), gate.Ask, "secret"},
+		{sh("cd ~/linked && echo clean > src/new.js && git add -A && git diff --cached"), gate.Pass, ""},
+		{sh("git add -A && git diff main...HEAD && git diff HEAD~1 HEAD && git diff --cached . ':!src'"), gate.Pass, ""},
+		{sh("git add . ':!src/new.js' && git diff --cached"), gate.Pass, ""},
+		{sh("git add -A && git restore --staged src && git diff --cached"), gate.Pass, ""},
+		{sh("git add -A && git reset && git diff --cached"), gate.Pass, ""},
+		{sh("echo new.js >> .gitignore && git add -A && git diff --cached"), gate.Pass, ""},
 		{sh("git add -A && git diff && git show && git diff --cached --stat && git diff --cached docs && git diff --cached '*.md'"), gate.Pass, ""},
 		{sh("git add -u && git add docs && git diff --cached"), gate.Pass, ""},
 		{sh("git diff --cached; git add -N src && git diff --cached"), gate.Pass, ""},
 	})
+}
+
+func TestTheFirstCommitOfANewRepositoryIsChecked(t *testing.T) {
+	home := caseHome(t)
+	testhome.Write(t, home+"/fresh", map[string]string{"main.js": "run()\n", "keys/hub.js": "const token = '" + madeUpToken + "'\n"})
+	for command, want := range map[string]gate.Verdict{
+		"git init && git add -A && git commit -m first":                           gate.Ask,
+		"git init && git add . && git diff --cached":                              gate.Ask,
+		"git init && git add main.js && git commit -m first":                      gate.Pass,
+		"git init && echo keys/ > .gitignore && git add . && git commit -m first": gate.Pass,
+	} {
+		if d := judge(t, home+"/fresh", gate.Policy{}, sh(command)); d.Verdict != want {
+			t.Errorf("%s: got %s, want %s. %s", command, d.Verdict, want, d.Reason)
+		}
+	}
 }
 
 func TestASecretInAPatchOrASearchIsNotShown(t *testing.T) {

@@ -32,7 +32,8 @@ func TestDiffsAndLogsKeepToTheIgnoreFile(t *testing.T) {
 
 	testhome.Git(t, dir, "commit -am bob")
 	testhome.Write(t, dir, map[string]string{"private/new.csv": "carol\n", "README.md": "still more\n"})
-	testhome.Git(t, dir, "commit -m readme README.md")
+	testhome.Git(t, dir, "commit -m readme README.md", "commit --allow-empty -m nothing")
 	try(gate.Deny, "git add -A && git diff --cached", "git add . && git commit -m new && git show", "git diff --cached; git add -A; git diff --cached")
-	try(gate.Pass, "git add -A && git diff --cached src", "git add src && git diff --cached", "git add -A && git commit -m new && git diff HEAD")
+	try(gate.Pass, "git add -A && git diff --cached src", "git add src && git diff --cached", "git add -A && git commit -m new && git diff HEAD",
+		"git add -A && git diff --cached '*.md'", "git add -A && git reset && git diff --cached", "git add -A && git commit -m new && git show HEAD~1")
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"agentgate/internal/catalog/argv"
-	"agentgate/internal/catalog/entry"
 	"agentgate/internal/effect"
 	"agentgate/internal/effect/gap"
 	"agentgate/internal/stakes/scan"
@@ -43,12 +42,16 @@ func (g *gitCommand) showsContent() {
 	paths = slices.DeleteFunc(paths, gap.In)
 	listing := g.listing(args, revisions, paths)
 	if !gap.In(strings.Join(g.words, "")) {
-		g.readsListed(listing)
+		g.in.onPath(g.repo.root, effect.Effect{Kind: effect.Read, Tree: true, Filter: &effect.Filter{Git: listing}})
 	}
-	if g.isHere() && !args.Has("-L") {
-		g.showsPatch(args, listing, paths)
-		g.showsAdded(args, revisions, paths)
+	if args.Has("-L") {
+		return
 	}
+	shown := g.pathspecs(paths)
+	if g.isHere() {
+		g.showsPatch(args, listing, shown)
+	}
+	g.showsAdded(args, revisions, shown)
 }
 
 // listing returns the arguments of a git command that shows now what this one will show when its turn comes.
@@ -68,19 +71,10 @@ func (g *gitCommand) listing(args argv.Args, revisions, paths []string) []string
 			revisions = []string{revisions[0] + ".."}
 		}
 	}
-	return slices.Concat(options, revisions, []string{"--"}, g.literalPaths(paths))
-}
-
-// literalPaths is paths for Gate's own git, which knows no patterns. None stands for all.
-func (g *gitCommand) literalPaths(specs []string) []string {
-	if slices.ContainsFunc(specs, pathname.IsPattern) {
-		return nil
+	if slices.ContainsFunc(paths, pathname.IsPattern) {
+		paths = nil // Gate's git takes paths literally
 	}
-	return g.paths(specs)
-}
-
-func (g *gitCommand) readsListed(listing []string) {
-	g.in.onPath(g.repo.root, effect.Effect{Kind: effect.Read, Tree: true, Filter: &effect.Filter{Git: listing}})
+	return slices.Concat(options, revisions, []string{"--"}, g.paths(paths))
 }
 
 // showsAs is showsContent for a command that prints what this other one would.
@@ -151,7 +145,7 @@ func (g *gitCommand) showsVersion(version string) {
 }
 
 // showsPatch finds a credential among the lines of a patch, whichever file it is in.
-func (g *gitCommand) showsPatch(args argv.Args, listing, paths []string) {
+func (g *gitCommand) showsPatch(args argv.Args, listing []string, shown pathspecs) {
 	for _, name := range []string{"-S", "-G"} {
 		if text := args.Value(name); text != "" && !args.Has("--pickaxe-all --pickaxe-regex -i") {
 			listing = slices.Insert(slices.Clone(listing), 1, name+text)
@@ -163,7 +157,7 @@ func (g *gitCommand) showsPatch(args argv.Args, listing, paths []string) {
 		for line := range strings.Lines(hunks) {
 			text.WriteString(line[1:]) // without the mark for added or removed
 		}
-		if file := g.repo.root + "/" + patchedFile(header); g.maySelect(paths, file) && g.showsCredential(file, text.String(), "the changes to ") {
+		if file := g.repo.root + "/" + patchedFile(header); shown.maySelect(file) && g.showsCredential(file, text.String(), "the changes to ") {
 			return
 		}
 	}
@@ -176,34 +170,6 @@ func (g *gitCommand) showsCredential(file, text, what string) (found bool) {
 	name := g.in.shortName(file)
 	g.in.out.derive(g.in.call.secrets.hide(what+name, secretLine{file: name, byContent: true}))
 	return true
-}
-
-// maySelect is false only if git's patterns for paths are sure to leave a file out.
-func (g *gitCommand) maySelect(specs []string, file string) bool {
-	named, selected := false, false
-	for _, spec := range specs {
-		spec, excludes := excluded(spec)
-		pattern := pathname.Clean(g.in.disk().realPath(".") + "/" + spec)
-		sure := !strings.ContainsAny(pattern, `:?[|\`) && !pathname.IsAbs(spec)
-		fits := entry.Like(pattern+"|"+pattern+"/*", file)
-		switch {
-		case !excludes:
-			named, selected = true, selected || fits || !sure
-		case fits && sure:
-			return false
-		}
-	}
-	return selected || !named
-}
-
-// excluded returns the pattern of a path that git is told to leave out, or else the path as it is.
-func excluded(spec string) (pattern string, excludes bool) {
-	for _, mark := range []string{":!", ":^", ":(exclude)"} {
-		if rest, ok := strings.CutPrefix(spec, mark); ok {
-			return rest, true
-		}
-	}
-	return spec, strings.HasPrefix(spec, ":(exclude,") // with more magic, which stays in the pattern
 }
 
 // patchedFile returns the name in the header of one file's changes.

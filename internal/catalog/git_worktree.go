@@ -21,6 +21,9 @@ func (g *gitCommand) workTree() bool {
 		g.checkout()
 	case "restore":
 		args := g.options("-s --source")
+		if args.Has("-S --staged") {
+			g.noteUnstaged(args.Words())
+		}
 		if args.Has("-W --worktree") || !args.Has("-S --staged") {
 			g.restore(args, args.Words(), effect.GitOp{Staged: args.Has("-S --staged -s --source"), Refs: source(args.Value("-s --source"))})
 		}
@@ -79,7 +82,10 @@ func (g *gitCommand) treeRead(args argv.Args) []string {
 
 func (g *gitCommand) remove() {
 	args := g.options("")
-	if args.Has("--cached -n --dry-run") {
+	if args.Has("-n --dry-run") {
+		return
+	}
+	if g.noteUnstaged(args.Words()); args.Has("--cached") {
 		return
 	}
 	if args.Has("-f --force") {
@@ -124,6 +130,9 @@ func (g *gitCommand) saveChanges(specs []string) {
 
 func (g *gitCommand) reset() {
 	args := g.options("")
+	if !args.Has("--soft -p --patch -N --intent-to-add") {
+		g.noteUnstaged(slices.DeleteFunc(args.Words(), func(word string) bool { return word == "HEAD" }))
+	}
 	if args.Has("--keep --merge") {
 		g.movesTo(args.Word(0))
 	}
@@ -284,7 +293,7 @@ func (g *gitCommand) add() {
 	if g.in.traits.readOnly = args.Has("-n --dry-run"); g.in.traits.readOnly {
 		return
 	}
-	staging, before := &g.repo.staging, len(g.repo.staging.Paths)
+	staging := &g.repo.staging
 	whole := args.Has("-A --all -u --update") && len(args.Operands) == 0
 	if root, ok := g.in.call.machine.GitRoot(g.in.cmd.Dir); ok && (whole || slices.Contains(args.Words(), ".") && root == pathname.Clean(g.in.cmd.Dir)) {
 		staging.Paths = append(staging.Paths, root)
@@ -295,7 +304,7 @@ func (g *gitCommand) add() {
 	staging.Paths = append(staging.Paths, g.paths(args.Words())...)
 	if !args.Has("-u --update") {
 		staging.Untracked = true
-		g.noteAddition(args, staging.Paths[before:])
+		g.noteAddition(args)
 	}
 	staging.Ignored = staging.Ignored || args.Has("-f --force")
 	for _, p := range args.Words() {
@@ -308,6 +317,9 @@ func (g *gitCommand) add() {
 func (g *gitCommand) commit() {
 	args := g.options("-m --message -F --file -C -c --author --date --fixup --squash -t --template --trailer --cleanup")
 	if g.in.traits.readOnly = args.Has("--dry-run"); g.in.traits.readOnly {
+		if args.Has("-v --verbose") {
+			g.showsAs("diff", "--cached")
+		}
 		return
 	}
 	op := g.repo.staging
@@ -328,9 +340,7 @@ func (g *gitCommand) commit() {
 		g.attempt(trackedSaved)
 	}
 	g.repo.staging = effect.GitOp{}
-	for i := range g.repo.added {
-		g.repo.added[i].committed = true
-	}
+	g.commitsAdded(args)
 	if args.Has("-n --no-verify") {
 		g.in.change(effect.Notable, "git.no-verify", "skips the repository's commit hooks", "")
 	}
