@@ -93,10 +93,13 @@ func (r *reader) call(args []string, s *state, io streams) (result outcome) {
 }
 
 func (r *reader) program(args []string, s *state, io streams) outcome {
+	io.in.settle() // a substitution among the arguments may have read it
 	c := r.command(s, io, args...)
 	c.Attempts = new(shell.Safeguards)
 	output := r.sys.Run(c)
-	io.in.offered = true
+	if !slices.Contains([]string{"echo", "printf", "true", "test", "[", "mkdir", "touch", "date"}, args[0]) { // which read nothing
+		io.in.offered = true
+	}
 	if r.budget.Text(len(output)) {
 		io.out.WriteString(output)
 	}
@@ -153,6 +156,7 @@ func (r *reader) invoke(f function, args []string, s *state, io streams) outcome
 		}
 	}
 	defer r.pin(f.pinned)()
+	r.inGroup = true // the call's redirections are opened before the body runs
 	return r.enter(&frame{args: args, body: f.body}, s, func() outcome { return r.statement(f.body, s.withArgs(params), io) })
 }
 

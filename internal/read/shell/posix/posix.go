@@ -86,6 +86,13 @@ type input struct {
 	offered bool     // a command has had the chance to read it all, so later statements come after that
 }
 
+// settle forgets the input's files once they have been read.
+func (in *input) settle() {
+	if in.offered {
+		in.from = nil
+	}
+}
+
 // Read is a shell.Reader for bash, and for a shell that may be any of its kin.
 func Read(script string, c shell.Command, sys shell.System) (shell.Result, error) {
 	stmts, err := parseAs(syntax.LangBash, script, false)

@@ -48,9 +48,7 @@ func (r *reader) statement(stmt *syntax.Stmt, s *state, io streams) outcome {
 	defer r.budget.Leave()
 	outerSpan, waiting, guessed := r.span, len(r.consumers), r.guessed
 	defer r.startTogether(stmt)()
-	if io.in.offered {
-		io.in.from = nil
-	}
+	io.in.settle()
 	if !r.pinned {
 		from, to := int(stmt.Pos().Offset()), int(end(stmt).Offset())
 		r.span = shell.Span{Start: min(from, to), End: max(from, to)} // the parser can give a coprocess's words out of order
