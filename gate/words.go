@@ -164,7 +164,7 @@ func (j *judge) wordGit(f *fact) (summary, instead string) {
 	case pushesBranch:
 		return "pushes " + branches, ""
 	case commitsSecret:
-		return "commits a secret: " + some(s.Leaks), "Take it out of the files, and stage them again."
+		return "commits a secret in " + some(s.Leaks), "Take it out of the files, and stage them again."
 	case lossNotKnown:
 		if f.Op.Action == effect.Commit {
 			return "commits what cannot be checked for secrets: " + s.Cost.Why(), ""
