@@ -1,6 +1,7 @@
 package gate_test
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"testing"
@@ -42,7 +43,7 @@ func TestAnIgnoredFileThatAnotherBranchTracksIsAtStake(t *testing.T) {
 
 func TestASecretInAFileThatTheCallAddsIsNotShown(t *testing.T) {
 	home := caseHome(t)
-	testhome.Write(t, home+"/app", map[string]string{"src/new.js": "const token = '" + madeUpToken + "'\n"})
+	testhome.Write(t, home+"/app", map[string]string{"src/[id]/page.js": "run()\n", "src/new.js": "const token = '" + madeUpToken + "'\n"})
 	if err := os.Symlink("app", home+"/linked"); err != nil {
 		t.Skip(err)
 	}
@@ -62,6 +63,9 @@ func TestASecretInAFileThatTheCallAddsIsNotShown(t *testing.T) {
 		{sh("git add -A && git diff main...HEAD && git diff HEAD~1 HEAD && git diff --cached . ':!src'"), gate.Pass, ""},
 		{sh("git add . ':!src/new.js' && git diff --cached"), gate.Pass, ""},
 		{sh("git add -A && git restore --staged src && git diff --cached"), gate.Pass, ""},
+		{sh("git add -A && git reset HEAD~1 && git diff --cached; git add src && git stash && git diff --cached"), gate.Pass, ""},
+		{sh("git add -p src && git diff --cached; git add src && git diff --cached --diff-filter=M && git restore --staged :/ && git diff --cached"), gate.Pass, ""},
+		{sh("git add :/docs 'src/[id]' && git diff --cached"), gate.Pass, ""},
 		{sh("git add -A && git reset && git diff --cached"), gate.Pass, ""},
 		{sh("echo new.js >> .gitignore && git add -A && git diff --cached"), gate.Pass, ""},
 		{sh("git add -A && git diff && git show && git diff --cached --stat && git diff --cached docs && git diff --cached '*.md'"), gate.Pass, ""},
@@ -73,16 +77,30 @@ func TestASecretInAFileThatTheCallAddsIsNotShown(t *testing.T) {
 func TestTheFirstCommitOfANewRepositoryIsChecked(t *testing.T) {
 	home := caseHome(t)
 	testhome.Write(t, home+"/fresh", map[string]string{"main.js": "run()\n", "keys/hub.js": "const token = '" + madeUpToken + "'\n"})
-	for command, want := range map[string]gate.Verdict{
-		"git init && git add -A && git commit -m first":                           gate.Ask,
-		"git init && git add . && git diff --cached":                              gate.Ask,
-		"git init && git add main.js && git commit -m first":                      gate.Pass,
-		"git init && echo keys/ > .gitignore && git add . && git commit -m first": gate.Pass,
-	} {
+	try := func(command string, want gate.Verdict) {
+		t.Helper()
 		if d := judge(t, home+"/fresh", gate.Policy{}, sh(command)); d.Verdict != want {
 			t.Errorf("%s: got %s, want %s. %s", command, d.Verdict, want, d.Reason)
 		}
 	}
+	for command, want := range map[string]gate.Verdict{
+		"git init && git add -A && git commit -m first":                                  gate.Ask,
+		"git init && git add . && git diff --cached":                                     gate.Ask,
+		"git init && git add . && cd keys && git commit -m first":                        gate.Ask,
+		"git init && git add . && echo keys/ > .gitignore && git commit -m first":        gate.Ask,
+		"git init && echo keys >> .git/info/exclude && git add . && git commit -m first": gate.Pass,
+		"git init && git add main.js && git commit -m first":                             gate.Pass,
+		"git init && echo keys/ > .gitignore && git add . && git commit -m first":        gate.Pass,
+	} {
+		try(command, want)
+	}
+	const first = "git init && git add -A && git commit -m first"
+	for i := range 3100 { // more than a patch is searched for
+		testhome.Write(t, home+"/fresh", map[string]string{fmt.Sprint("a/", i): "x"})
+	}
+	try(first, gate.Ask)
+	testhome.Write(t, home, map[string]string{".config/git/ignore": "hub.js\n"})
+	try(first, gate.Pass)
 }
 
 func TestASecretInAPatchOrASearchIsNotShown(t *testing.T) {

@@ -35,5 +35,5 @@ func TestDiffsAndLogsKeepToTheIgnoreFile(t *testing.T) {
 	testhome.Git(t, dir, "commit -m readme README.md", "commit --allow-empty -m nothing")
 	try(gate.Deny, "git add -A && git diff --cached", "git add . && git commit -m new && git show", "git diff --cached; git add -A; git diff --cached")
 	try(gate.Pass, "git add -A && git diff --cached src", "git add src && git diff --cached", "git add -A && git commit -m new && git diff HEAD",
-		"git add -A && git diff --cached '*.md'", "git add -A && git reset && git diff --cached", "git add -A && git commit -m new && git show HEAD~1")
+		"git add -A && git diff --cached '*.md'", "git diff --name-only | xargs git add && git diff --cached", "git add -A && git reset && git diff --cached", "git add -A && git commit -m new && git show HEAD~1")
 }

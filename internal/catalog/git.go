@@ -9,6 +9,7 @@ import (
 	"agentgate/internal/catalog/entry"
 	"agentgate/internal/effect"
 	"agentgate/internal/effect/gap"
+	"agentgate/internal/sys/pathname"
 )
 
 // A repoState is what earlier commands of the call have done to a repository.
@@ -16,6 +17,7 @@ type repoState struct {
 	root      string
 	branch    string // switched to
 	attempted map[gitFact]bool
+	isNew     bool // the call makes it, so git cannot be asked about it
 	fetched   bool
 	reverted  bool         // changes to tracked files have been taken back
 	staging   effect.GitOp // what the next commit will hold
@@ -92,12 +94,31 @@ func namesCommand(key string) bool {
 
 func (g *gitCommand) findRepo() {
 	root := g.in.place.remote + g.in.cmd.Dir
-	if found, ok := g.in.call.machine.GitRoot(g.in.cmd.Dir); ok && g.in.place.remote == "" {
+	found, inRepo := g.in.call.machine.GitRoot(g.in.cmd.Dir)
+	if inRepo && g.in.place.remote == "" {
 		root = found
+	}
+	for top, repo := range g.in.call.repos {
+		isInner := repo.isNew && (!inRepo || len(top) > len(root))
+		if isInner && g.in.place.remote == "" && pathname.Within(top, g.in.disk().realPath(".")) {
+			root, inRepo = top, true
+		}
 	}
 	if g.repo = g.in.call.repos[root]; g.repo == nil {
 		g.repo = &repoState{root: root, attempted: map[gitFact]bool{}}
 		g.in.call.repos[root] = g.repo
+	}
+}
+
+// makeRepo notes the repository that git init makes, unless there is one.
+func (g *gitCommand) makeRepo() {
+	args := g.options("-b --initial-branch --template --separate-git-dir --object-format --ref-format")
+	root := g.in.disk().realPath(cmp.Or(args.Word(0), "."))
+	if g.in.place.remote != "" || gap.In(root) || args.Has("--bare") {
+		return
+	}
+	if old, _ := g.in.call.machine.GitRoot(root); old != root {
+		g.in.call.repos[root] = &repoState{root: root, attempted: map[gitFact]bool{}, isNew: true}
 	}
 }
 
@@ -281,7 +302,9 @@ func (g *gitCommand) upkeep() bool {
 		if args.Has("--stdout") {
 			g.showsContent()
 		}
-	case "init", "am", "notes", "bundle", "lfs", "sparse-checkout",
+	case "init":
+		g.makeRepo()
+	case "am", "notes", "bundle", "lfs", "sparse-checkout",
 		"update-index", "hash-object", "write-tree", "commit-tree", "symbolic-ref", "repack", "maintenance", "rerere", "subtree":
 	default:
 		return false

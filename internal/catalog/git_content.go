@@ -48,7 +48,7 @@ func (g *gitCommand) showsContent() {
 		return
 	}
 	shown := g.pathspecs(paths)
-	if g.isHere() {
+	if g.isHere() && !g.repo.isNew {
 		g.showsPatch(args, listing, shown)
 	}
 	g.showsAdded(args, revisions, shown)

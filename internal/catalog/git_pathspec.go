@@ -19,22 +19,30 @@ type pathspec struct {
 
 func (g *gitCommand) pathspecs(words []string) (specs pathspecs) {
 	for _, word := range words {
-		spec := pathspec{pattern: "*", loose: true}
-		word, spec.excludes = excluded(word)
-		if !strings.HasPrefix(word, ":") && !gap.In(word) {
-			full := pathname.Clean(g.in.disk().realPath(".") + "/" + word)
-			if pathname.IsAbs(word) {
-				full = g.in.disk().realPath(word)
-			}
-			if at := strings.IndexAny(full, `?[|\`); at >= 0 {
-				spec.pattern = full[:at] + "*"
-			} else {
-				spec.pattern, spec.loose = full+"|"+full+"/*", false
-			}
-		}
-		specs = append(specs, spec)
+		word, excludes := excluded(word)
+		pattern, loose := g.pathPattern(word)
+		specs = append(specs, pathspec{pattern, excludes, loose})
 	}
 	return specs
+}
+
+func (g *gitCommand) pathPattern(word string) (pattern string, loose bool) {
+	var full string
+	switch fromTop, isFromTop := strings.CutPrefix(word, ":/"); {
+	case gap.In(word), !isFromTop && strings.HasPrefix(word, ":"):
+		return "*", true
+	case isFromTop:
+		full = pathname.Clean(g.repo.root + "/" + fromTop)
+	case pathname.IsAbs(word):
+		full = g.in.disk().realPath(word)
+	default:
+		full = pathname.Clean(g.in.disk().realPath(".") + "/" + word)
+	}
+	at := strings.IndexAny(full, `?[|\`)
+	if isName := at < 0 || !strings.Contains(full, "|") && g.in.disk().exists(full); isName { // such as app/[id]
+		return full + "|" + full + "/*", false
+	}
+	return full[:at] + "*", true
 }
 
 // maySelect is false only if git is sure to leave a file out.

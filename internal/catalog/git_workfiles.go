@@ -3,11 +3,9 @@ package catalog
 import (
 	"cmp"
 	"maps"
-	"path"
 	"slices"
 
 	"agentgate/internal/effect/gap"
-	"agentgate/internal/stakes/ignore"
 	"agentgate/internal/sys/pathname"
 )
 
@@ -15,12 +13,11 @@ import (
 type workFiles struct {
 	disk    view
 	root    string
-	touched map[string]string      // how the call spells each path that it has written or deleted
-	ignores map[string]ignore.List // by folder
+	touched map[string]string // how the call spells each path that it has written or deleted
 }
 
 func newWorkFiles(disk view, root string) workFiles {
-	t := workFiles{disk: disk, root: disk.realPath(root), touched: map[string]string{}, ignores: map[string]ignore.List{}}
+	t := workFiles{disk: disk, root: root, touched: map[string]string{}}
 	for _, key := range slices.AppendSeq(slices.Collect(maps.Keys(disk.overlay.files)), maps.Keys(disk.overlay.folders)) {
 		if pathname.IsAbs(key) && !gap.In(key) {
 			t.touched[disk.machine.Resolve(key)] = key
@@ -45,7 +42,7 @@ func (t workFiles) isLeft(file string) bool {
 	if _, written := t.disk.written(t.spelled(file)); written {
 		return t.disk.exists(t.spelled(file))
 	}
-	for p := file; len(p) > len(t.root); p = path.Dir(p) {
+	for p := file; len(p) > len(t.root); p = pathname.Dir(p) {
 		if !t.disk.exists(t.spelled(p)) {
 			return false
 		}
@@ -53,21 +50,11 @@ func (t workFiles) isLeft(file string) bool {
 	return true
 }
 
-func (t workFiles) isIgnored(file string) bool {
-	for dir := file; len(dir) > len(t.root); {
-		dir = path.Dir(dir)
-		list, known := t.ignores[dir]
-		if !known {
-			text, written := t.disk.written(t.spelled(dir + "/.gitignore"))
-			if !written {
-				text, _ = t.disk.machine.ReadFile(dir + "/.gitignore")
-			}
-			list = ignore.Parse(text)
-			t.ignores[dir] = list
-		}
-		if rel, _ := pathname.Rel(dir, file); list.Covers(rel, false) {
-			return true
-		}
+// beforeMoves returns where else in the tree a file was when the call began, or "".
+func (t workFiles) beforeMoves(file string) string {
+	source := t.disk.machine.Resolve(t.disk.overlay.beforeMoves(t.spelled(file)))
+	if source == file || !pathname.Within(t.root, source) {
+		return ""
 	}
-	return false
+	return source
 }

@@ -131,7 +131,11 @@ func (g *gitCommand) saveChanges(specs []string) {
 func (g *gitCommand) reset() {
 	args := g.options("")
 	if !args.Has("--soft -p --patch -N --intent-to-add") {
-		g.noteUnstaged(slices.DeleteFunc(args.Words(), func(word string) bool { return word == "HEAD" }))
+		paths := args.Words()
+		if first := args.Word(0); len(paths) > len(args.AfterDashes()) && !g.in.disk().exists(first) && !isLoose(paths[:1]) {
+			paths = paths[1:] // that is a commit
+		}
+		g.noteUnstaged(paths)
 	}
 	if args.Has("--keep --merge") {
 		g.movesTo(args.Word(0))
@@ -259,6 +263,7 @@ func (g *gitCommand) stash() {
 		g.repo.reverted = true
 		if whole {
 			g.attempt(trackedSaved)
+			g.noteUnstaged(nil)
 		}
 		if whole && args.Has("-u --include-untracked -a --all") {
 			g.attempt(untrackedSaved)
