@@ -7,10 +7,12 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"golang.org/x/sys/unix"
+	"golang.org/x/term"
 
 	"agentgate/internal/testkit/testterm"
 )
@@ -53,7 +55,9 @@ func TestLoginAtATerminalTakesTheCodeOrAPastedKey(t *testing.T) {
 			return err == nil && modes.Lflag&unix.ECHO != 0
 		}
 		confirm := make(chan struct{})
-		go func() {
+		var person sync.WaitGroup
+		t.Cleanup(person.Wait) // before the terminal closes
+		person.Go(func() {
 			for echoes() && t.Context().Err() == nil {
 				time.Sleep(time.Millisecond)
 			}
@@ -62,10 +66,20 @@ func TestLoginAtATerminalTakesTheCodeOrAPastedKey(t *testing.T) {
 			} else {
 				fmt.Fprintf(keyboard, "\n%s\n", want)
 			}
-		}()
+		})
 		key, err := keyOrCode(t.Context(), &console{in: terminal, out: io.Discard}, codeServer(t, confirm))
 		if key != want || err != nil || !echoes() {
-			t.Errorf("got %q, %v, and echo is %t; want %s", key, err, echoes(), want)
+			t.Fatalf("got %q, %v, and echo is %t; want %s", key, err, echoes(), want)
+		}
+		if want == "pk_by.code" {
+			// The read of a key still waits. Left so, it would turn echo on in whichever terminal next gets its descriptor.
+			if _, err := term.MakeRaw(int(terminal.Fd())); err != nil {
+				t.Fatal(err)
+			}
+			fmt.Fprintln(keyboard, "pk_too.late")
+			for !echoes() {
+				time.Sleep(time.Millisecond)
+			}
 		}
 	}
 }
