@@ -139,17 +139,20 @@ func Watch(ctx context.Context, cfg config.Config) error {
 	heard := sync.OnceFunc(func() { _ = os.Truncate(pulse, 1) }) // which cannot bring back a file that was removed
 	defer heard()
 
+	var helpers sync.WaitGroup
+	defer helpers.Wait() // so that none outlives the lock
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	go func() {
+	helpers.Go(func() {
 		defer stop()
 		awaitDisuse(ctx, account, idleLimit)
-	}()
+	})
 	server, err := account.server(ctx, cfg)
 	if err == nil {
 		server.Heard = heard
 		if account.Saved() || !exists(loginPath()) { // a key from a repository's variable gets no reports of other projects
-			go (&fleet.Reporter{Server: server, Team: account.team().load}).Run(ctx)
+			reporter := fleet.Reporter{Server: server, Team: account.team().load}
+			helpers.Go(func() { reporter.Run(ctx) })
 		}
 		return server.Watch(ctx)
 	}
