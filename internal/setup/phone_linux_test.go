@@ -52,28 +52,32 @@ func TestFromAnEmptyHomeToAnAnswerThroughNtfy(t *testing.T) {
 	m.gate("doctor", 0, "ok    phone        it answered a test question", "ok    away         on by the config")
 }
 
-// tapInNtfy subscribes to a topic as the app does, and taps a button of the first message.
+// tapInNtfy taps a button of a topic's first message. It polls, since a
+// subscription misses a message that is sent just as it opens.
 func (m *machine) tapInNtfy(topic, label string) {
 	transport := m.front.Client().Transport.(*http.Transport).Clone()
 	transport.Proxy = http.ProxyURL(&url.URL{Scheme: "http", Host: m.proxy.Listener.Addr().String()})
 	app := http.Client{Transport: transport, Timeout: patience}
-	stream, err := app.Get(topic + "/json?since=all")
-	check(m.t, err)
-	defer stream.Body.Close()
-	for events := json.NewDecoder(stream.Body); ; {
-		var event struct {
-			Actions []struct{ Label, URL, Body string }
+	var message struct {
+		Actions []struct{ Label, URL, Body string }
+	}
+	check(m.t, eventually(m.t.Context(), patience, 50*time.Millisecond, func() error {
+		cached, err := app.Get(topic + "/json?poll=1")
+		if err != nil {
+			return err
 		}
-		check(m.t, events.Decode(&event))
-		for _, action := range event.Actions {
-			if action.Label == label {
-				reply, err := app.Post(action.URL, "text/plain", strings.NewReader(action.Body))
-				check(m.t, err)
-				reply.Body.Close()
-				return
-			}
+		defer cached.Body.Close()
+		return json.NewDecoder(cached.Body).Decode(&message)
+	}))
+	for _, action := range message.Actions {
+		if action.Label == label {
+			reply, err := app.Post(action.URL, "text/plain", strings.NewReader(action.Body))
+			check(m.t, err)
+			reply.Body.Close()
+			return
 		}
 	}
+	m.t.Fatalf("no %s among %+v", label, message.Actions)
 }
 
 func TestFromAnEmptyHomeToAnAnswerThroughTheServer(t *testing.T) {
