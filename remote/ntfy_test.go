@@ -36,7 +36,6 @@ func send(method, address, body string) {
 
 type notification struct {
 	Event, Title, Message string
-	Sequence              string `json:"sequence_id"`
 	raw                   []byte
 	Actions               []struct{ Label, Method, URL, Body string }
 }

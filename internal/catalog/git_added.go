@@ -7,7 +7,6 @@ import (
 	"agentgate/internal/catalog/argv"
 	"agentgate/internal/effect"
 	"agentgate/internal/effect/gap"
-	"agentgate/internal/stakes/scan"
 	"agentgate/internal/stakes/wellknown"
 )
 
@@ -45,6 +44,7 @@ func (g *gitCommand) noteAddition(args argv.Args) {
 func (g *gitCommand) noteUnstaged(paths []string) {
 	if len(paths) == 0 {
 		g.repo.added = slices.DeleteFunc(g.repo.added, func(a addition) bool { return !a.committed })
+		return
 	}
 	var rest []string
 	for _, p := range paths {
@@ -62,8 +62,7 @@ func (g *gitCommand) commitsAdded(args argv.Args) {
 	takes := func(a addition) bool { return !a.committed && (!a.intentOnly || args.Has("-a --all")) }
 	if g.repo.isNew {
 		g.findAdded(takes, g.pathspecs(args.Words()), func(file string) bool {
-			text := g.addedText(file)
-			found := holdsSecret(text) || len(scan.Credentials(file, text)) > 0
+			found := hasCredential(file, g.addedText(file))
 			if found {
 				g.in.change(effect.Risky, "commit-secret", "commits a secret in "+g.in.shortName(file), "Take it out of the file, or have git ignore that.")
 			}
@@ -126,7 +125,10 @@ func (g *gitCommand) mayShow(a addition, args argv.Args, revisions []string) boo
 // findAdded gives found the new files that the wanted additions take and within selects, until it returns true.
 func (g *gitCommand) findAdded(wanted func(addition) bool, within pathspecs, found func(file string) bool) {
 	additions := slices.DeleteFunc(slices.Clone(g.repo.added), func(a addition) bool { return !wanted(a) })
-	if isKnown := g.repo.isNew || g.isHere(); !isKnown || len(additions) == 0 {
+	if len(additions) == 0 {
+		return
+	}
+	if !g.repo.isNew && !g.isHere() {
 		return
 	}
 	tree, untracked := newWorkFiles(g.in.disk(), g.repo.root), map[string]bool{}

@@ -223,9 +223,14 @@ func (g *gitCommand) writtenSecrets() (files []string) {
 		text := g.in.call.overlay.files[file]
 		// What is added to a file follows its old text, whose lines are not this call's doing.
 		old, _ := g.in.call.machine.ReadFile(file)
-		if text = strings.TrimPrefix(text, old); pathname.IsAbs(file) && (holdsSecret(text) || len(scan.Credentials(file, text)) > 0) {
+		if text = strings.TrimPrefix(text, old); pathname.IsAbs(file) && hasCredential(file, text) {
 			files = append(files, file)
 		}
 	}
 	return files
+}
+
+// hasCredential reports whether a file's text has a secret, be it hidden in a gap or written out.
+func hasCredential(file, text string) bool {
+	return holdsSecret(text) || len(scan.Credentials(file, text)) > 0
 }

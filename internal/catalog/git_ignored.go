@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"agentgate/internal/catalog/entry"
 	"agentgate/internal/effect/gap"
 	"agentgate/internal/stakes/ignore"
 	"agentgate/internal/sys/pathname"
@@ -17,11 +18,13 @@ type ignoreFiles struct {
 	lists   map[string]ignore.List // by the folder that they apply to
 }
 
+func isIgnoreFile(p string) bool { return entry.Like("*/.gitignore|*/info/exclude", p) }
+
 func (g *gitCommand) ignoreFilesNow() *ignoreFiles {
 	machine := g.in.call.machine
 	files := &ignoreFiles{machine: machine, root: g.repo.root, written: map[string]string{}, lists: map[string]ignore.List{}}
 	for file, text := range g.in.call.overlay.files {
-		if isOne := strings.HasSuffix(file, "/.gitignore") || strings.HasSuffix(file, "/info/exclude"); isOne && !gap.In(file) {
+		if isIgnoreFile(file) && !gap.In(file) {
 			files.written[machine.Resolve(file)] = text
 		}
 	}

@@ -85,7 +85,8 @@ func (g *gitCommand) remove() {
 	if args.Has("-n --dry-run") {
 		return
 	}
-	if g.noteUnstaged(args.Words()); args.Has("--cached") {
+	g.noteUnstaged(args.Words())
+	if args.Has("--cached") {
 		return
 	}
 	if args.Has("-f --force") {
@@ -229,7 +230,7 @@ func (g *gitCommand) clean() {
 // ignoresLess reports whether the call may have taken lines out of the repository's ignore files.
 func (g *gitCommand) ignoresLess() bool {
 	return slices.ContainsFunc(g.in.call.Effects, func(e effect.Effect) bool {
-		if !e.Kind.Alters() || !entry.Like("*/.gitignore|*/info/exclude", e.Target) || !pathname.Within(g.repo.root, g.in.call.machine.Resolve(e.Target)) {
+		if !e.Kind.Alters() || !isIgnoreFile(e.Target) || !pathname.Within(g.repo.root, g.in.call.machine.Resolve(e.Target)) {
 			return false
 		}
 		rewrites := len(e.Origin.Args) > 0 && entry.Like("sed|perl|awk|gawk|ed|ex|sd", e.Origin.Args[0])

@@ -120,7 +120,8 @@ func (r *reader) read(args []string, s *state, io streams) outcome {
 	if len(names) == 0 {
 		names = []string{"REPLY"}
 	}
-	if io.in.offered = true; !io.in.given || strings.ContainsAny(flags, "nNu") {
+	io.in.offered = true
+	if !io.in.given || strings.ContainsAny(flags, "nNu") {
 		for _, name := range names {
 			s = s.with(name, text(gap.Derive("$"+name, io.in.text)))
 		}
@@ -166,7 +167,8 @@ func (r *reader) assignFields(names []string, flags, line string, s *state, io s
 func (r *reader) readArray(args []string, s *state, io streams) outcome {
 	names, _ := readOperands(args[1:], "dnOsuCc")
 	lines := []string{gap.New(gap.Unknown, args[0])}
-	if io.in.offered = true; io.in.given {
+	io.in.offered = true
+	if io.in.given {
 		lines = strings.FieldsFunc(io.in.text, func(r rune) bool { return r == '\n' })
 	}
 	return either(s.with(append(names, "MAPFILE")[0], array(lines)))
